@@ -61,7 +61,7 @@ def hugging_face(network, lesson, settings, tokenizer):
 
 def patsynth(network, lesson, settings, dropout):
     network.runtime = Runtime.of(settings.model_copy(update={"precision": "auto"}))
-    network.body.set_attn_implementation(network.runtime.encoder_attention)
+    network.body.set_attn_implementation(network.runtime.attention(encoder=True))
     with network.runtime.seeded(SEED):
         fine_tune(
             network, lesson, settings, network.runtime, seed=SEED, score=None, dropout=dropout

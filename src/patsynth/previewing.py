@@ -5,8 +5,8 @@ from contextlib import closing
 from textwrap import fill, shorten
 
 from patsynth import project
+from patsynth.generating import contexts, filter_standard
 from patsynth.split_files import load_prepared
-from patsynth.stages.generate import contexts, filter_standard
 from patsynth_core.memo import Memo
 from patsynth_core.settings.generators import GeneratorSettings
 from patsynth_core.settings.params import Params

@@ -65,3 +65,20 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(OSError, match="disk full"):
         fail()
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_folder_that_cannot_take_its_place_leaves_the_old_one(tmp_path, monkeypatch):
+    def write(text):
+        with replacing(tmp_path / "model") as draft:
+            draft.mkdir()
+            (draft / "card").write_text(text)
+
+    def refuse(*_):
+        raise OSError("interrupted")
+
+    write("first")
+    write("second")
+    monkeypatch.setattr(type(tmp_path), "replace", refuse)
+    with pytest.raises(OSError, match="interrupted"):
+        write("third")
+    assert [(each / "card").read_text() for each in tmp_path.iterdir()] == ["second"]

@@ -7,7 +7,7 @@ import transformers
 
 from engines.asking import SCHEMA, answers, numbered, request, texts
 from engines.servers import SMALL_MODEL
-from patsynth_core.errors import GenerationError
+from patsynth_core.errors import GenerationError, SettingsError
 from patsynth_core.memo import Memo
 from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines import open_engine
@@ -227,7 +227,7 @@ def test_pickled_weights_are_not_loaded(engine_with, tiny_model):
     model = transformers.AutoModelForCausalLM.from_pretrained(folder)
     torch.save(model.state_dict(), folder / "pytorch_model.bin")
     (folder / "model.safetensors").unlink()
-    with pytest.raises(GenerationError, match=r"(?s)Cannot load the model.*safetensors weights"):
+    with pytest.raises(SettingsError, match=r"(?s)Cannot load the model.*safetensors weights"):
         answers(engine_with(model=str(folder)), [request()])
 
 
@@ -235,7 +235,7 @@ def test_a_models_own_code_is_not_run(engine_with, tmp_path):
     classes = {"AutoConfig": "custom.Config", "AutoModelForCausalLM": "custom.Model"}
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
     (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    with pytest.raises(GenerationError, match="Cannot load the model"):
+    with pytest.raises(SettingsError, match="Cannot load the model"):
         answers(engine_with(model=str(tmp_path)), [request()])
     assert not (tmp_path / "ran").exists()
 

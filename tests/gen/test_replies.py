@@ -18,6 +18,7 @@ GOOD = json.dumps({"title": "Cane", "abstract": "It  folds.", "first_claim": "A 
         ('Title: "Cane"\n\nAbstract: It folds 2.5 times.', "stop"),
         ("**Title:** Cane\n**Abstract:**\nIt folds 2.5 times.\nClaims: 1. A cane.", "stop"),
         ("Title: Cane Abstract: It folds 2.5 times. It is 1.2 m and", "length"),
+        ("Title: Cane Abstract: It folds 2.5 times. It goes as follows: 1. The grip", "length"),
         ("Cane\nIt folds 2.5 times.", "stop"),
         ("Sure, here it is.\n## Title: Cane\n## Abstract: It folds 2.5 times.", "stop"),
         ("<think>Title: no</think>Title: Cane\nAbstract: It folds 2.5 times.", "stop"),

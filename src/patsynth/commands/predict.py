@@ -1,5 +1,6 @@
 """patsynth predict"""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,6 @@ def predict(
     landscape = sort_file(rows, open_model(folder, for_review=bool(to_review)), out, to_review)
     landscape.show(stderr=out is None)
     if out and to_review:
-        click.echo(f"Fill in the labels in {out}, then: patsynth add {out}")
+        click.echo(f"Fill in the labels in {out}, then: patsynth add {shlex.quote(str(out))}")
     elif out:
         click.echo(f"Wrote {out}")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from patsynth.releasing.record import read_summary
+from patsynth.releasing.record import read_pointer
 from patsynth.releasing.tags import Registry
 
 HEADER = ("version", "date", "verdict", "gain", "micro F1", "rows", "stages")
@@ -14,7 +14,7 @@ def release_table(repository: Path) -> list[str]:
         return ["No releases yet."]
     rows, stages = [HEADER], registry.stages
     for version, tag in reversed(registry.versions.items()):
-        summary = read_summary(repository, version, tag.commit)
+        summary = read_pointer(repository, version, tag.commit).summary
         gain = "-" if summary.gain is None else f"{summary.gain:+.3f}"
         figures = (gain, f"{summary.micro_f1:.3f}", f"{summary.rows:,}")
         held = ", ".join(stage for stage, each in stages.items() if each == version)

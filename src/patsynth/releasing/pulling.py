@@ -12,7 +12,7 @@ from dvc_data.index.index import DataIndexDirError
 from dvc_objects.errors import ObjectFormatError
 
 from patsynth.releasing import layout
-from patsynth.releasing.record import listing_object, read_record, read_summary, sha256
+from patsynth.releasing.record import read_pointer, read_record, sha256
 from patsynth.releasing.source import opened
 from patsynth.releasing.tags import Registry
 from patsynth.tools import without_credentials
@@ -32,8 +32,11 @@ def pull_release(repo: str, wanted: str | None, out: Path) -> str:
         registry = Registry(folder)
         version = registry.find(wanted)
         commit = registry.versions[version].commit
-        summary = read_summary(folder, version, commit)
-        with closing(Download(folder, version, commit)) as download, replacing(target) as draft:
+        summary, listing = read_pointer(folder, version, commit)
+        with (
+            closing(Download(folder, version, commit, listing)) as download,
+            replacing(target) as draft,
+        ):
             download.fetch(layout.RECORD.name, summary.record_sha256, draft)
             files = read_record(draft, version).files
             with progress(f"Pulling {version}", len(files)) as advance:
@@ -46,10 +49,10 @@ def pull_release(repo: str, wanted: str | None, out: Path) -> str:
 class Download:
     """Reads from today's default remote: it may have been added or moved since the release."""
 
-    def __init__(self, repository: Path, version: str, commit: str) -> None:
+    def __init__(self, repository: Path, version: str, commit: str, listing: str) -> None:
         self._version, self._url = version, ""
         # While this object is there, `dvc push` takes the whole release to be there.
-        self._listing = listing_object(repository, version, commit)
+        self._listing = listing
         with self._explaining(layout.FOLDER.name), Repo(str(repository)) as repo:
             name = repo.config["core"].get("remote")
             remote = repo.config["remote"].get(name)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
 from ruamel.yaml import YAML
@@ -43,6 +43,13 @@ class Summary(BaseModel):
     record_sha256: str
 
 
+class Pointer(NamedTuple):
+    """release.dvc. `listing` is where a remote keeps DVC's list of the release's files."""
+
+    summary: Summary
+    listing: str
+
+
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -60,21 +67,14 @@ def write_pointer(summary: Summary) -> None:
         YAML().dump({"outs": outs, "meta": summary.model_dump()}, draft)
 
 
-def read_summary(repository: Path, version: str, commit: str) -> Summary:
+def read_pointer(repository: Path, version: str, commit: str) -> Pointer:
     text = git(repository, "cat-file", "blob", f"{commit}:./{layout.POINTER}")
     with _explaining(layout.POINTER, version):
-        meta = YAML(typ="safe").load(text)["meta"]
-        if meta["format"] > layout.RELEASE_FORMAT:
+        pointer = YAML(typ="safe").load(text)
+        if pointer["meta"]["format"] > layout.RELEASE_FORMAT:
             raise InputError(f"{version} was released by a newer patsynth: upgrade patsynth.")
-        return Summary.model_validate(meta)
-
-
-def listing_object(repository: Path, version: str, commit: str) -> str:
-    """Where a remote keeps DVC's list of the release's files."""
-    text = git(repository, "cat-file", "blob", f"{commit}:./{layout.POINTER}")
-    with _explaining(layout.POINTER, version):
-        md5 = YAML(typ="safe").load(text)["outs"][0]["md5"]
-        return f"files/md5/{md5[:2]}/{md5[2:]}"
+        md5 = pointer["outs"][0]["md5"]
+        return Pointer(Summary.model_validate(pointer["meta"]), f"files/md5/{md5[:2]}/{md5[2:]}")
 
 
 def read_record(folder: Path, version: str) -> Record:

@@ -1,7 +1,7 @@
 """An embedder tuned on real, synthetic or blended pairs, and then searching real patents only."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from patsynth import project
 from patsynth.embedder_tuning import Tuner
@@ -15,13 +15,14 @@ from patsynth.studies.search_scope import (
     relevance_method,
     sample,
 )
+from patsynth.studies.variants import POINTS
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embedder
 from patsynth_core.rounds import VALIDATION, HeldOut
 from patsynth_core.settings.params import Params
 from patsynth_core.settings.retrieval import PairSource
 from patsynth_core.splits import Split
-from patsynth_core.study_result import Chart, Row, StudyResult, Table
+from patsynth_core.study_result import Row, StudyResult, Table
 from patsynth_retrieval.benchmark import Benchmark
 from patsynth_retrieval.changes import Change, least_safe
 from patsynth_retrieval.metrics import Scored
@@ -149,15 +150,6 @@ def run(lab: Lab) -> StudyResult | None:
         return None
     first = [each for each in runs if each.ratio == runs[0].ratio]
     corpora = list[str | None](dict.fromkeys(each.generator for each in first if each.generator))
-    chart = Chart(
-        kind="points",
-        x="tuned_on",
-        y="gain",
-        low="gain_low",
-        high="gain_high",
-        series=("generator",),
-        panels=("ratio",),
-    )
     return StudyResult(
         title=TITLE,
         finding=" ".join(_sentence(bench.untuned, first, each) for each in corpora or [None]),
@@ -167,7 +159,7 @@ def run(lab: Lab) -> StudyResult | None:
                 name="tuning",
                 caption=f"{bench.entry.model}, searching {len(bench.benchmark.real):,} patents",
                 rows=[each.row() for each in (bench.untuned, *runs)],
-                chart=chart,
+                chart=replace(POINTS, x="tuned_on", series=("generator",), panels=("ratio",)),
             )
         ],
         notes=list(_notes(lab, bench.untuned.scored)),

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from patsynth.embedders import usual_embedder
 from patsynth.studies.gains import against_gain
 from patsynth.studies.lab import Lab
 from patsynth.studies.planning import NO_CORPUS, Plan
@@ -46,7 +47,7 @@ def _measured(lab: Lab, ratio: str) -> Iterator[Row]:
     if not sets:
         return
     size = min(settings.samples, len(real) // 2, *map(len, sets.values()))
-    for name in settings.embedders or [params.classifiers[params.grid.classifiers[0]].embedder]:
+    for name in settings.embedders or [usual_embedder(params)]:
         embed = Embedder(name, lab.memo)
         reference = embed(real[:size])
         gamma = distances.median_gamma(reference)

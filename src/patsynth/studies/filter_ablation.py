@@ -2,8 +2,8 @@
 
 from functools import cache, partial
 
+from patsynth.generating import filter_standard, load_raw
 from patsynth.recipes import rows_for
-from patsynth.stages.generate import filter_standard, load_raw
 from patsynth.studies.lab import Lab
 from patsynth.studies.planning import Condition, Plan, conditions
 from patsynth.studies.variants import Variant, Variants, count_cells, result, train

@@ -12,7 +12,7 @@ import numpy as np
 from patsynth_core.arrays import Floats
 from patsynth_core.errors import SettingsError
 from patsynth_core.hardware import cpu_has_bfloat16
-from patsynth_core.hub import loading_options
+from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
 from patsynth_core.progress import progress
 
@@ -27,22 +27,13 @@ MODEL_FILES = (".json", ".safetensors", ".txt", ".model", ".jinja")
 def open_embedder(model: str) -> Any:
     """A new sentence-transformers model, from a name or a folder."""
     from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
 
-    disable_progress_bar()
     if Path(model).is_dir() and (pickled := _pickled_weights(Path(model))):
         raise SettingsError(
             f"{pickled} is a pickle, which is never loaded. Save it as safetensors."
         )
-    try:
-        return SentenceTransformer(
-            model, model_kwargs={"use_safetensors": True}, **loading_options(model)
-        )
-    except Exception as error:  # The hub, safetensors and torch share no narrower base.
-        raise SettingsError(
-            f"The embedder {model!r} cannot be loaded: {str(error).partition(chr(10))[0]} "
-            "Check its name, and the connection if it has not been downloaded yet."
-        ) from error
+    with loading(model, remedy="Name a sentence-transformers model as the embedder.") as source:
+        return SentenceTransformer(model, model_kwargs={"use_safetensors": True}, **source)
 
 
 def _pickled_weights(folder: Path) -> Path | None:

@@ -12,16 +12,22 @@ from pathlib import Path
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft path, for a file or a folder, that takes the place of `path` on success."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.stem}.{os.getpid()}.tmp{path.suffix}")
+    draft, old = (
+        path.with_name(f".{path.stem}.{os.getpid()}.{role}{path.suffix}") for role in ("tmp", "old")
+    )
     try:
         yield draft
+        # Deleting the old folder where it stands could leave half of it there.
         if draft.is_dir() and path.is_dir():
-            shutil.rmtree(path)
+            path.rename(old)
         draft.replace(path)
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        if old.exists() and not path.exists():
+            old.rename(path)
+        for leftover in (draft, old):
+            if leftover.is_dir():
+                shutil.rmtree(leftover)
+            leftover.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

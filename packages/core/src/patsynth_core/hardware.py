@@ -1,5 +1,22 @@
 """What this machine computes fastest with."""
 
+from typing import TYPE_CHECKING
+
+from patsynth_core.errors import SettingsError
+
+if TYPE_CHECKING:
+    import torch
+
+
+def choose_device(name: str = "auto") -> "torch.device":
+    import torch
+
+    counts = {"cuda": torch.cuda.device_count(), "mps": torch.mps.device_count(), "cpu": 1}
+    device = torch.device(next(filter(counts.get, counts)) if name == "auto" else name)
+    if (device.index or 0) >= counts[device.type]:
+        raise SettingsError(f"PyTorch finds no device {name} here: set `device: auto`.")
+    return device
+
 
 def has_bfloat16(device_type: str) -> bool:
     import torch

@@ -10,7 +10,8 @@ from patsynth_core.engine import Completion
 THOUGHTS = re.compile(r"^.*</think>|<think>.*$", re.DOTALL)
 CODE_FENCE = re.compile(r"^```(?:json)?|```$")
 HEADING = re.compile(r"(?:^|\s)(title|abstract|first claim|claims?)\s*:", re.IGNORECASE)
-WHOLE_SENTENCES = re.compile(r".*[.!?](?=\s|$)", re.DOTALL)
+# The full stop in "as follows: 1." ends no sentence.
+WHOLE_SENTENCES = re.compile(r".*(?<![:;.] \d)[.!?](?=\s|$)", re.DOTALL)
 
 
 @dataclass(frozen=True)

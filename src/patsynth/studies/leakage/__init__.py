@@ -70,11 +70,8 @@ def _shortcuts(gains: Gains) -> dict[str, float]:
     shares = {name: _retained(gains, name) for name in (checks.MASKED, checks.FAR_FROM_TEST)}
     if gains[checks.AS_IS][0].verdict != "helped":
         return {}
-    return {
-        name: each
-        for name, each in shares.items()
-        if (each or 0) < SHORTCUT_BELOW and each is not None
-    }
+    known = {name: share for name, share in shares.items() if share is not None}
+    return {name: share for name, share in known.items() if share < SHORTCUT_BELOW}
 
 
 def _finding(gains: dict[Condition, Gains]) -> str:

@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from patsynth.stages.generate import write_corpus
+from patsynth.generating import write_corpus
 from patsynth.studies.lab import Lab
 from patsynth.studies.planning import Condition, conditions
 from patsynth.studies.variants import REAL, Variant, Variants

@@ -1,6 +1,7 @@
 """What a corpus does to search when it is indexed beside the real patents."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from patsynth.embedders import named_embedder, tuned_entry, usual_embedder
 from patsynth.recipes import strategies
@@ -21,11 +22,12 @@ from patsynth.studies.search_scope import (
     relevance_method,
     sample,
 )
+from patsynth.studies.variants import POINTS
 from patsynth_core.cells import ALL_STRATEGIES
 from patsynth_core.rounds import TEST
 from patsynth_core.settings.params import Params
 from patsynth_core.settings.retrieval import BM25
-from patsynth_core.study_result import Chart, StudyResult, Table
+from patsynth_core.study_result import StudyResult, Table
 from patsynth_retrieval.benchmark import Benchmark
 from patsynth_retrieval.changes import least_safe
 from patsynth_retrieval.judgement_file import read_judgements
@@ -36,14 +38,8 @@ METHOD = (
     "Test patents search all labelled patents. A hit that was added to the index is judged by its "
     "labels, and again as never relevant, since a synthetic patent is not prior art."
 )
-CHART = Chart(
-    kind="points",
-    x="variant",
-    y="gain",
-    low="gain_low",
-    high="gain_high",
-    series=("retriever", "added_hits"),
-    panels=("generator", "strategy", "ratio"),
+CHART = replace(
+    POINTS, series=("retriever", "added_hits"), panels=("generator", "strategy", "ratio")
 )
 
 

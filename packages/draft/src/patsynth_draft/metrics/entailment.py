@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from patsynth_core.errors import SettingsError
-from patsynth_core.hub import loading_options
+from patsynth_core.hardware import choose_device
+from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
 from patsynth_core.settings.drafting import ScoringSettings
 from patsynth_draft.search import Bm25
@@ -84,19 +84,11 @@ class Entailment:
         import torch
 
         model = self._loaded("AutoModelForSeq2SeqLM", use_safetensors=True, dtype=torch.float32)
-        return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        return model.to(choose_device()).eval()
 
     def _loaded(self, auto_class: str, **options: Any) -> Any:
         import transformers
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         name = self._settings.model
-        try:
-            loader = getattr(transformers, auto_class)
-            return loader.from_pretrained(name, **loading_options(name), **options)
-        except Exception as error:  # The hub, safetensors and torch share no narrower base.
-            raise SettingsError(
-                f"Cannot load {name}: {str(error).strip().partition(chr(10))[0]}\nSet "
-                "`pap2pat.scoring.model` to a Flan-T5 model, and check the connection."
-            ) from error
+        with loading(name, remedy="Set `pap2pat.scoring.model` to a Flan-T5 model.") as source:
+            return getattr(transformers, auto_class).from_pretrained(name, **source, **options)

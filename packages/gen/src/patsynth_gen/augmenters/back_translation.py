@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from patsynth_core.errors import SettingsError
-from patsynth_core.hub import loading_options
+from patsynth_core.hardware import choose_device
+from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
 from patsynth_core.progress import progress
 from patsynth_core.settings.augmenters import BackTranslationSettings
@@ -16,22 +17,15 @@ BATCH, MOST_TOKENS = 16, 512
 
 class Translator:
     def __init__(self, settings: BackTranslationSettings) -> None:
-        import torch
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
         self._settings = settings
-        source = loading_options(settings.model)
-        try:
+        with loading(settings.model, remedy="Check augmenters.back_translation.model.") as source:
             self._tokenizer = AutoTokenizer.from_pretrained(settings.model, **source)
             model = AutoModelForSeq2SeqLM.from_pretrained(
                 settings.model, use_safetensors=True, **source
             )
-        except (OSError, ValueError) as error:
-            raise SettingsError(
-                f"The translation model {settings.model!r} cannot be loaded: "
-                f"{str(error).splitlines()[0]} Check augmenters.back_translation.model."
-            ) from error
-        self._model = model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        self._model = model.to(choose_device())
 
     def there_and_back(self, sentences: Sequence[str]) -> list[str]:
         language, pivot = self._settings.language, self._settings.pivot

@@ -80,7 +80,7 @@ def load(folder: Path, taxonomy: Taxonomy, embed: Embed) -> Encoder:
     runtime = Runtime.of(ComputeSettings(**description["compute"]))
     body = BODIES[description["head"]].from_config(
         AutoConfig.from_pretrained(folder, trust_remote_code=False),
-        attn_implementation=runtime.encoder_attention,
+        attn_implementation=runtime.attention(encoder=True),
         dtype=torch.float32,
         trust_remote_code=False,
     )

@@ -55,7 +55,7 @@ class EncoderLearner:
             self._settings.revision,
             num_labels=len(self._task.taxonomy),
             ignore_mismatched_sizes=True,
-            attn_implementation=self._runtime.encoder_attention,
+            attn_implementation=self._runtime.attention(encoder=True),
             dtype=torch.float32,
         )
         return Network(body, self._settings.head, self._runtime)

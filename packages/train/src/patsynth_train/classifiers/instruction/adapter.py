@@ -45,7 +45,7 @@ class AdaptedModel:
             AutoModelForCausalLM,
             base.model,
             base.revision,
-            attn_implementation="eager" if runtime.settings.attention == "eager" else "sdpa",
+            attn_implementation=runtime.attention(encoder=False),
             dtype=runtime.dtype,
             device_map={"": runtime.device},
             quantization_config=quantization,

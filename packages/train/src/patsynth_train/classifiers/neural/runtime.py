@@ -8,8 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from patsynth_core.errors import SettingsError
-from patsynth_core.hardware import has_bfloat16
+from patsynth_core.hardware import choose_device, has_bfloat16
 from patsynth_core.settings.neural import ComputeSettings
 
 # On a CPU, short passes stay in the cache and lose no speed.
@@ -27,16 +26,16 @@ class Runtime:
 
     @classmethod
     def of(cls, settings: ComputeSettings) -> "Runtime":
-        device = _device(settings.device)
+        device = choose_device(settings.device)
         halved = settings.precision == "auto" and has_bfloat16(device.type)
         return cls(settings, device, torch.bfloat16 if halved else torch.float32)
 
-    @property
-    def encoder_attention(self) -> str:
-        """On a CPU in bfloat16, SDPA's backward pass is slower than plain attention's."""
+    def attention(self, *, encoder: bool) -> str:
+        """On a CPU in bfloat16, an encoder's backward pass is slower with SDPA than without."""
         if self.settings.attention != "auto":
             return self.settings.attention
-        return "eager" if self.device.type == "cpu" and self.dtype == torch.bfloat16 else "sdpa"
+        slow = encoder and self.device.type == "cpu" and self.dtype == torch.bfloat16
+        return "eager" if slow else "sdpa"
 
     @property
     def portable_settings(self) -> dict[str, str]:
@@ -79,13 +78,3 @@ class Runtime:
         finally:
             if self.device.type == "cuda" and not was_strict:
                 torch.use_deterministic_algorithms(False)
-
-
-def _device(name: str) -> torch.device:
-    counts = {"cuda": torch.cuda.device_count(), "mps": torch.mps.device_count(), "cpu": 1}
-    device = torch.device(
-        max(counts, key=lambda kind: counts[kind] > 0) if name == "auto" else name
-    )
-    if (device.index or 0) >= counts[device.type]:
-        raise SettingsError(f"There is no device {name} to fine-tune on: set `device: auto`.")
-    return device
