@@ -12,6 +12,8 @@ from patsynth_gen.engines.local.prefixes import Segment
 
 IMPLEMENTATION = "patsynth_packed"
 UNSUPPORTED = ("sliding_window", "softcap", "s_aux", "position_bias")
+# Tensors that grew with every token would each need a new kernel, and fit no freed memory.
+LENGTH_STEP = 16
 
 
 class Layout(Protocol):
@@ -69,7 +71,8 @@ class Writing:
         self, own: Tensor, lengths: Sequence[int], shared: Mapping[Segment, list[int]]
     ) -> None:
         device = own.device
-        self._own = own[:, :, : len(lengths), :, : max(lengths) + 1]
+        longest = min(own.shape[4], (max(lengths) // LENGTH_STEP + 1) * LENGTH_STEP)
+        self._own = own[:, :, : len(lengths), :, :longest]
         self._rows = torch.arange(len(lengths), device=device)
         self._lengths = torch.tensor(lengths, device=device)
         self._shared = [
@@ -77,7 +80,7 @@ class Writing:
             for segment, rows in shared.items()
         ]
         self._own_start = max((segment.end for segment in shared), default=0)
-        unfilled = torch.arange(max(lengths) + 1, device=device) > self._lengths[:, None]
+        unfilled = torch.arange(longest, device=device) > self._lengths[:, None]
         self._mask = own.new_zeros(unfilled.shape).masked_fill(unfilled, -torch.inf)[:, None, None]
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:

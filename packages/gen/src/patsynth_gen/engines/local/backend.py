@@ -1,6 +1,7 @@
 """Runs a job on a model in this process."""
 
 import gc
+import os
 import sys
 from functools import cache, partial
 
@@ -18,10 +19,13 @@ from patsynth_gen.engines.local.padded import PaddedDecoder
 from patsynth_gen.engines.local.prepack import prepack_weights
 from patsynth_gen.engines.local.replies import Reply, Writer
 
+KERNELS_KEPT = "64"
+
 
 class LocalBackend:
     def __init__(self, settings: EngineSettings) -> None:
         note(f"Loading {settings.model}")
+        _keep_few_kernels()
         model, self._tokenizer = load_model(settings)
         config = model.config.get_text_config()
         longest = getattr(config, "max_position_embeddings", None) or sys.maxsize
@@ -63,6 +67,12 @@ class LocalBackend:
         del self._decoder
         gc.collect()
         torch.cuda.empty_cache()
+
+
+def _keep_few_kernels() -> None:
+    """oneDNN keeps a kernel for each shape it has seen, up to a limit read at its first use."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, KERNELS_KEPT)
 
 
 def _keep_freed_memory() -> None:

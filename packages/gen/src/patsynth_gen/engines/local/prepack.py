@@ -1,6 +1,5 @@
 """Weights laid out once for the CPU's matrix kernels, which would otherwise do so at every step."""
 
-import os
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +11,6 @@ Product = Callable[[Tensor], Tensor]
 
 FLOAT32_NOISE = 1e-6
 TYPICAL_ROWS = 64
-KERNELS_KEPT = "64"
 
 
 class PrepackedLinear(nn.Module):
@@ -29,9 +27,6 @@ def prepack_weights(model: nn.Module) -> None:
     """Replace each linear layer for which this build of PyTorch has a faster kernel."""
     if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         return
-    # oneDNN keeps a kernel for each number of rows that it has seen: a gigabyte, by default.
-    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(cache, KERNELS_KEPT)
     # Names, not modules, so that each old weight is freed as soon as it is replaced.
     for name in [name for name, module in model.named_modules() if type(module) is nn.Linear]:
         if product := _fastest_product(model.get_submodule(name)):
