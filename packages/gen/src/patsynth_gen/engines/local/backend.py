@@ -1,7 +1,6 @@
 """Runs a job on a model in this process."""
 
 import gc
-import os
 import sys
 from functools import cache, partial
 
@@ -12,6 +11,7 @@ from patsynth_core.progress import note, progress
 from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines.backend import Job, Steps
 from patsynth_gen.engines.chat import encode_prompts
+from patsynth_gen.engines.local import memory
 from patsynth_gen.engines.local.grammar import Grammars
 from patsynth_gen.engines.local.loading import load_model, stop_tokens
 from patsynth_gen.engines.local.packed import PackedDecoder, switch_to_packed_attention
@@ -19,13 +19,11 @@ from patsynth_gen.engines.local.padded import PaddedDecoder
 from patsynth_gen.engines.local.prepack import prepack_weights
 from patsynth_gen.engines.local.replies import Reply, Writer
 
-KERNELS_KEPT = "64"
-
 
 class LocalBackend:
     def __init__(self, settings: EngineSettings) -> None:
         note(f"Loading {settings.model}")
-        _keep_few_kernels()
+        memory.keep_few_kernels()
         model, self._tokenizer = load_model(settings)
         config = model.config.get_text_config()
         longest = getattr(config, "max_position_embeddings", None) or sys.maxsize
@@ -39,7 +37,8 @@ class LocalBackend:
             self._decoder = PackedDecoder(model, settings.batch_size, settings.cache_gb)
             if model.device.type == "cpu":
                 prepack_weights(model)
-                _keep_freed_memory()
+                memory.return_freed_weights()
+                memory.keep_freed_activations()
         else:
             note(f"{settings.model} does not suit the fast decoder; using plain batches.")
             self._decoder = PaddedDecoder(model, settings.batch_size, self._context_length)
@@ -67,17 +66,3 @@ class LocalBackend:
         del self._decoder
         gc.collect()
         torch.cuda.empty_cache()
-
-
-def _keep_few_kernels() -> None:
-    """oneDNN keeps a kernel for each shape it has seen, up to a limit read at its first use."""
-    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, KERNELS_KEPT)
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each layer's activations back to the system, and faults them in again.
-
-    Once it has seen a block this large freed, it keeps smaller ones for reuse.
-    """
-    torch.empty(30 * 2**20, dtype=torch.uint8)
