@@ -2,11 +2,13 @@
 
 import re
 import shutil
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from patsynth import project
 from patsynth.tools import dvc
+from patsynth_core.errors import InputError
 from patsynth_core.files import replacing, write_text
 from patsynth_core.readers import Inputs, is_hub_name, read_inputs
 from patsynth_core.settings.data import DataSettings
@@ -39,7 +41,7 @@ def copy_in(source: str, root: Path) -> str:
     if is_hub_name(source):
         return source
     original = Path(source).absolute()
-    stem = re.sub(r"[^\w.-]+", "_", original.stem).lstrip("._") or "input"
+    stem = _stem_of_copy(original)
     names = (f"{stem}{f'-{number}' if number > 1 else ''}{original.suffix}" for number in count(1))
     copy = next(
         project.INPUT / name for name in names if not (root / project.INPUT / name).exists()
@@ -50,6 +52,28 @@ def copy_in(source: str, root: Path) -> str:
         else:
             shutil.copyfile(original, draft)
     return copy.as_posix()
+
+
+def corrected_copy(data: DataSettings, known: Inputs, source: str) -> str | None:
+    """An earlier copy of `source`, if every labelled patent stays labelled with it replaced."""
+    original = Path(source)
+    name = rf"{re.escape(_stem_of_copy(original))}(-\d+)?{re.escape(original.suffix)}"
+    for copy in reversed(data.documents):
+        if re.fullmatch(name, Path(copy).name):
+            documents = [source if each == copy else each for each in data.documents]
+            with suppress(InputError):
+                corrected = read_data(data.model_copy(update={"documents": documents}))
+                if _labelled_texts(known) <= _labelled_texts(corrected):
+                    return copy
+    return None
+
+
+def _labelled_texts(inputs: Inputs) -> set[str]:
+    return {document.text for file in inputs.labelled for document in file}
+
+
+def _stem_of_copy(original: Path) -> str:
+    return re.sub(r"[^\w.-]+", "_", original.stem).lstrip("._") or "input"
 
 
 def track_inputs(root: Path) -> None:

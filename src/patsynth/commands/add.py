@@ -12,8 +12,12 @@ from patsynth import project
 @click.argument("file")
 @click.option("--unlabelled", is_flag=True, help="Add FILE to the patents still to be sorted.")
 def add(file: str, unlabelled: bool) -> None:
-    """Add newly labelled patents to the project in this folder."""
-    from patsynth.inputs import copy_in, read_data, track_inputs, understood
+    """Add newly labelled patents to the project in this folder.
+
+    A corrected file takes the place of its earlier copy, if it has the same name and still labels
+    that copy's patents.
+    """
+    from patsynth.inputs import copy_in, corrected_copy, read_data, track_inputs, understood
     from patsynth.params import editing, load_params
     from patsynth_core.errors import InputError
 
@@ -22,13 +26,17 @@ def add(file: str, unlabelled: bool) -> None:
         raise InputError(
             "This project uses the demo. Make your own with `patsynth init --documents`."
         )
-    inputs = read_data(data.model_copy(update={role: [*getattr(data, role), file]}))
+    known = read_data(data)
+    outdated = None if unlabelled else corrected_copy(data, known, file)
+    kept = [source for source in getattr(data, role) if source != outdated]
+    inputs = read_data(data.model_copy(update={role: [*kept, file]}))
     lines = understood(inputs)
-    known = set(chain(*read_data(data).labelled))
-    if not unlabelled and known.issuperset(chain(*inputs.labelled)):
+    if not unlabelled and set(chain(*known.labelled)).issuperset(chain(*inputs.labelled)):
         remedy = "Fill in its column 'labels' and save it, or add it with --unlabelled."
         raise InputError("\n".join([*lines, f"{file} brings no new labels. {remedy}"]))
     with editing(project.PARAMS) as params:
-        params["data"].setdefault(role, []).append(copy_in(file, Path()))
+        params["data"][role] = [*kept, copy_in(file, Path())]
+    if outdated:
+        lines.append(f"{file} replaces {outdated}, which is kept but no longer read.")
     track_inputs(Path())
     click.echo("\n".join([*lines, "", "Next:", "  patsynth run"]))
