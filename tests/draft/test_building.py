@@ -141,6 +141,20 @@ def test_bullet_counts_follow_the_length_even_when_the_model_is_silent(words, gr
     assert all(outline[1].bullets)
 
 
+@pytest.mark.parametrize(
+    ("reply", "passage", "bullet"),
+    [
+        ("describe the valve assembly", "The enzyme was purified.", "The enzyme was purified."),
+        ("describe the valve assembly", "A valve assembly shuts.", "describe the valve assembly"),
+        ("describe " + "ring " * 9 + "of the seal", "A ring.", "describe" + " ring" * 9),
+    ],
+)
+def test_a_bullet_is_no_copied_example_and_no_broken_phrase(reply, passage, bullet):
+    sections = [Section(1, "A", (passage,))]
+    (section,) = with_bullets(sections, "long", Scripted(lambda request: reply), WriterSettings())
+    assert section.bullets == (bullet,)
+
+
 def test_the_build_stage_writes_a_dataset_that_reads_back(tmp_path):
     project = init(tmp_path / "project", "--preset", "instant")
     source, built = (project / "data/pap2pat" / part / "mine" for part in ("sources", "built"))

@@ -8,15 +8,17 @@ from itertools import islice
 
 from patsynth_core.engine import Engine, Request
 from patsynth_core.settings.drafting import WriterSettings
+from patsynth_draft.bullets import subject_of
 from patsynth_draft.readers.plain import HEADING_NUMBER
 from patsynth_draft.sections import Paper, Section, Sections, lineages
 from patsynth_draft.templates import render
-from patsynth_draft.text import equal_parts, pieces_within
+from patsynth_draft.text import equal_parts, pieces_within, terms
 from patsynth_draft.writing.budgets import Budgets, ask_within_context
 from patsynth_draft.writing.cleaning import CHAT, CONTROLS, THINKING
 
 CHARACTERS_PER_BULLET = {"long": 500, "medium": 1000, "short": 2000}
 PROPOSED = "medium"
+EXAMPLES = ("describe valve assembly", "compare coating methods")
 BULLET_TOKENS, MOST_BULLET_WORDS = 30, 12
 AROUND_BULLET = re.compile(r"^(\W|\d+[.)]\s|point:)+|[\s\"*.:]+$", re.IGNORECASE)
 BACKGROUND = re.compile(r"introduction|background|related work|prior (work|art)", re.IGNORECASE)
@@ -51,17 +53,33 @@ def _parts(text: str, count: int) -> list[str]:
 
 def _request(title: str, passage: str, budgets: Budgets) -> Request:
     shown = pieces_within(passage, budgets.paper_characters)[0]
-    prompt = render("bullet.j2", title=title, passage=shown)
+    prompt = render("bullet.j2", title=title, passage=shown, examples=EXAMPLES)
     return Request(
         prompt=prompt, reply_start="- describe", max_tokens=BULLET_TOKENS, temperature=0, seed=0
     )
 
 
 def _bullet(reply: str, passage: str) -> str:
-    """The passage's opening words stand in for a reply that holds nothing."""
+    """The passage's opening words stand in for a reply that holds nothing of its own."""
     lines = CONTROLS.sub("", THINKING.sub("", reply)).splitlines()
     points = (AROUND_BULLET.sub("", line) for line in lines if not CHAT.match(line))
-    return " ".join(next(filter(None, points), passage).split()[:MOST_BULLET_WORDS])
+    own = (point for point in points if point and not _copies_an_example(point, passage))
+    return _shortened(next(own, passage))
+
+
+def _copies_an_example(point: str, passage: str) -> bool:
+    subject = subject_of(point)
+    return subject in map(subject_of, EXAMPLES) and not subject <= terms(passage)
+
+
+def _shortened(point: str) -> str:
+    """A point that is cut does not end on a word such as "the"."""
+    words = point.split()
+    if len(words) > MOST_BULLET_WORDS:
+        words = words[:MOST_BULLET_WORDS]
+        while len(words) > 1 and not terms(words[-1]):
+            words.pop()
+    return " ".join(words)
 
 
 def propose_outline(paper: Paper, engine: Engine, settings: WriterSettings) -> list[Section]:
