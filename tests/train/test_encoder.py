@@ -199,7 +199,7 @@ def test_unusable_models_and_devices_are_named(learner, tmp_path):
     pickled = untrained(tmp_path, BertConfig)
     torch.save(AutoModel.from_pretrained(pickled).state_dict(), tmp_path / "pytorch_model.bin")
     (tmp_path / "model.safetensors").unlink()
-    with pytest.raises(SettingsError, match="must have safetensors weights"):
+    with pytest.raises(SettingsError, match="needs safetensors weights"):
         learner(model=pickled).fit(EXAMPLES, 0, None, None)
 
 
