@@ -54,18 +54,25 @@ def copy_in(source: str, root: Path) -> str:
     return copy.as_posix()
 
 
-def corrected_copy(data: DataSettings, known: Inputs, source: str) -> str | None:
-    """An earlier copy of `source`, if every labelled patent stays labelled with it replaced."""
+def read_with(data: DataSettings, role: str, source: str, without: str | None = None) -> Inputs:
+    kept = [each for each in getattr(data, role) if each != without]
+    return read_data(data.model_copy(update={role: [*kept, source]}))
+
+
+def read_with_labelled(data: DataSettings, known: Inputs, source: str) -> tuple[Inputs, str | None]:
+    """The inputs with `source`, and the earlier copy of it that they leave out, if any.
+
+    A copy is left out only if every labelled patent stays labelled without it.
+    """
     original = Path(source)
     name = rf"{re.escape(_stem_of_copy(original))}(-\d+)?{re.escape(original.suffix)}"
     for copy in reversed(data.documents):
         if re.fullmatch(name, Path(copy).name):
-            documents = [source if each == copy else each for each in data.documents]
             with suppress(InputError):
-                corrected = read_data(data.model_copy(update={"documents": documents}))
+                corrected = read_with(data, "documents", source, without=copy)
                 if _labelled_texts(known) <= _labelled_texts(corrected):
-                    return copy
-    return None
+                    return corrected, copy
+    return read_with(data, "documents", source), None
 
 
 def _labelled_texts(inputs: Inputs) -> set[str]:

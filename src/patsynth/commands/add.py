@@ -17,7 +17,14 @@ def add(file: str, unlabelled: bool) -> None:
     A corrected file takes the place of its earlier copy, if it has the same name and still labels
     that copy's patents.
     """
-    from patsynth.inputs import copy_in, corrected_copy, read_data, track_inputs, understood
+    from patsynth.inputs import (
+        copy_in,
+        read_data,
+        read_with,
+        read_with_labelled,
+        track_inputs,
+        understood,
+    )
     from patsynth.params import editing, load_params
     from patsynth_core.errors import InputError
 
@@ -26,14 +33,17 @@ def add(file: str, unlabelled: bool) -> None:
         raise InputError(
             "This project uses the demo. Make your own with `patsynth init --documents`."
         )
-    known = read_data(data)
-    outdated = None if unlabelled else corrected_copy(data, known, file)
-    kept = [source for source in getattr(data, role) if source != outdated]
-    inputs = read_data(data.model_copy(update={role: [*kept, file]}))
+    if unlabelled:
+        inputs, outdated = read_with(data, role, file), None
+    else:
+        known = read_data(data)
+        inputs, outdated = read_with_labelled(data, known, file)
+        if set(chain(*known.labelled)).issuperset(chain(*inputs.labelled)):
+            remedy = "Fill in its column 'labels' and save it, or add it with --unlabelled."
+            refusal = f"{file} brings no new labels. {remedy}"
+            raise InputError("\n".join([*understood(inputs), refusal]))
     lines = understood(inputs)
-    if not unlabelled and set(chain(*known.labelled)).issuperset(chain(*inputs.labelled)):
-        remedy = "Fill in its column 'labels' and save it, or add it with --unlabelled."
-        raise InputError("\n".join([*lines, f"{file} brings no new labels. {remedy}"]))
+    kept = [source for source in getattr(data, role) if source != outdated]
     with editing(project.PARAMS) as params:
         params["data"][role] = [*kept, copy_in(file, Path())]
     if outdated:
