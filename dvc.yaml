@@ -11,7 +11,7 @@ stages:
   read:
     desc: Read the files in data/input, or cut the demo corpus.
     cmd: patsynth stage read
-    deps: [data/code/core, data/code/wiring, data/input]
+    deps: [data/code/core, data/code/readers, data/code/wiring, data/input]
     params: [data]
     outs:
       - data/read: {push: false}
@@ -30,8 +30,17 @@ stages:
     do:
       desc: Write synthetic patents, or take a supplied corpus, and filter them.
       cmd: patsynth stage generate ${item}
-      deps: [data/code/core, data/code/wiring, data/code/gen, data/input, data/split, prompts]
+      deps:
+        - data/code/core
+        - data/code/readers
+        - data/code/gen
+        - data/code/experiment
+        - data/code/wiring
+        - data/input
+        - data/split
+        - prompts
       params:
+        - data.read
         - filters
         - generators.${item}
       outs:
@@ -44,7 +53,7 @@ stages:
     do:
       desc: Tune an embedder on pairs of training patents that share a label.
       cmd: patsynth stage embedder ${item}
-      deps: [data/code/core, data/code/wiring, data/code/retrieval, data/split, data/corpora]
+      deps: [data/code, data/split, data/corpora]
       params:
         - grid
         - classifiers
@@ -52,51 +61,34 @@ stages:
       outs:
         - models/embedders/${item}: {push: false}
 
-  baseline:
+  train:
     foreach: ${grid.classifiers}
     do:
-      desc: Train on real patents alone, and with each control that needs no corpus.
+      desc: Train every arm, and choose its settings on validation data.
       cmd: patsynth stage train ${item}
-      deps:
-        - data/code/core
-        - data/code/wiring
-        - data/code/train
-        - data/code/gen
-        - data/split
-        - models/embedders
+      deps: [data/code, data/split, data/corpora, models/embedders]
       params:
-        - augmenters
+        - grid.generators
+        - grid.ratios
         - grid.seeds
         - grid.metric
+        - generators
+        - augmenters
         - classifiers.${item}
       outs:
         - results/cells/${item}: {push: false}
 
-  train:
-    matrix:
-      classifier: ${grid.classifiers}
-      generator: ${grid.generators}
-    desc: Train with a corpus, and with as many duplicates of the real patents in its place.
-    cmd: patsynth stage train ${item.classifier} ${item.generator}
-    deps:
-      - data/code/core
-      - data/code/wiring
-      - data/code/train
-      - data/split
-      - data/corpora/${item.generator}.jsonl
-      - models/embedders
-    params:
-      - grid.seeds
-      - grid.metric
-      - classifiers.${item.classifier}
-    outs:
-      - results/cells/${item.classifier}-${item.generator}: {push: false}
-
   model:
-    desc: Save the winner on validation.
+    desc: Fit the arm that validation chose on all of your labelled patents.
     cmd: patsynth stage model
-    deps: [data/code, data/split, data/corpora, results/cells, models/embedders]
-    params: [grid]
+    deps:
+      - data/code
+      - data/read/documents.jsonl
+      - data/split
+      - data/corpora
+      - results/cells
+      - models/embedders
+    params: [grid, generators, augmenters, classifiers]
     outs:
       - models/best: {push: false}
 
@@ -118,6 +110,8 @@ stages:
         - prompts
       params:
         - grid
+        - data
+        - split
         - filters
         - generators
         - classifiers
@@ -139,7 +133,7 @@ stages:
       - results/filters
       - results/cells
       - results/studies
-    params: [grid, studies]
+    params: [grid, studies, generators, classifiers]
     outs:
       - results/verdict.json: {push: false}
       - results/analysis: {push: false}

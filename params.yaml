@@ -1,5 +1,5 @@
 # Every setting of a patsynth project. After a change, `patsynth run` repeats only what it affects.
-format: 1
+format: 2
 
 # What runs. Catalogue entries that are not named here cost nothing.
 grid:
@@ -58,7 +58,8 @@ data:
     unlabelled_rows: pool  # or negatives: a patent without labels belongs to none
   demo: {train: 150, validation: 400, test: 800, unlabelled: 600}
 
-# Where no validation or test file is given, one is cut from the documents.
+# Where no validation or test file is given, one is cut from the documents. The shipped model is
+# still trained on all of them.
 split:
   cross_validate_below: 1000  # with fewer patent families, nested folds stand in
   folds: 5
@@ -195,7 +196,7 @@ classifiers:
     self_training: false  # also learn from unlabelled patents, with the labels first predicted
     # Tried beside real only and duplicate-to-match. Also: same_steps, eda, back_translation.
     controls: [oversample, names_only]
-    synthetic_weights: [0.03, 0.1, 0.3]  # a real patent weighs 1
+    synthetic_weights: [0.03, 0.1, 0.3, 1.0]  # a real patent weighs 1
     off_topic_share: 0.01  # the share of relevant patents that may be marked off topic; 0 is none
     use_extra: true  # the columns named in data.read.columns.extra
     use_codes: false  # IPC or CPC codes

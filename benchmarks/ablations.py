@@ -16,34 +16,36 @@ import harness  # noqa: F401  (it sets where the memo is)
 from patsynth import project, read_documents
 from patsynth_core.embeddings import Embedder
 from patsynth_core.memo import Memo
-from patsynth_core.readers import read_taxonomy
-from patsynth_core.settings.base import DEFAULT_EMBEDDER
-from patsynth_core.settings.classifiers import KernelRidgeSettings
-from patsynth_core.settings.data import SplitSettings
-from patsynth_core.settings.retrieval import EmbedderSettings
-from patsynth_core.splits import split_documents
+from patsynth_core.settings import DEFAULT_EMBEDDER
+from patsynth_core.splits import SplitSettings, split_documents
 from patsynth_eval.metrics import score
+from patsynth_experiment.trainer import Trainer
+from patsynth_readers import read_taxonomy
 from patsynth_retrieval.pairs import co_label_pairs
+from patsynth_retrieval.settings import EmbedderSettings
 from patsynth_retrieval.tuning import plan_steps, tune, tuning_key
-from patsynth_train.trainer import Trainer
+from patsynth_train.settings import KernelRidgeSettings
 
 
-class WithCooccurrence(Trainer):
+class Adjusted(Trainer):
+    def _outputs(self, *arguments):
+        by_round, fit = super()._outputs(*arguments)
+        return [(each, *map(self.adjusted, outputs)) for each, *outputs in by_round], fit
+
+
+class WithCooccurrence(Adjusted):
     """Each label lends a fifth of its output to those that go with it in the training set."""
 
-    def _outputs(self, *arguments):
+    def adjusted(self, outputs):
         labels = self.taxonomy.matrix(self.real).astype(np.float32)
-        together = normalize(labels.T @ labels, "l1")
-        found = super()._outputs(*arguments).items()
-        return {key: 0.8 * outputs + 0.2 * outputs @ together for key, outputs in found}
+        return 0.8 * outputs + 0.2 * outputs @ normalize(labels.T @ labels, "l1")
 
 
-class Averaged(Trainer):
+class Averaged(Adjusted):
     """The mean of all variants, in place of the best."""
 
-    def _outputs(self, *arguments):
-        found = super()._outputs(*arguments).items()
-        return {key: outputs.mean(axis=0, keepdims=True) for key, outputs in found}
+    def adjusted(self, outputs):
+        return outputs.mean(axis=0, keepdims=True)
 
 
 TUNED = "tuned"
@@ -76,7 +78,7 @@ def measure(corpus, training, kind_of_trainer=Trainer, embedder=DEFAULT_EMBEDDER
     taxonomy, validation = read_taxonomy(str(corpus / "labels.csv")), read("validation")
     halves, scores = (validation[::2], validation[1::2]), []
     for tuning, scored in (halves, halves[::-1]):
-        split = split_documents(read(training), tuning, scored, taxonomy, SplitSettings())
+        split = split_documents([read(training)], SplitSettings(), validation=tuning, test=scored)
         model = tuned_embedder(split, taxonomy) if embedder == TUNED else embedder
         trainer = kind_of_trainer(
             settings=KernelRidgeSettings(embedder=model, **change),
@@ -85,12 +87,10 @@ def measure(corpus, training, kind_of_trainer=Trainer, embedder=DEFAULT_EMBEDDER
             split=split,
             real=split.trainable,
             pool=read("unlabelled"),
-            corpus=[],
+            added=[],
             embed=Embedder(model, Memo(project.memo_path())),
         )
-        found = score(
-            taxonomy.matrix(split.tested), trainer.run("real_only", 0).test_predicted[None]
-        )
+        found = score(taxonomy.matrix(split.tested), trainer.run(trainer.blocks(), 0).predicted)
         scores.append([found.micro_f1, found.macro_f1])
     return "{:.3f} / {:.3f}".format(*np.mean(scores, axis=0))
 

@@ -8,10 +8,12 @@ CORPUS is as for peers.py. The synthetic corpus comes from a patsynth run on the
 from pathlib import Path
 
 from patsynth_core.storage import load_corpus
+from patsynth_experiment.sources import DUPLICATES, WRITTEN
 from peers import SEED, STUDY, Corpus, encoder_settings, fine_tuning_parser
 
 # Table 3 of the study: bert-for-patents at a ratio of 1:1.
 PAPER_MICRO_F1 = {"real_only": 0.120, "duplicate": 0.678, "synthetic": 0.702}
+SOURCES = {"real_only": [], "duplicate": [DUPLICATES], "synthetic": [WRITTEN]}
 RECIPES = {"study": STUDY, "patsynth": {}}
 
 
@@ -26,7 +28,8 @@ def main():
     trainer = corpus.trainer(settings, load_corpus(options.synthetic))
     print("| Mix | Validation micro F1 | Test micro / macro F1 | The study |\n|---|---|---|---|")
     for mix in options.only:
-        scores = corpus.scored(trainer.fit(mix, 1, SEED, frozenset()).outputs)
+        blocks = trainer.blocks([(each, trainer.added) for each in SOURCES[mix]], SEED)
+        scores = corpus.scored(trainer.fit(blocks, [1] * len(blocks), SEED).outputs)
         print(f"| {mix} | {scores} | {PAPER_MICRO_F1[mix]:.3f} |", flush=True)
 
 

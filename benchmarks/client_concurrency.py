@@ -17,8 +17,8 @@ from multiprocessing import Process
 from pathlib import Path
 
 from patsynth_core.engine import Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines import open_engine
 
 BODY = json.dumps({"choices": [{"message": {"content": "word " * 200}, "finish_reason": "stop"}]})

@@ -9,11 +9,11 @@ from itertools import compress
 from pathlib import Path
 
 from harness import write_csv
-from patsynth_core.demo.corpus import cut_corpus
-from patsynth_core.demo.download import demo_table
 from patsynth_core.imbalance import cover_labels
-from patsynth_core.readers import read_taxonomy
-from patsynth_core.settings.data import DemoSettings
+from patsynth_readers import read_taxonomy
+from patsynth_readers.demo.corpus import cut_corpus
+from patsynth_readers.demo.download import demo_table
+from patsynth_readers.settings import DemoSettings
 
 LABELS = Path(__file__).with_name("climate_labels.csv")
 

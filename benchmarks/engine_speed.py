@@ -26,8 +26,8 @@ from engine_llama_cpp import LlamaCpp
 from engine_workloads import SAMPLING, SCHEMA, WORKLOADS, make_requests
 from gguf_export import export
 from patsynth_core.engine import Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines import open_engine
 from patsynth_gen.engines.chat import prompt_tokens
 from patsynth_gen.engines.local.loading import load_model

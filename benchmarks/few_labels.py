@@ -16,9 +16,9 @@ import numpy as np
 
 from harness import finished_run, micro_and_macro_f1, patsynth, shipped_model
 from patsynth import read_documents
-from patsynth_core.demo.corpus import table_patents
-from patsynth_core.demo.download import demo_table
-from patsynth_core.readers import read_taxonomy
+from patsynth_readers import read_taxonomy
+from patsynth_readers.demo.corpus import table_patents
+from patsynth_readers.demo.download import demo_table
 
 LABELLED, MORE = 300, 100
 

@@ -23,8 +23,8 @@ from transformers import (
 from patsynth_core.rounds import VALIDATION
 from patsynth_train.classifiers.neural.loop import fine_tune
 from patsynth_train.classifiers.neural.runtime import Runtime
-from patsynth_train.mixes import TrainingSet
 from patsynth_train.thresholds import Decision, f1
+from patsynth_train.training_set import TrainingSet
 from peers import SEED, Corpus, encoder_settings, fine_tuning_parser
 
 TRAINER_DEFAULTS = {"batch_size": 8, "learning_rate": 5e-5, "warmup_share": 0, "weight_decay": 0}
@@ -40,11 +40,11 @@ class WithLoss(torch.nn.Module):
         return {"loss": binary_cross_entropy_with_logits(logits, labels)}
 
 
-def hugging_face(network, lesson, settings, tokenizer):
+def hugging_face(network, objective, settings, tokenizer):
     """Pads each batch to its longest text, as the Trainer does when it is given a tokenizer."""
     rows = [
         {"input_ids": text, "labels": labels.astype(float).tolist()}
-        for text, labels in zip(lesson.texts, lesson.examples.labels, strict=True)
+        for text, labels in zip(objective.texts, objective.examples.labels, strict=True)
     ]
     with TemporaryDirectory() as folder:
         trainer = Trainer(
@@ -59,12 +59,12 @@ def hugging_face(network, lesson, settings, tokenizer):
         trainer.train()
 
 
-def patsynth(network, lesson, settings, dropout):
+def patsynth(network, objective, settings, dropout):
     network.runtime = Runtime.of(settings.model_copy(update={"precision": "auto"}))
     network.body.set_attn_implementation(network.runtime.attention(encoder=True))
     with network.runtime.seeded(SEED):
         fine_tune(
-            network, lesson, settings, network.runtime, seed=SEED, score=None, dropout=dropout
+            network, objective, settings, network.runtime, seed=SEED, score=None, dropout=dropout
         )
 
 
@@ -89,16 +89,16 @@ def main():
     truth, baseline = corpus.taxonomy.matrix(validation), None
     print("| Loop | Examples/s | Ratio | Validation micro F1 |\n|---|---|---|---|")
     with (network := learner.pretrained()).at_work():
-        lesson = learner.prepare(network, TrainingSet.of(corpus.train, corpus.taxonomy), "bce")
+        objective = learner.prepare(network, TrainingSet.of(corpus.train, corpus.taxonomy), "bce")
         start = copy.deepcopy(network.state_dict())
         for name, train in contenders(settings.model).items():
             network.load_state_dict(start)
             began = options.clock()
-            train(network, lesson, settings)
+            train(network, objective, settings)
             rate = options.epochs * len(corpus.train) / (options.clock() - began)
             baseline = baseline or rate
             logits = learner.reader.logits(network.eval(), validation)
-            _, labels = Decision.tuned(logits, truth, "micro_f1").decide(logits, corpus.taxonomy)
+            labels = Decision.tuned(logits, truth, "micro_f1").labels(logits, corpus.taxonomy)
             quality = f1(truth, labels, "micro_f1")
             print(f"| {name} | {rate:.1f} | {rate / baseline:.2f} | {quality:.3f} |", flush=True)
 

@@ -15,7 +15,7 @@ from sklearn.metrics import f1_score
 
 from patsynth import project
 from patsynth.cli import main
-from patsynth.params import editing, load_params
+from patsynth.project.params import editing, load_params
 from patsynth_core.memo import Memo
 from patsynth_train.saving import load_model
 
@@ -61,8 +61,7 @@ def run_stages():
     params = load_params()
     grid = params.grid
     stages = [["code"], ["read"], ["split"], *(["generate", each] for each in grid.generators)]
-    for name in grid.classifiers:
-        stages += [["train", name], *(["train", name, each] for each in grid.generators)]
+    stages += [["train", name] for name in grid.classifiers]
     for stage in [*stages, ["model"], *(["study", name] for name in params.studies), ["verdict"]]:
         patsynth("stage", *stage)
     return json.loads(project.METRICS.read_text())

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import patsynth
 from patsynth import project
-from patsynth.params import editing
+from patsynth.project.params import editing
 
 BASELINES = ["true_patent", "unrelated_patent", "nearest_patent", "paper", "outline"]
 DRAFTS = ["single_call", "copgen", "calibrated"]

@@ -20,17 +20,14 @@ from sklearn.linear_model import Ridge
 
 from patsynth_core.embeddings import Embedder
 from patsynth_core.memo import Memo
-from patsynth_core.readers import read_file, read_taxonomy
 from patsynth_core.rounds import TEST, VALIDATION
-from patsynth_core.settings.base import DEFAULT_EMBEDDER
-from patsynth_core.settings.classifiers import KernelRidgeSettings
-from patsynth_core.settings.data import SplitSettings
-from patsynth_core.settings.neural import EncoderSettings
-from patsynth_core.settings.reading import ReadSettings
-from patsynth_core.splits import split_documents
-from patsynth_train.thresholds import f1
-from patsynth_train.trainer import Trainer
-from patsynth_train.tuning import choose
+from patsynth_core.settings import DEFAULT_EMBEDDER
+from patsynth_core.splits import SplitSettings, split_documents
+from patsynth_experiment.trainer import Trainer
+from patsynth_readers import read_file, read_taxonomy
+from patsynth_readers.settings import ReadSettings
+from patsynth_train.settings import EncoderSettings, KernelRidgeSettings
+from patsynth_train.thresholds import Decision, blind_micro_f1, f1
 
 SEED = 42
 STUDY = {
@@ -46,11 +43,11 @@ STUDY = {
 class Corpus:
     def __init__(self, folder, train):
         self.taxonomy = read_taxonomy(str(folder / "labels.csv"))
-        *labelled, pool = (
+        own, validation, test, pool = (
             read_file(str(folder / f"{name}.csv"), ReadSettings(), self.taxonomy).documents
             for name in (train, VALIDATION, TEST, "unlabelled")
         )
-        self.split = split_documents(*labelled, self.taxonomy, SplitSettings())
+        self.split = split_documents([own], SplitSettings(), validation=validation, test=test)
         self.train, ids = self.split.trainable, set(self.split.part_of)
         self.pool = [each for each in pool if each.id not in ids]
         self.targets = self.taxonomy.matrix(self.train)
@@ -63,21 +60,25 @@ class Corpus:
             split=self.split,
             real=self.train,
             pool=self.pool,
-            corpus=synthetic,
+            added=synthetic,
             embed=Embedder(settings.embedder, memo, quiet=True),
         )
 
     def scored(self, outputs):
         """Table cells from outputs by variant, patent and label: validation, then test."""
-        [only] = self.split.rounds
-        found = {
-            (only.held_out, part): outputs(self.split.part(part)) for part in (VALIDATION, TEST)
-        }
-        choice = choose(only, found, 0, self.split, self.taxonomy, "micro_f1")
-        _, predicted = choice.decision.decide(choice.test_outputs, self.taxonomy)
+        validation, test = (outputs(self.split.part(part)) for part in (VALIDATION, TEST))
+        known = self.taxonomy.matrix(self.split.part(VALIDATION))
+        decisions = [Decision.tuned(each, known, "micro_f1") for each in validation]
+        scores = [
+            f1(known, decision.labels(each, self.taxonomy), "micro_f1")
+            for decision, each in zip(decisions, validation, strict=True)
+        ]
+        best = scores.index(max(scores))
+        predicted = decisions[best].labels(test[best], self.taxonomy)
+        collapsed = " (collapsed)" * (scores[best] <= blind_micro_f1(known))
         truth = self.taxonomy.matrix(self.split.tested)
-        micro, macro = (f1(truth, predicted, metric) for metric in ("micro_f1", "macro_f1"))
-        return f"{choice.f1:.3f}{' (collapsed)' * choice.collapsed} | {micro:.3f} / {macro:.3f}"
+        micro, macro = (f1(truth, predicted, each) for each in ("micro_f1", "macro_f1"))
+        return f"{scores[best]:.3f}{collapsed} | {micro:.3f} / {macro:.3f}"
 
 
 def texts(documents):
@@ -117,13 +118,13 @@ def encoder_settings(options, **recipe):
 
 def encoder(corpus, options, folder, **recipe):
     trainer = corpus.trainer(encoder_settings(options, **recipe))
-    return trainer.fit("real_only", 0, SEED, frozenset()).outputs
+    return trainer.fit(trainer.blocks(), [1], SEED).outputs
 
 
 def kernel_ridge(corpus, options, folder):
     memo = Memo(options.memo or folder / "memo.sqlite")
     trainer = corpus.trainer(KernelRidgeSettings(), memo=memo)
-    return trainer.fit("real_only", 0, SEED, frozenset()).outputs
+    return trainer.fit(trainer.blocks(), [1], SEED).outputs
 
 
 CONTENDERS = {

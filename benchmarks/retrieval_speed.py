@@ -16,11 +16,11 @@ import numpy as np
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embedder
 from patsynth_core.memo import Memo, content_key
-from patsynth_core.settings.retrieval import RelevanceSettings
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_retrieval.benchmark import Benchmark
 from patsynth_retrieval.metrics import DEPTH
 from patsynth_retrieval.retrievers import dense
+from patsynth_retrieval.settings import RelevanceSettings
 
 QUERIES, WIDTH, BLOCK = 2000, 384, 250
 TAXONOMY = Taxonomy(Label(str(number), str(number)) for number in range(64))

@@ -19,15 +19,14 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from harness import patsynth, write_csv
-from patsynth_core.demo.corpus import table_patents
-from patsynth_core.demo.download import demo_table
-from patsynth_core.demo.labels import demo_taxonomy
 from patsynth_core.documents import SyntheticDocument
-from patsynth_core.settings.data import SplitSettings
-from patsynth_core.settings.generators import FilterSettings
-from patsynth_core.splits import split_documents
+from patsynth_core.splits import SplitSettings, split_documents
 from patsynth_gen.corpus import filter_supplied
-from patsynth_gen.filters.standard import Standard
+from patsynth_gen.filters.context import FilterContext
+from patsynth_gen.settings import FilterSettings
+from patsynth_readers.demo.corpus import table_patents
+from patsynth_readers.demo.download import demo_table
+from patsynth_readers.demo.labels import demo_taxonomy
 
 SIZES = {"filter": 280_000, "split": 100_000, "predict": 100_000}
 REAL = 14_000
@@ -59,15 +58,15 @@ def spliced(sources, count):
 
 def prepare_filter(size, options):
     table, taxonomy = list(patents()), demo_taxonomy()
-    split = split_documents(table[:REAL], [], [], taxonomy, SplitSettings())
+    split = split_documents([table[:REAL]], SplitSettings())
     samples = list(spliced(table[REAL:], size))
-    standard = Standard(settings=FilterSettings(), taxonomy=taxonomy, split=split)
+    standard = FilterContext(settings=FilterSettings(), taxonomy=taxonomy, split=split)
     return lambda: filter_supplied(samples, standard)
 
 
 def prepare_split(size, options):
     documents = list(patents(size))
-    return lambda: split_documents(documents, [], [], demo_taxonomy(), SplitSettings())
+    return lambda: split_documents([documents], SplitSettings())
 
 
 def prepare_predict(size, options):

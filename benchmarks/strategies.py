@@ -6,13 +6,10 @@ python benchmarks/strategies.py CORPUS [--per-label 4] [--strategies synthesis a
 import argparse
 from pathlib import Path
 
-import numpy as np
-
 from harness import finished_run
 from patsynth import read_documents
-from patsynth.cell_files import load_cells
-from patsynth.params import load_params
-from patsynth_eval.report.wording import describe
+from patsynth.project.params import load_params
+from patsynth.project.store import open_experiment
 
 FILES = {
     "documents": "train_few",
@@ -30,8 +27,8 @@ def main(corpus, per_label, strategies):
 
     sets = {role: read_documents(corpus / f"{name}.csv") for role, name in FILES.items()}
     with finished_run(corpus / "labels.csv", preset="laptop", change=change, **sets):
-        for recipe, cells in load_cells(load_params().grid, "original").items():
-            print(f"{np.mean([cell.validation_f1[-1] for cell in cells]):.3f}", describe(recipe))
+        for each in open_experiment(load_params()).grid_results("original"):
+            print(f"{each.validation_f1:.3f}", each.run.description)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness import patsynth, run_stages
 from patsynth import project
-from patsynth.params import editing
+from patsynth.project.params import editing
 
 DEFAULT, SMALLER = "smollm2_360m", "smollm2_135m"
 

@@ -21,15 +21,16 @@ from sklearn.preprocessing import normalize
 
 from harness import patsynth
 from patsynth import project
-from patsynth.params import editing, load_params
-from patsynth.split_files import load_prepared
-from patsynth.trials import Trainers, Trial
-from patsynth_core.demo.corpus import table_patents
-from patsynth_core.demo.download import demo_table
-from patsynth_core.demo.labels import demo_taxonomy
-from patsynth_core.memo import Memo
+from patsynth.project.params import editing, load_params
+from patsynth.project.store import open_experiment
+from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_eval.fidelity.distances import median_gamma, squared_mmd
 from patsynth_eval.fidelity.variety import variety
+from patsynth_experiment.runs import Source, TrainingRun
+from patsynth_experiment.training import train
+from patsynth_readers.demo.corpus import table_patents
+from patsynth_readers.demo.download import demo_table
+from patsynth_readers.demo.labels import demo_taxonomy
 
 CORPUS_ROWS, BASELINE_CELLS = 378, 10
 
@@ -41,7 +42,7 @@ def timed(function):
 
 
 def cells(options):
-    """Every cell has its own corpus of the laptop's size, and tunes three weights."""
+    """Every cell has its own corpus of the laptop's size, and tunes four weights."""
     with TemporaryDirectory() as folder, chdir(folder):
         patsynth("init", ".", "--preset", "instant")
         with editing(project.PARAMS) as params:
@@ -49,24 +50,19 @@ def cells(options):
             params["executor"]["kind"] = "processes"
         for stage in ("code", "read", "split"):
             patsynth("stage", stage)
-        params, prepared, random = load_params(), load_prepared(), Random()
-        trainers = Trainers(params, prepared, Memo(project.memo_path()))
-        real = prepared.split.trainable
-        rows = [replace(each, labels=random.choice(real).labels) for each in prepared.pool]
-        trials = [
-            Trial(
-                name=f"cell {number}",
-                settings=params.classifiers["kernel_ridge"],
-                ratio="1",
-                mix="synthetic",
-                corpus=random.sample(rows, CORPUS_ROWS),
-            )
-            for number in range(options.cells)
-        ]
-        trainers.of(trials[0]).run("synthetic", 0)
-        some = trials[:BASELINE_CELLS]
-        alone = timed(lambda: [trainers.of(each).run("synthetic", 0) for each in some]) / len(some)
-        seconds = timed(lambda: trainers.run(trials, "Training"))
+        experiment, random = open_experiment(load_params()), Random()
+        real, pool = experiment.prepared.split.trainable, experiment.prepared.pool
+        rows = [replace(each, labels=random.choice(real).labels) for each in pool]
+
+        def new_run():
+            source = Source("a sample", lambda *_: random.sample(rows, CORPUS_ROWS))
+            return TrainingRun("sample", (source,), "kernel_ridge", "1")
+
+        serial = open_experiment(load_params().model_copy(update={"executor": ExecutorSettings()}))
+        train(serial, [new_run()], "Warming up")
+        alone = timed(lambda: [train(serial, [new_run()], "Alone") for _ in range(BASELINE_CELLS)])
+        alone, trials = alone / BASELINE_CELLS, [new_run() for _ in range(options.cells)]
+        seconds = timed(lambda: train(experiment, trials, "Training"))
     print(
         f"{len(trials):,} cells in {seconds:.0f} s: {alone * len(trials) / seconds:.1f} times the "
         f"rate of one after another, each with a trainer of its own ({alone:.2f} s a cell)"

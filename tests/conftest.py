@@ -4,6 +4,14 @@ import sysconfig
 import pytest
 from hypothesis import settings
 
+import toy
+from patsynth_core.embeddings import Embedder
+from patsynth_core.memo import Memo
+from patsynth_core.settings import DEFAULT_EMBEDDER
+from patsynth_experiment.trainer import Trainer
+from patsynth_train.settings import KernelRidgeSettings
+from projects import init, write_patents
+
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("quick")
 
@@ -14,3 +22,54 @@ def commands_on_path():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(scope="session")
+def embed(tmp_path_factory):
+    return Embedder(DEFAULT_EMBEDDER, Memo(tmp_path_factory.mktemp("memo") / "memo.sqlite"))
+
+
+@pytest.fixture(scope="session")
+def trainer(embed):
+    def trainer(split, corpus=(), pool=(), taxonomy=toy.TAXONOMY, settings=None, **changes):
+        return Trainer(
+            settings=settings or KernelRidgeSettings(**changes),
+            metric="micro_f1",
+            taxonomy=taxonomy,
+            split=split,
+            real=split.trainable,
+            pool=pool,
+            added=corpus,
+            embed=embed,
+        )
+
+    return trainer
+
+
+@pytest.fixture(scope="session")
+def toy_memo(tmp_path_factory):
+    return tmp_path_factory.mktemp("toy")
+
+
+@pytest.fixture
+def toy_project(tmp_path, toy_memo, monkeypatch):
+    """Makes a project from sets of toy patents. A set given as None is left out."""
+    monkeypatch.setenv("DVC_ROOT", str(toy_memo))
+    labels = tmp_path / "labels.csv"
+    rows = [f"{label.id},{label.name},{label.parent or ''}" for label in toy.TAXONOMY]
+    labels.write_text("\n".join(["label,name,parent", *rows]))
+
+    def make(*options, name="project", **sets):
+        usual = {
+            "documents": toy.patents(9),
+            "validation": toy.patents(24, seed=1, prefix="v"),
+            "test": toy.patents(30, seed=2, prefix="t"),
+        }
+        files = {
+            role: write_patents(tmp_path / f"{role}.csv", documents)
+            for role, documents in (usual | sets).items()
+            if documents
+        }
+        return init(tmp_path / name, *options, labels=labels, **files)
+
+    return make

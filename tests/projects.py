@@ -9,8 +9,8 @@ import numpy as np
 from click.testing import CliRunner
 
 from patsynth.cli import main
-from patsynth.params import editing, load_params
 from patsynth.project import memo_path
+from patsynth.project.params import editing, load_params
 from patsynth_core.memo import Memo
 
 
@@ -55,11 +55,7 @@ def run_stages(folder):
     grid = params.grid
     stages = [["code"], ["read"], ["split"], *(["generate", name] for name in grid.generators)]
     stages += [["embedder", name] for name in grid.tuned_embedders]
-    for classifier in grid.classifiers:
-        stages += [
-            ["train", classifier],
-            *(["train", classifier, name] for name in grid.generators),
-        ]
+    stages += [["train", name] for name in grid.classifiers]
     for stage in [*stages, ["model"], *(["study", name] for name in params.studies), ["verdict"]]:
         patsynth(folder, "stage", *stage)
     return read_json(folder / "metrics.json")
@@ -84,7 +80,7 @@ def write_patents(path, documents):
 
 
 def run_with(folder, executor):
-    """The metrics and every cell's scores, with no cell taken from the memo.
+    """The metrics and all that the cells stored, with no cell taken from the memo.
 
     The embeddings stay there, since in bfloat16 their last digits depend on the batch.
     """
@@ -96,4 +92,4 @@ def run_with(folder, executor):
 
 def cell_scores(folder):
     files = sorted(folder.glob("results/cells/*/*.npz"))
-    return np.concatenate([np.load(file)["test_scores"] for file in files])
+    return np.concatenate([each.ravel() for file in files for each in np.load(file).values()])

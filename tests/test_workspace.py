@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from patsynth.params import load_params
-from patsynth.scaffold import TEMPLATE, TEMPLATE_FILES
+from patsynth.project import TEMPLATE
+from patsynth.project.params import load_params
+from patsynth.project.scaffold import TEMPLATE_FILES
 
 ROOT = Path(__file__).parent.parent
-COMMAND_LINE_ONLY = {"click>=8.2", "dvc>=3.67,<4"}
+COMMAND_LINE_ONLY = {"click>=8.2", "dvc>=3.67,<4", "ruamel-yaml>=0.18"}
 
 
 def project_table(folder):
@@ -18,7 +19,8 @@ def project_table(folder):
 
 def test_the_root_depends_on_what_its_members_do():
     members = [project_table(folder) for folder in (ROOT / "packages").iterdir()]
-    union = {each for member in members for each in member["dependencies"]} - {"patsynth-core"}
+    union = {each for member in members for each in member["dependencies"]}
+    union -= {member["name"] for member in members}
     assert set(project_table(ROOT)["dependencies"]) == union | COMMAND_LINE_ONLY
     assert all("Private :: Do Not Upload" in member["classifiers"] for member in members)
 

@@ -3,8 +3,7 @@
 import numpy as np
 
 from patsynth_core.documents import Document, SyntheticDocument
-from patsynth_core.settings.data import SplitSettings
-from patsynth_core.splits import split_documents
+from patsynth_core.splits import SplitSettings, split_documents
 from patsynth_core.taxonomy import Label, Taxonomy
 
 TAXONOMY = Taxonomy(
@@ -52,8 +51,18 @@ def synthetic(document, **changes):
 
 def holdout(train=12):
     validation, test = patents(30, seed=1, prefix="v"), patents(30, seed=2, prefix="t")
-    return split_documents(patents(train), validation, test, TAXONOMY, SplitSettings())
+    return split_documents([patents(train)], SplitSettings(), validation=validation, test=test)
 
 
 def folds(count=45):
-    return split_documents(patents(count), [], [], TAXONOMY, SplitSettings())
+    return split_documents([patents(count)], SplitSettings())
+
+
+def result_of(trainer, *sources):
+    """Each source gets all of the trainer's added rows."""
+    return trainer.run(trainer.blocks([(each, trainer.added) for each in sources]), 0)
+
+
+def model_of(trainer, result):
+    last = result.rounds[-1]
+    return trainer.model(trainer.blocks(), 0, last.weights[0], last.variant[0])

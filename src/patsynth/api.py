@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from patsynth import project
-from patsynth.params import read_settings
+from patsynth.project.params import read_settings
 from patsynth_core.arrays import Bools
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError, PatsynthError
 from patsynth_core.near_copies import family_groups
-from patsynth_core.readers import read_file, read_taxonomy
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_eval import significance
 from patsynth_eval.significance import Comparison
+from patsynth_readers import read_file, read_taxonomy
 from patsynth_train import saving
 from patsynth_train.model import Evidence, Model, Prediction
 

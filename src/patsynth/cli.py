@@ -14,6 +14,7 @@ from patsynth.commands.read import read
 from patsynth.commands.release import promote, pull, release, releases
 from patsynth.commands.run import run, stage
 from patsynth.commands.search import search
+from patsynth.commands.upgrade import upgrade
 from patsynth_core.errors import PatsynthError
 
 
@@ -36,7 +37,7 @@ SORTING = [init, run, predict, add, search, read, preview]
 SHARING = [release, releases, promote, pull]
 
 
-@click.group(cls=Commands, commands=[*SORTING, *SHARING, draft, memo, stage])
+@click.group(cls=Commands, commands=[*SORTING, *SHARING, draft, memo, upgrade, stage])
 @click.version_option(package_name="patsynth")
 def main() -> None:
     """Train a patent classifier from few labels, and learn whether synthetic patents help it."""

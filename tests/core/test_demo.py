@@ -2,11 +2,11 @@ import importlib.util
 
 import pytest
 
-from patsynth_core.demo.corpus import cut_corpus
-from patsynth_core.demo.download import demo_table, extract_table
-from patsynth_core.demo.labels import demo_taxonomy
 from patsynth_core.errors import InputError
-from patsynth_core.settings.data import DemoSettings
+from patsynth_readers.demo.corpus import cut_corpus
+from patsynth_readers.demo.download import demo_table, extract_table
+from patsynth_readers.demo.labels import demo_taxonomy
+from patsynth_readers.settings import DemoSettings
 
 
 def test_the_demo_has_distinct_patents_and_an_example_of_every_label():

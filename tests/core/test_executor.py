@@ -3,9 +3,9 @@ import pytest
 
 from patsynth_core.errors import TrainingError
 from patsynth_core.executor import finished_cell, map_cells
+from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Work
 from patsynth_core.memo import Memo
-from patsynth_core.settings.executor import ExecutorSettings
 from workers import Squares
 
 SERIAL, PROCESSES = ExecutorSettings(), ExecutorSettings(kind="processes", workers=2)

@@ -4,7 +4,7 @@ import sys
 
 from patsynth_core.embeddings import Embedder
 from patsynth_core.hub import cached_commit
-from patsynth_core.settings.base import DEFAULT_EMBEDDER
+from patsynth_core.settings import DEFAULT_EMBEDDER
 from projects import command
 
 OFFLINE = """

@@ -8,7 +8,7 @@ from patsynth_core.embeddings import Embedder
 from patsynth_core.errors import InputError, SettingsError
 from patsynth_core.files import replacing
 from patsynth_core.memo import Memo, content_key
-from patsynth_core.settings.base import DEFAULT_EMBEDDER
+from patsynth_core.settings import DEFAULT_EMBEDDER
 
 
 def test_keys_are_the_digest_of_compact_sorted_json():

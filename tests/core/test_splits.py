@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 import toy
 from patsynth_core.errors import InputError
 from patsynth_core.rounds import plan_rounds
-from patsynth_core.settings.data import SplitSettings
-from patsynth_core.splits import split_documents
-from patsynth_core.stratify import stratified_parts
+from patsynth_core.splits import SplitSettings, split_documents
+from patsynth_readers.demo.stratify import stratified_parts
 
 
 def split(documents, validation=(), test=(), **settings):
-    return split_documents(documents, validation, test, toy.TAXONOMY, SplitSettings(**settings))
+    return split_documents([documents], SplitSettings(**settings), validation=validation, test=test)
 
 
 def test_every_part_gets_its_share_of_each_label():
@@ -62,7 +61,10 @@ def test_given_sets_stay_whole_and_training_loses_what_leaks():
 def test_what_is_missing_is_cut_from_the_documents(given_sets, below, expected):
     sets = {name: toy.patents(6, seed=5, prefix=name) for name in given_sets}
     result = split(toy.patents(100), **sets, cross_validate_below=below)
-    assert Counter(result.part_of.values()) == pytest.approx(expected, abs=1)
+    # Three standard deviations of a binomial count.
+    assert Counter(result.part_of.values()) == pytest.approx(expected, abs=12)
+    assert len(result.pooled(result.documents).trainable) == 100
+    assert len(result.supplied) == 6 * len(sets)
 
 
 @pytest.mark.parametrize("extra", [[], ["validation"], ["test"]])
@@ -85,3 +87,37 @@ def test_too_little_to_split_is_explained():
     same = toy.patents(5)
     with pytest.raises(InputError, match="No labelled patent is left"):
         split(same, test=[replace(each, id=f"t{each.id}") for each in same])
+
+
+@pytest.mark.parametrize("below", [0, 1000])
+def test_a_patent_keeps_its_part_when_labels_are_added_corrected_or_withdrawn(below):
+    first = toy.patents(300)
+    later = [replace(each, labels=("ear",)) for each in first[10:]] + toy.patents(20, 7, "n")
+    before, after = (split(each, cross_validate_below=below).part_of for each in (first, later))
+    assert all(after[each.id] == before[each.id] for each in first[10:])
+
+
+def test_where_two_families_merge_the_older_fold_wins():
+    older = [replace(each, family=each.id) for each in toy.patents(30)]
+    newer = [replace(each, family=each.id) for each in toy.patents(30, 1, "n")]
+    before = split_documents([older, newer], SplitSettings()).part_of
+    moved = next(each for each in newer if before[each.id] != before["p0"])
+    bridge = replace(moved, id="bridge", family="p0")
+    after = split_documents([older, newer, [bridge]], SplitSettings()).part_of
+    assert after == before | {moved.id: before["p0"], "bridge": before["p0"]}
+
+
+@given(st.integers(3, 8), st.integers(0, 50))
+def test_three_families_always_reach_three_folds(count, seed):
+    assert len(set(split(toy.patents(count, seed)).part_of.values())) >= 3
+
+
+def test_nothing_trains_while_its_family_is_held_out():
+    train, test = toy.patents(30), toy.patents(6, 2, "t")
+    train[0], test[0] = replace(train[0], family="9"), replace(test[0], family="9")
+    cousin, stranger = toy.patents(2, 3, "u")
+    pool = [replace(cousin, family="9"), replace(train[1], id="copy"), stranger]
+    result = split_documents([train], SplitSettings(), test=test, pool=pool)
+    assert [result.parts_behind(each) for each in pool] == [{"test"}, {result.part_of["p1"]}, set()]
+    for source in ("p0", "u0"):
+        assert not result.may_train_on(toy.synthetic(stranger, source_ids=(source,)), frozenset())

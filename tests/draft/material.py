@@ -9,9 +9,9 @@ from html import escape
 import docx
 
 from patsynth_core.engine import Completion
-from patsynth_core.settings.drafting import WriterSettings
 from patsynth_draft.readers.dataset import nested
 from patsynth_draft.sections import Paper, Section, to_markdown
+from patsynth_draft.settings import WriterSettings
 from patsynth_draft.writing.budgets import run_together
 from patsynth_draft.writing.copgen import Writer
 from patsynth_draft.writing.prompts import Prompter

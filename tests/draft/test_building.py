@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from draft import material
 from draft.material import PAPER, Scripted, prose
 from engines.servers import ScriptedServer
-from patsynth_core.settings.drafting import WriterSettings
 from patsynth_draft.building.matching import Record, match_pairs
 from patsynth_draft.building.patent_xml import description_of
 from patsynth_draft.building.people import AuthorIndex, person_key
@@ -19,6 +18,7 @@ from patsynth_draft.outlining import with_bullets
 from patsynth_draft.readers import read_outline
 from patsynth_draft.readers.dataset import read_pair, split_folders
 from patsynth_draft.sections import Section
+from patsynth_draft.settings import WriterSettings
 from projects import init, patsynth, read_json, set_params
 
 FILED = date(2020, 6, 1)

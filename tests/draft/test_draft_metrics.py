@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from draft.material import PATENT, UNRELATED, prose
 from patsynth_core.memo import Memo
-from patsynth_core.settings.drafting import ScoringSettings
 from patsynth_draft.metrics.entailment import Entailment, sample_statements
 from patsynth_draft.metrics.grammar import grammar_profile
 from patsynth_draft.metrics.repetition import window_rates
@@ -15,6 +14,7 @@ from patsynth_draft.metrics.rouge import rouge_l, rouge_n
 from patsynth_draft.metrics.scorecard import mean_with_interval, part_of
 from patsynth_draft.metrics.style import ngram_profiles, similarity
 from patsynth_draft.sections import Section, to_markdown
+from patsynth_draft.settings import ScoringSettings
 
 texts = st.lists(st.lists(st.sampled_from("abcd"), max_size=9).map(" ".join), max_size=4)
 

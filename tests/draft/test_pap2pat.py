@@ -6,9 +6,9 @@ import pytest
 from draft import material
 from draft.material import OUTLINE, PAPER, PATENT, SEAL, UNRELATED, always, prose
 from engines.servers import SMALL_MODEL
-from patsynth_core.settings.drafting import Pap2PatSettings, WriterSettings
 from patsynth_draft.readers.dataset import Pair
 from patsynth_draft.sections import Section, count_words
+from patsynth_draft.settings import Pap2PatSettings, WriterSettings
 from patsynth_draft.systems import SYSTEMS, Bench, chunk_lessons
 from projects import command, init, set_params
 

@@ -17,8 +17,8 @@ from draft.material import (
 )
 from patsynth_core.engine import Completion
 from patsynth_core.errors import GenerationError
-from patsynth_core.settings.drafting import WriterSettings
 from patsynth_draft.sections import Paper, Section, count_words
+from patsynth_draft.settings import WriterSettings
 from patsynth_draft.text import equal_parts, pieces_within, sentences
 from patsynth_draft.writing.budgets import run_together
 from patsynth_draft.writing.chunks import plan_chunks, shortened_outline

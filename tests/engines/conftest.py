@@ -3,8 +3,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 from engines.servers import ScriptedServer
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines import open_engine
 
 

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from patsynth_core.settings.engines import EngineSettings
+from patsynth_core.engine_settings import EngineSettings
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import transformers
 
 from engines.asking import SCHEMA, answers, numbered, request, texts
 from engines.servers import SMALL_MODEL
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError, SettingsError
 from patsynth_core.memo import Memo
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines import open_engine
 from patsynth_gen.engines.local.batch import Batch
 from patsynth_gen.engines.local.loading import choose_dtype

@@ -8,8 +8,8 @@ import pytest
 from engines.asking import SCHEMA, answers, numbered, request, texts
 from engines.servers import ScriptedServer, echo, prompt_of, reply
 from patsynth_core.engine import Completion
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines.store import KIND, CompletionStore
 
 RUN = """
@@ -17,7 +17,7 @@ import sys
 from pathlib import Path
 from patsynth_core.engine import Request
 from patsynth_core.memo import Memo
-from patsynth_core.settings.engines import EngineSettings
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_gen.engines import open_engine
 
 engine = open_engine(EngineSettings.model_validate_json(sys.argv[2]), Memo(Path(sys.argv[1])))

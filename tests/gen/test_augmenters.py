@@ -6,9 +6,9 @@ import pytest
 from patsynth_core.documents import Document
 from patsynth_core.errors import SettingsError
 from patsynth_core.memo import Memo
-from patsynth_core.settings.augmenters import AugmenterSettings, EdaSettings
 from patsynth_gen.augmenters import augment, back_translation
 from patsynth_gen.augmenters.eda import read_synonyms, versions
+from patsynth_gen.settings import AugmenterSettings, EdaSettings
 
 PATENT = Document(
     id="7", title="The red car", abstract="The car has a door. It is fast.", labels=("a",)

@@ -5,21 +5,20 @@ import pytest
 
 import toy
 from patsynth_core.label_names import name_pattern, scrub
-from patsynth_core.settings.data import SplitSettings
-from patsynth_core.settings.generators import FilterSettings
-from patsynth_core.splits import split_documents
+from patsynth_core.splits import SplitSettings, split_documents
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_gen.corpus import filter_supplied
-from patsynth_gen.counting import cooccurrence_drift, count_funnel
-from patsynth_gen.filters.standard import Standard
+from patsynth_gen.filters.context import FilterContext
+from patsynth_gen.funnel import cooccurrence_drift, count_funnel
+from patsynth_gen.settings import FilterSettings
 
 SPLIT = toy.holdout()
 FRESH = toy.patents(6, seed=7, prefix="f")
 
 
 def filtered(documents, split=SPLIT, taxonomy=toy.TAXONOMY, **settings):
-    standard = Standard(settings=FilterSettings(**settings), taxonomy=taxonomy, split=split)
-    return filter_supplied(documents, standard)
+    filtering = FilterContext(settings=FilterSettings(**settings), taxonomy=taxonomy, split=split)
+    return filter_supplied(documents, filtering)
 
 
 def reasons(documents, **options):
@@ -57,7 +56,7 @@ def test_a_reworded_patent_gains_its_source_and_goes_if_that_is_held_out():
 
 def test_a_held_out_patent_is_recognised_by_number_or_family():
     test = [replace(toy.patents(1, 3)[0], id="US9876543B2", family="44")]
-    split = split_documents(toy.patents(9), [], test, toy.TAXONOMY, SplitSettings())
+    split = split_documents([toy.patents(9)], SplitSettings(), test=test)
     links = [{"source_ids": ("US 9,876,543",)}, {"id": "US9876543"}, {"family": "44"}, {}]
     rows = [toy.synthetic(patent, **link) for patent, link in zip(FRESH, links, strict=False)]
     assert reasons(rows, split=split) == ["close_to_held_out_patent"] * 3 + [None]

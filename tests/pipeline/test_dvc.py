@@ -100,7 +100,6 @@ def test_a_classifier_experiment_generates_and_embeds_nothing(project, tmp_path)
     assert "Embedding" not in result.stderr
     assert [name.partition("@")[0] for name in stages_run(result)] == [
         "code",
-        "baseline",
         "train",
         "model",
         "verdict",

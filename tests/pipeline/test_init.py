@@ -3,7 +3,7 @@ import os
 import pytest
 
 import toy
-from patsynth.params import load_params
+from patsynth.project.params import load_params
 from projects import command, init, patsynth, set_params, write_patents
 
 

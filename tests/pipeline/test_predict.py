@@ -10,8 +10,8 @@ import pytest
 
 import patsynth as api
 import toy
-from patsynth.inputs import read_data
-from patsynth.params import load_params
+from patsynth.project.inputs import read_data
+from patsynth.project.params import load_params
 from projects import init, patsynth, read_lines, run_stages, write_patents
 
 HEADER = ["Publication number", "Title", "Abstract", "Publication date", "Applicant", "status"]

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import patsynth as api
+from engines.servers import ScriptedServer, prompt_of, reply
 from projects import init, patsynth, read_json, read_lines, run_stages, set_params, write_patents
 
 pytestmark = pytest.mark.usefixtures("shared_memo")
@@ -74,7 +76,9 @@ def test_changing_the_test_labels_changes_no_choice(tmp_path, real):
     one, other = (
         read_json(each / "results/verdict.json")["ratios"][0]["arms"] for each in projects
     )
-    assert [arm["recipe"] for arm in one.values()] == [arm["recipe"] for arm in other.values()]
+    assert [arm["trained_on"] for arm in one.values()] == [
+        arm["trained_on"] for arm in other.values()
+    ]
 
 
 def test_odd_labels_are_named_and_markup_stays_text(tmp_path, real):
@@ -117,3 +121,78 @@ def test_few_labels_are_cross_validated_at_each_ratio(tmp_path, real):
     ]
     measured = f1_score(*map(real.taxonomy.matrix, (real.test, predicted)), average="micro")
     assert estimate == pytest.approx(measured, abs=0.08)
+
+
+def on_test(project, real):
+    predictions = api.load_model(project / "models/best").predict(real.test)
+    return f1_score(*map(real.taxonomy.matrix, (real.test, predictions)), average="micro")
+
+
+def own_labels(folder, real, documents, *options, **files):
+    path = write_patents(folder.with_suffix(".own.csv"), documents)
+    return init(folder, *options, documents=path, labels=real.files["labels"], **files)
+
+
+def test_folds_judge_most_of_a_corpus_that_was_written_from_examples(tmp_path, real):
+    spare = {label: [] for label in real.taxonomy.leaves}
+    for each in real.spare:
+        if len(labels := real.taxonomy.most_specific(each.labels)) == 1:
+            spare.get(labels[0], []).append(each)
+
+    def answer(body):
+        label = next(one for one in spare if f"- {real.taxonomy[one].name}\n" in prompt_of(body))
+        patent = spare[label].pop() if spare[label] else api.Document(id="")
+        return reply(json.dumps({"title": patent.title, "abstract": patent.abstract, "claim": ""}))
+
+    with ScriptedServer(answer) as server:
+        options = ("--url", server.url, "--model", "spare")
+        project = own_labels(tmp_path / "spare", real, real.validation[:40], *options)
+        set_params(project, {"generators.server.label_sets": "single", "grid.seeds": [0]})
+        metrics = run_stages(project)
+    parts = read_json(project / "data/split/plan.json")["part_of"]
+    corpus = read_lines(project / "data/corpora/server.jsonl")
+    assert np.mean([len({parts[one] for one in row["source_ids"]}) <= 1 for row in corpus]) > 0.95
+    assert metrics["verdict"] == "helped"
+    assert read_json(project / "models/best/model.json")["about"]["uses_llm"]
+
+
+def test_shortened_and_reworded_copies_of_the_users_patents_do_not_help(tmp_path, real):
+    def disguised(patent):
+        words = patent.abstract.split()
+        kept = words[: int(0.6 * len(words))]
+        kept[7::8] = ["thing"] * len(kept[7::8])
+        return replace(patent, id=f"s-{patent.id[3:]}", title="A device", abstract=" ".join(kept))
+
+    corpus = write_patents(tmp_path / "disguised.csv", map(disguised, real.validation))
+    project = own_labels(tmp_path / "copies", real, real.validation, synthetic=corpus)
+    metrics = run_stages(project)
+    for row in read_lines(project / "data/corpora/supplied.jsonl"):
+        assert row["id"][2:] in [source[3:] for source in row["source_ids"]]
+    assert metrics["verdict"] != "helped"
+    assert metrics["best"]["micro_f1"] == pytest.approx(on_test(project, real), abs=0.08)
+
+
+def test_patents_cut_off_to_validate_and_test_still_train_the_shipped_model(tmp_path, real):
+    project = own_labels(tmp_path / "cut", real, real.spare, "--preset", "instant")
+    set_params(project, {"split.cross_validate_below": 100})
+    run_stages(project)
+    assert read_json(project / "results/verdict.json")["ratios"][0]["tested"] < 50
+    evidence = read_json(project / "models/best/evidence.json")
+    assert {row["id"]: tuple(row["labels"]) for row in evidence} == {
+        each.id: each.labels for each in real.spare
+    }
+    assert "not trained on" not in (project / "report/summary.txt").read_text()
+
+
+def test_supplied_files_and_their_unlabelled_relatives_stay_out(tmp_path, real):
+    relative = replace(real.test[0], id="relative", title="Another title", labels=())
+    pool = write_patents(tmp_path / "pool.csv", [relative, replace(real.spare[0], labels=())])
+    project = init(tmp_path / "given", "--preset", "instant", unlabelled=pool, **real.files)
+    run_stages(project)
+    kept = [row["id"] for row in read_lines(project / "data/split/unlabelled.jsonl")]
+    assert kept == [real.spare[0].id]
+    assert len(read_json(project / "models/best/evidence.json")) == len(real.documents)
+    summary = " ".join((project / "report/summary.txt").read_text().split())
+    assert f"rather than {len(real.documents)}, move those files to data.documents" in summary
+    # Label names alone are tried, and do badly. That is no fault of the shipped model.
+    assert "ollapsed" not in summary

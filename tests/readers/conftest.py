@@ -1,8 +1,8 @@
 import openpyxl
 import pytest
 
-from patsynth_core.readers import read_file, read_inputs
-from patsynth_core.settings.reading import ReadSettings
+from patsynth_readers import read_file, read_inputs
+from patsynth_readers.settings import ReadSettings
 
 
 @pytest.fixture

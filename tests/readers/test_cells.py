@@ -1,8 +1,8 @@
 import pytest
 
-from patsynth_core.readers.codes import codes_of
-from patsynth_core.readers.numbers import family_of, id_of, parse_number
-from patsynth_core.readers.values import (
+from patsynth_readers.codes import codes_of
+from patsynth_readers.numbers import family_of, id_of, parse_number
+from patsynth_readers.values import (
     abstract_of,
     applicants_of,
     first_claim_of,

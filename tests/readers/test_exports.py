@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from patsynth_core.readers import read_file
-from patsynth_core.settings.reading import ReadSettings
+from patsynth_readers import read_file
+from patsynth_readers.settings import ReadSettings
 
 EXPORTS = Path(__file__).parents[3] / "shared" / "exports"
 EXPECTED = EXPORTS / "expected.json"

@@ -9,8 +9,8 @@ import pytest
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
-from patsynth_core.readers import is_hub_name, limits, read_file, read_inputs, stream_rows
-from patsynth_core.settings.reading import ReadSettings
+from patsynth_readers import is_hub_name, limits, read_file, read_inputs, stream_rows
+from patsynth_readers.settings import ReadSettings
 
 RECORDS = [
     {"id": "US9900001", "title": "Chair", "labels": ["Seats", "Hinges"]},

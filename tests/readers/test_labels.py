@@ -1,9 +1,9 @@
 import pytest
 
 from patsynth_core.errors import InputError
-from patsynth_core.readers import limits, read_synthetic, read_taxonomy, stream_rows
-from patsynth_core.settings.reading import ReadSettings
 from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_readers import limits, read_synthetic, read_taxonomy, stream_rows
+from patsynth_readers.settings import ReadSettings
 
 TAXONOMY = Taxonomy(
     [

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
-from patsynth_core.readers import limits, read_file, stream_rows
-from patsynth_core.settings.reading import ReadSettings
+from patsynth_readers import limits, read_file, stream_rows
+from patsynth_readers.settings import ReadSettings
 
 ROWS = [
     ["id", "title", "abstract", "labels"],
@@ -143,7 +143,7 @@ def test_the_manual_states_the_limits():
 
 
 def test_importing_the_readers_is_light():
-    probe = "import sys, patsynth_core.readers; print(*sys.modules)"
+    probe = "import sys, patsynth_readers; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
     assert not {"openpyxl", "xlrd", "pyarrow", "datasets", "py3langid", "pandas"} & set(loaded)
 

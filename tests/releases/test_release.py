@@ -8,7 +8,7 @@ import pytest
 from huggingface_hub import DatasetCard, ModelCard
 
 import toy
-from patsynth.releasing import checks
+from patsynth.project import code
 from projects import command, patsynth, read_json, read_lines, set_params, write_patents
 from releases import publishing
 from releases.publishing import HONEST, LABELLED, contents, finish, leaks, new_project, refusal
@@ -133,7 +133,7 @@ def test_a_refused_release_says_why_and_leaves_nothing(project, fault, message):
 
 
 def test_a_run_by_other_code_is_stale(project, monkeypatch):
-    monkeypatch.setattr(checks, "source_digest", lambda package: "upgraded")
+    monkeypatch.setattr(code, "code_digest", lambda package: "upgraded")
     assert "patsynth itself changed" in refusal(project, "release", "v1.0.0")
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import toy
-from patsynth.releasing.cards import escaped, fenced
-from patsynth.releasing.real_text import RealText
-from patsynth.releasing.screening import find_paraphrases, overlaps_with_test, reasons_to_drop
+from patsynth.release.cards import escaped, fenced
+from patsynth.release.real_text import RealText
+from patsynth.release.screening import find_paraphrases, overlaps_with_test, reasons_to_drop
 from patsynth_core.documents import Document
 
 WORDS = st.lists(st.sampled_from(["a", "b"]), max_size=40)

@@ -1,8 +1,8 @@
 import pytest
 from gto.api import find_latest_version, find_versions_in_stage
 
-from patsynth.releasing.tags import Registry, version_name
-from patsynth.tools import ensure_identity, git
+from patsynth.project.tools import ensure_identity, git
+from patsynth.release.tags import Registry, version_name
 from patsynth_core.errors import InputError
 
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toy
-from patsynth_core.settings.retrieval import RelevanceSettings
 from patsynth_retrieval.benchmark import Benchmark
 from patsynth_retrieval.lookup import nearest_patents
+from patsynth_retrieval.settings import RelevanceSettings
 from patsynth_retrieval.variants import corpus_variants, dilution_control
 
 

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from patsynth_core.settings.retrieval import RelevanceSettings
 from patsynth_retrieval import ranking
 from patsynth_retrieval.changes import Change, least_safe
 from patsynth_retrieval.metrics import CUTOFFS, DEPTH, score
 from patsynth_retrieval.ranking import NO_HIT, search
 from patsynth_retrieval.relevance import graded, label_overlap
 from patsynth_retrieval.retrievers import bm25, dense
+from patsynth_retrieval.settings import RelevanceSettings
 
 SEEDS = st.integers(0, 10_000)
 

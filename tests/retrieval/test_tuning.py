@@ -1,16 +1,17 @@
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
 import toy
-from patsynth.embedder_tuning import Tuner
-from patsynth.split_files import Prepared
 from patsynth_core.embeddings import Embedder, embedder_identity, open_embedder
 from patsynth_core.errors import SettingsError, TrainingError
 from patsynth_core.memo import Memo
-from patsynth_core.settings.retrieval import EmbedderSettings
+from patsynth_experiment.embedder_tuning import Tuner
+from patsynth_experiment.experiment import Prepared
+from patsynth_retrieval.settings import EmbedderSettings
 from patsynth_retrieval.tuning import plan_steps, tune, tuning_key
 
 PAIRS = [("wheelchair", "loudspeaker"), ("hearing aid", "walking cane"), ("stent", "toothbrush")]
@@ -75,7 +76,9 @@ def test_pairs_come_from_training_data_only(split, held_out):
     ]
     prepared = Prepared(toy.TAXONOMY, split, {"original": split.trainable}, [])
     everything = EmbedderSettings(pairs=10_000)
-    pairs = Tuner(everything, prepared, "original", corpus, frozenset(held_out)).pairs
+    pairs = Tuner(
+        everything, SimpleNamespace(prepared=prepared), "original", corpus, frozenset(held_out)
+    ).pairs
     closed = {"validation", "test", *held_out}
     real = {each.text for each in split.documents if split.part_of[each.id] not in closed}
     made = {each.text for each in corpus if split.part_of[each.source_ids[0]] not in closed}

@@ -4,6 +4,7 @@ The patents in them are invented. DVC would collect its own files here, so they 
 """
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,14 +12,16 @@ from pathlib import Path
 
 import pytest
 
-from patsynth.params import load_params
+from patsynth.project import TEMPLATE
+from patsynth.project.params import load_params
+from patsynth.project.yaml_files import load_yaml
 from patsynth_core.engine import Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo
-from patsynth_core.readers import read_synthetic
-from patsynth_core.readers.taxonomy_file import read_taxonomy
-from patsynth_core.settings.engines import EngineSettings
-from patsynth_core.settings.reading import ReadSettings
 from patsynth_gen.engines.store import CompletionStore
+from patsynth_readers import read_synthetic
+from patsynth_readers.settings import ReadSettings
+from patsynth_readers.taxonomy_file import read_taxonomy
 from projects import command, init, patsynth, read_json, read_lines
 from releases.publishing import contents, refusal
 
@@ -75,11 +78,54 @@ def test_the_release_is_pulled_and_a_newer_one_is_refused(stored, tmp_path):
     assert "upgrade patsynth" in refusal(tmp_path, "pull", project, "--out", "newer")
 
 
-@pytest.mark.slow
-def test_the_project_runs_and_is_released(stored, tmp_path):
+@pytest.fixture
+def project(stored, tmp_path):
     project = init(tmp_path / "project", "--preset", "instant")
     shutil.copytree(stored / "project", project, dirs_exist_ok=True)
     (project / "dvc.yaml.stored").replace(project / "dvc.yaml")
+    return project
+
+
+def checked(project):
+    result = patsynth(project, "upgrade", "--check", check=False)
+    assert result.exit_code == 1
+    return result.stdout
+
+
+def test_an_upgrade_keeps_settings_comments_and_the_users_own_stage(project):
+    params, pipeline = project / "params.yaml", project / "dvc.yaml"
+    params.write_text(params.read_text().replace("  gamma: 2", "  gamma: 3  # Ours is sharper."))
+    mine = "stages:\n  mine:\n    cmd: echo  # Keep me.\n"
+    pipeline.write_text(pipeline.read_text().replace("stages:\n", mine))
+    before = params.read_text(), pipeline.read_text()
+
+    assert "patsynth upgrade" in refusal(project, "stage", "code")
+    assert "from format 1" in checked(project)
+    assert (params.read_text(), pipeline.read_text()) == before
+    assert "requests" not in patsynth(project, "upgrade").output
+    assert "up to date" in patsynth(project, "upgrade", "--check").output
+
+    comments = re.findall("# .*", before[0])
+    assert [each for each in comments if each not in params.read_text()] == []
+    classifier = load_params(params).classifiers["kernel_ridge"]
+    assert (classifier.gamma, classifier.synthetic_weights) == (3, (0.03, 0.1, 0.3, 1))
+    stages = load_yaml(pipeline)["stages"]
+    assert stages.pop("mine") == {"cmd": "echo"}
+    assert stages == load_yaml(TEMPLATE / "dvc.yaml")["stages"]
+    assert "# Keep me." in pipeline.read_text()
+
+
+def test_an_upgrade_says_when_requests_will_be_sent_again(project):
+    params = project / "params.yaml"
+    params.write_text(params.read_text().replace("[supplied]", "[server]"))
+    assert "server now show other examples" in checked(project)
+
+
+@pytest.mark.slow
+def test_the_project_runs_and_is_released(project):
+    stopped = command(project, "dvc", "repro", check=False)
+    assert stopped.returncode
+    assert "patsynth upgrade" in stopped.stderr
     assert "Verdict: " in command(project, "patsynth", "run").stdout
     patsynth(project, "release", "v1.0.0")
     assert read_json(project / "release/release.json")["rows"] == 6

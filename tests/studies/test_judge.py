@@ -3,9 +3,9 @@ import json
 import pytest
 
 import toy
-from patsynth.studies.judge import _finding
 from patsynth_core.engine import Completion
 from patsynth_eval.rating import rate
+from patsynth_experiment.studies.judge import _finding
 
 GOOD = {"plausibility": 4, "label_consistency": 5, "novelty": 1}
 

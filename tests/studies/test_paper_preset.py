@@ -5,10 +5,10 @@ import pytest
 import toy
 from engines.servers import ScriptedServer
 from patsynth import read_documents
-from patsynth.params import editing
+from patsynth.project.params import editing
 from patsynth_core.files import write_json_lines
-from patsynth_core.settings.base import DEFAULT_EMBEDDER
-from patsynth_core.settings.studies import StudySettings
+from patsynth_core.settings import DEFAULT_EMBEDDER
+from patsynth_experiment.study_settings import StudySettings
 from projects import command, patsynth, read_json, run_stages
 from releases.publishing import copycat
 

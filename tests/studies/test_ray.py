@@ -8,13 +8,13 @@ import pytest
 
 import toy
 from engines.asking import numbered, texts
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError, SettingsError
 from patsynth_core.executor import open_executor
 from patsynth_core.executor.ray_cluster import LOOPBACK_ONLY, PRIVATE, without_api_server
+from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Work
 from patsynth_core.memo import Memo
-from patsynth_core.settings.engines import EngineSettings
-from patsynth_core.settings.executor import ExecutorSettings
 from patsynth_gen.engines import open_engine
 from projects import run_with
 

@@ -8,10 +8,10 @@ import pytest
 
 import toy
 from patsynth_core.errors import SettingsError
-from patsynth_core.settings.studies import StudySettings
-from patsynth_core.study_result import Chart
 from patsynth_eval.leakage import LabelNames
-from patsynth_eval.report.charts import image
+from patsynth_experiment.report.charts import image
+from patsynth_experiment.study_result import Chart
+from patsynth_experiment.study_settings import StudySettings
 from projects import patsynth, read_json, run_stages, run_with, set_params, write_patents
 
 OF_CLASSIFIERS = list(StudySettings.model_fields)[:11]

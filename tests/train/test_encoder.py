@@ -10,16 +10,20 @@ from transformers import AutoModel, AutoTokenizer, BertConfig, ModernBertConfig
 
 import toy
 from patsynth_core.errors import InputError, SettingsError, TrainingError
-from patsynth_core.settings.base import DEFAULT_EMBEDDER
-from patsynth_core.settings.classifiers import ClassifierSettings, KernelRidgeSettings
-from patsynth_core.settings.neural import ComputeSettings, EncoderSettings
+from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_train.classifiers import encoder
 from patsynth_train.classifiers.neural import runtime
-from patsynth_train.classifiers.neural.loop import Lesson, fine_tune
+from patsynth_train.classifiers.neural.loop import Objective, fine_tune
 from patsynth_train.classifiers.neural.stopping import ranking_quality, stopping_score
 from patsynth_train.losses import LOSSES
-from patsynth_train.mixes import TrainingSet
 from patsynth_train.saving import load_model, save_model
+from patsynth_train.settings import (
+    ClassifierSettings,
+    ComputeSettings,
+    EncoderSettings,
+    KernelRidgeSettings,
+)
+from patsynth_train.training_set import TrainingSet
 
 EXAMPLES = TrainingSet.of(toy.patents(12), toy.TAXONOMY)
 NEW = toy.patents(9, seed=5)
@@ -58,11 +62,11 @@ def learner(trainer, tiny):
 def test_minilm_learns_the_toy_task_and_predicts_the_same_after_loading(trainer, tmp_path):
     settings = EncoderSettings(max_tokens=16, epochs=2, patience=1, precision="float32")
     subject = trainer(toy.holdout(), settings=settings)
-    result = subject.run("real_only", 0)
-    assert (result.test_predicted == toy.TAXONOMY.matrix(subject.split.tested)).mean() > 0.95
+    result = toy.result_of(subject)
+    assert (result.predicted[0] == toy.TAXONOMY.matrix(subject.split.tested)).mean() > 0.95
 
     folder = tmp_path / "model"
-    save_model(folder, subject.model("real_only", 0, result), settings, {})
+    save_model(folder, toy.model_of(subject, result), settings, {})
     predictions = load_model(folder).predict(subject.split.tested)
     scores = np.array([list(each.scores.values()) for each in predictions])
     assert scores == pytest.approx(result.test_scores, abs=1e-4)
@@ -99,20 +103,23 @@ def test_a_batch_cut_by_length_has_the_gradient_of_the_padded_one(learner):
     cut = [replace(each, abstract=each.abstract[: 20 * n]) for n, each in enumerate(NEW)]
     examples = replace(TrainingSet.of(cut, toy.TAXONOMY), weights=np.linspace(0.1, 2, len(cut)))
     network = subject.pretrained()
-    lesson = subject.prepare(network, examples, "bce")
-    assert 2 < len(list(network.runtime.passes(lesson.texts))) < len(cut)
-    lesson.backward(np.arange(len(cut)), network.runtime)
+    objective = subject.prepare(network, examples, "bce")
+    assert 2 < len(list(network.runtime.passes(objective.texts))) < len(cut)
+    objective.backward(np.arange(len(cut)), network.runtime)
 
     weights = torch.tensor(examples.weights / examples.weights.mean()).float()[:, None]
-    logits, targets = network(*network.inputs(lesson.texts)), torch.tensor(examples.labels).float()
+    logits, targets = (
+        network(*network.inputs(objective.texts)),
+        torch.tensor(examples.labels).float(),
+    )
     loss = binary_cross_entropy_with_logits(logits, targets, weights)
     expected = torch.autograd.grad(loss, list(network.parameters()))
     torch.testing.assert_close([each.grad for each in network.parameters()], list(expected))
 
 
 def test_an_epoch_of_more_rows_repeats_them_evenly():
-    lesson = Lesson(examples=replace(EXAMPLES, epoch_rows=30), texts=[[1]] * 12, losses=None)
-    batches = list(lesson.batches(8, np.random.default_rng(0)))
+    objective = Objective(examples=replace(EXAMPLES, epoch_rows=30), texts=[[1]] * 12, losses=None)
+    batches = list(objective.batches(8, np.random.default_rng(0)))
     assert [len(batch) for batch in batches] == [8, 8, 8, 6]
     assert sorted(np.bincount(np.concatenate(batches))) == [2] * 6 + [3] * 6
 
@@ -120,7 +127,7 @@ def test_an_epoch_of_more_rows_repeats_them_evenly():
 def test_interleaved_batches_are_pure_and_evenly_spread():
     late = np.arange(12) >= 4
     examples = replace(EXAMPLES, late=late, interleaved=True)
-    batches = Lesson(examples=examples, texts=[[1]] * 12, losses=None).batches(
+    batches = Objective(examples=examples, texts=[[1]] * 12, losses=None).batches(
         2, np.random.default_rng(0)
     )
     assert [late[batch].mean() for batch in batches] == [1, 0, 1, 1, 0, 1]
@@ -136,8 +143,8 @@ def test_the_second_phase_has_its_own_rows_and_half_the_rate(learner):
 
     examples = replace(EXAMPLES, late=np.arange(12) >= 4)
     settings = EncoderSettings(epochs=2, learning_rate=0.1, warmup_share=0, weight_decay=0)
-    lesson = Lesson(examples=examples, texts=[[1]] * 12, losses=losses)
-    fine_tune(weight, lesson, settings, runtime, seed=0, score=None)
+    objective = Objective(examples=examples, texts=[[1]] * 12, losses=losses)
+    fine_tune(weight, objective, settings, runtime, seed=0, score=None)
     (first, start), (second, middle) = seen
     assert (first, second) == (list(range(4)), list(range(4, 12)))
     # Adam's first step is as long as the learning rate.
@@ -152,9 +159,9 @@ def test_early_stopping_waits_and_goes_back_to_the_best_epoch(learner):
         seen.append(subject.reader.logits(network, NEW))
         return [0.1, 0.3, 0.2, 0.3, 0.9][len(seen) - 1]
 
-    lesson = subject.prepare(network, EXAMPLES, "bce")
+    objective = subject.prepare(network, EXAMPLES, "bce")
     settings = EncoderSettings(epochs=5, patience=2, learning_rate=1e-3)
-    fine_tune(network, lesson, settings, network.runtime, seed=0, score=score)
+    fine_tune(network, objective, settings, network.runtime, seed=0, score=score)
     kept = subject.reader.logits(network, NEW)
     assert [(kept == each).all() for each in seen] == [False, True, False, False]
 

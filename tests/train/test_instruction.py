@@ -10,15 +10,15 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig
 import toy
 from patsynth_core.documents import Document
 from patsynth_core.errors import SettingsError
-from patsynth_core.settings.neural import InstructionSettings
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_train.classifiers import instruction
 from patsynth_train.classifiers.instruction import adapter
 from patsynth_train.classifiers.instruction.answering import Answerer
 from patsynth_train.classifiers.instruction.dialogue import OPENING, Script
 from patsynth_train.classifiers.instruction.fitting import answer_losses
-from patsynth_train.mixes import TrainingSet
 from patsynth_train.saving import load_model, save_model
+from patsynth_train.settings import InstructionSettings
+from patsynth_train.training_set import TrainingSet
 
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NAMES = ["Wheel", "Wheel chair seats", "Wheel chair brakes", 'Say "ah"', "Other", "Other"]
@@ -150,11 +150,11 @@ def test_smollm2_learns_the_toy_task_and_predicts_the_same_after_loading(trainer
         model=SMOLLM, max_tokens=12, learning_rate=2e-3, batch_size=2, epochs=2, lora_rank=8
     )
     subject = trainer(toy.holdout(), settings=settings)
-    result = subject.run("real_only", 0)
-    assert (result.test_predicted == toy.TAXONOMY.matrix(subject.split.tested)).mean() > 0.9
+    result = toy.result_of(subject)
+    assert (result.predicted[0] == toy.TAXONOMY.matrix(subject.split.tested)).mean() > 0.9
 
     folder = tmp_path / "model"
-    save_model(folder, subject.model("real_only", 0, result), settings, {})
+    save_model(folder, toy.model_of(subject, result), settings, {})
     predictions = load_model(folder).predict(subject.split.tested[:6])
     scores = np.array([list(each.scores.values()) for each in predictions])
     assert scores == pytest.approx(result.test_scores[:6], abs=1e-4)

@@ -4,7 +4,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 import toy
 from patsynth_train.classifiers.kernel_ridge import solver
-from patsynth_train.mixes import TrainingSet
+from patsynth_train.training_set import TrainingSet
 
 PLAIN = {"tfidf_weights": 0.5, "penalties": 0.2, "name_weights": 0, "neighbour_share": 0}
 

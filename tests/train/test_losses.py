@@ -4,8 +4,8 @@ from typing import get_args
 import pytest
 import torch
 
-from patsynth_core.settings.neural import LossName
 from patsynth_train.losses import LOSSES, Counts
+from patsynth_train.settings import LossName
 
 # Of ten rows, two have the first label and five the second.
 COUNTS = Counts(positives=torch.tensor([2.0, 5.0]), negatives=torch.tensor([8.0, 5.0]))

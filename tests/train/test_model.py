@@ -13,8 +13,8 @@ from patsynth_train.saving import load_model, save_model
 @pytest.fixture
 def saved(trainer, tmp_path):
     subject = trainer(toy.holdout(), pool=toy.patents(100, seed=6), name_weights=0.2)
-    result = subject.run("real_only", 0)
-    save_model(tmp_path / "model", subject.model("real_only", 0, result), subject.settings, {})
+    result = toy.result_of(subject)
+    save_model(tmp_path / "model", toy.model_of(subject, result), subject.settings, {})
     return tmp_path / "model", result
 
 

@@ -10,8 +10,7 @@ from sklearn.metrics import f1_score
 import toy
 from patsynth_train import calibration
 from patsynth_train.calibration import fit_curves
-from patsynth_train.thresholds import Decision, f1, shrunk_thresholds
-from patsynth_train.tuning import blind_micro_f1
+from patsynth_train.thresholds import Decision, blind_micro_f1, f1, shrunk_thresholds
 
 
 def simulated(rows, slopes, intercepts, seed=0):
@@ -67,7 +66,8 @@ def test_each_metric_does_best_when_it_is_the_aim():
 
 @given(arrays(float, (6, 4), elements=st.floats(-1e3, 1e3, width=32)), arrays(bool, (6, 4)))
 def test_any_outputs_give_probabilities_and_parents_go_with_children(outputs, truth):
-    scores, labels = Decision.tuned(outputs, truth, "micro_f1").decide(outputs, toy.TAXONOMY)
+    decision = Decision.tuned(outputs, truth, "micro_f1")
+    scores, labels = decision.scores(outputs, toy.TAXONOMY), decision.labels(outputs, toy.TAXONOMY)
     assert ((scores >= 0) & (scores <= 1)).all()
     assert (scores[:, 0] >= scores[:, 1:3].max(axis=1)).all()
     assert (labels[:, 0] >= labels[:, 1:3].any(axis=1)).all()

@@ -17,7 +17,7 @@ def add(file: str, unlabelled: bool) -> None:
     A corrected file takes the place of its earlier copy, if it has the same name and still labels
     that copy's patents.
     """
-    from patsynth.inputs import (
+    from patsynth.project.inputs import (
         copy_in,
         read_data,
         read_with,
@@ -25,7 +25,7 @@ def add(file: str, unlabelled: bool) -> None:
         track_inputs,
         understood,
     )
-    from patsynth.params import editing, load_params
+    from patsynth.project.params import editing, load_params
     from patsynth_core.errors import InputError
 
     data, role = load_params().data, "unlabelled" if unlabelled else "documents"

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from patsynth import presets
 from patsynth.commands.options import label_options, table_options
+from patsynth.project import presets
 
 
 @click.command()
@@ -40,9 +40,9 @@ from patsynth.commands.options import label_options, table_options
 @click.option("--multilingual", is_flag=True, help="For patents that are not all in English.")
 def init(folder: Path, **options: Any) -> None:
     """Make a project in DIR. Without --documents it uses the demo corpus."""
-    from patsynth.new_project import Wishes, create_project
+    from patsynth.project.creating import InitOptions, create_project
 
-    for line in create_project(folder, Wishes(**options)):
+    for line in create_project(folder, InitOptions(**options)):
         click.echo(line)
     if not str(folder.absolute()).isascii():
         click.echo(

@@ -19,7 +19,7 @@ def memo(prune: bool, prune_completions: bool) -> None:
 
     from rich.filesize import decimal
 
-    from patsynth.params import load_params
+    from patsynth.project.params import load_params
     from patsynth_core.memo import Memo
 
     load_params()

@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from patsynth.commands.upgrade import upgraded
+
 
 @click.command()
 @click.option(
@@ -16,11 +18,12 @@ import click
 )
 def preview(count: int) -> None:
     """Write a few samples, and estimate the tokens, time and cost of the whole run."""
-    from patsynth.params import load_params
-    from patsynth.previewing import preview_lines
-    from patsynth.tools import reproduce
-    from patsynth_core.settings.generators import GeneratorSettings
+    from patsynth.project.params import load_params
+    from patsynth.project.previewing import preview_lines
+    from patsynth.project.tools import reproduce
+    from patsynth_gen.settings import GeneratorSettings
 
+    upgraded()
     params = load_params()
     chosen = {name: params.generators[name] for name in params.grid.generators}
     writers = {name: each for name, each in chosen.items() if isinstance(each, GeneratorSettings)}

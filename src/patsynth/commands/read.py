@@ -14,10 +14,10 @@ from patsynth.commands.options import label_options, table_options
 @table_options
 def read(file: str, labels: str | None, **options: Any) -> None:
     """Show what is understood of FILE: one JSON object per patent."""
-    from patsynth.params import read_settings
+    from patsynth.project.params import read_settings
     from patsynth_core.progress import note
-    from patsynth_core.readers import read_file, read_taxonomy
     from patsynth_core.storage import document_row
+    from patsynth_readers import read_file, read_taxonomy
 
     reading = read_file(file, read_settings(**options), read_taxonomy(labels) if labels else None)
     for document in reading.documents:

@@ -12,7 +12,7 @@ import click
 @click.option("--licence", metavar="ID", help="The release's licence, such as cc-by-4.0.")
 def release(version: str, with_paraphrases: bool, licence: str | None) -> None:
     """Build, commit and tag the current run as VERSION, such as v1.0.0."""
-    from patsynth.releasing.releasing import make_release
+    from patsynth.release.releasing import make_release
 
     for line in make_release(version, with_paraphrases=with_paraphrases, licence=licence):
         click.echo(line)
@@ -22,8 +22,8 @@ def release(version: str, with_paraphrases: bool, licence: str | None) -> None:
 @click.argument("repo", default=".")
 def releases(repo: str) -> None:
     """List the releases of this project, or of REPO, with their verdicts."""
-    from patsynth.releasing.listing import release_table
-    from patsynth.releasing.source import opened
+    from patsynth.release.listing import release_table
+    from patsynth.release.source import opened
 
     with opened(repo) as folder:
         click.echo("\n".join(release_table(folder)))
@@ -34,7 +34,7 @@ def releases(repo: str) -> None:
 @click.argument("stage")
 def promote(version: str, stage: str) -> None:
     """Make VERSION the release in STAGE, such as prod."""
-    from patsynth.releasing.tags import Registry, version_name
+    from patsynth.release.tags import Registry, version_name
 
     name = version_name(version)
     Registry(Path()).promote(name, stage)
@@ -49,8 +49,8 @@ def promote(version: str, stage: str) -> None:
 )
 def pull(repo: str, version: str | None, out: Path) -> None:
     """Download and verify a release from REPO, a git URL or a project's folder."""
-    from patsynth.releasing import layout
-    from patsynth.releasing.pulling import pull_release
+    from patsynth.release import layout
+    from patsynth.release.pulling import pull_release
 
     pulled = pull_release(repo, version, out)
     click.echo(f"Pulled {pulled} into {out}. Every file matches its SHA-256.\n\nNext:")

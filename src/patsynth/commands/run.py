@@ -1,21 +1,22 @@
 """patsynth run, and the stages that it runs."""
 
 import sys
-from importlib import import_module
 
 import click
 
 from patsynth import project
+from patsynth.commands.upgrade import upgraded
 from patsynth.stages import STAGES
 
 
 @click.command()
 def run() -> None:
     """Bring the project in this folder up to date, as `dvc repro` does."""
-    from patsynth.params import load_params
-    from patsynth.scaffold import track_new_inputs
-    from patsynth.tools import reproduce
+    from patsynth.project.params import load_params
+    from patsynth.project.scaffold import track_new_inputs
+    from patsynth.project.tools import reproduce
 
+    upgraded()
     track_new_inputs(load_params())
     if status := reproduce():
         sys.exit(status)
@@ -27,9 +28,6 @@ def run() -> None:
 @click.argument("arguments", nargs=-1)
 def stage(name: str, arguments: tuple[str, ...]) -> None:
     """Run one stage of dvc.yaml."""
-    from patsynth.params import load_params
-    from patsynth.scaffold import check_experiment_has_files
+    from patsynth.stages.running import run_stage
 
-    params = load_params()
-    check_experiment_has_files(params)
-    import_module(f"patsynth.stages.{name}").run(params, *arguments)
+    run_stage(name, arguments)

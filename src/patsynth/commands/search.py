@@ -5,6 +5,7 @@ import sys
 import click
 
 from patsynth import project
+from patsynth.commands.upgrade import upgraded
 
 
 @click.command()
@@ -26,17 +27,19 @@ from patsynth import project
 @click.option("--json", "as_json", is_flag=True, help="One JSON object per patent.")
 def search(text: str, top: int, embedder: str | None, as_json: bool) -> None:
     """List the project's real patents that are nearest to TEXT. `-` reads standard input."""
-    from patsynth.params import load_params
-    from patsynth.tools import reproduce
+    from patsynth.project.params import load_params
+    from patsynth.project.tools import reproduce
 
     params = load_params()
     raw = sys.stdin.buffer.read() if text == "-" else text.encode(errors="replace")
     if not (text := raw.decode("utf-8-sig", errors="replace").strip()):
         raise click.UsageError("TEXT is empty. Describe what to look for.")
-    if not (params.data.documents or project.NOTES.exists()) and (status := reproduce("read")):
-        sys.exit(status)
+    if not (params.data.documents or project.NOTES.exists()):
+        upgraded()
+        if status := reproduce("read"):
+            sys.exit(status)
 
-    from patsynth.searching import find, json_lines, plain_lines
+    from patsynth.project.searching import find, json_lines, plain_lines
 
     hits = find(params, text, embedder, top)
     for line in (json_lines if as_json else plain_lines)(hits):

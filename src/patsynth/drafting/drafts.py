@@ -12,18 +12,18 @@ from patsynth_core.errors import GenerationError, InputError, SettingsError
 from patsynth_core.files import write_text
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
-from patsynth_core.settings.drafting import (
+from patsynth_draft import export
+from patsynth_draft.outlining import CHARACTERS_PER_BULLET, PROPOSED, propose_outline
+from patsynth_draft.readers import read_outline, read_paper
+from patsynth_draft.review.page import Review
+from patsynth_draft.sections import Sections, count_words
+from patsynth_draft.settings import (
     DEFAULT_WRITER,
     MAX_WORDS,
     SMALL_CONTEXT_TOKENS,
     USUAL_CONTEXT_TOKENS,
     WriterSettings,
 )
-from patsynth_draft import export
-from patsynth_draft.outlining import CHARACTERS_PER_BULLET, PROPOSED, propose_outline
-from patsynth_draft.readers import read_outline, read_paper
-from patsynth_draft.review.page import Review
-from patsynth_draft.sections import Sections, count_words
 from patsynth_draft.writing.budgets import run_together
 from patsynth_draft.writing.chunks import weights
 from patsynth_draft.writing.copgen import Writer, fewest_words, usual_words

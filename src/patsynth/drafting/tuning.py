@@ -6,11 +6,11 @@ from dataclasses import asdict, replace
 from patsynth import project
 from patsynth_core.errors import SettingsError
 from patsynth_core.memo import content_key
-from patsynth_core.settings.drafting import Pap2PatSettings, WriterSettings
-from patsynth_core.settings.neural import InstructionSettings
 from patsynth_draft.readers.dataset import Pair
+from patsynth_draft.settings import Pap2PatSettings, WriterSettings
 from patsynth_draft.systems import chunk_lessons
 from patsynth_gen.engines.chat import prompt_tokens
+from patsynth_train.settings import InstructionSettings
 
 
 def tuned_writer(training: Sequence[Pair], settings: Pap2PatSettings) -> WriterSettings:

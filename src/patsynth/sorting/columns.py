@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import count
 
-from patsynth_core.readers import RowStream
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_readers import RowStream
 from patsynth_train.model import Prediction
 
 ADDED = (

@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from patsynth import project
-from patsynth.params import load_params, read_settings
-from patsynth.releasing import layout
+from patsynth.project.params import load_params, read_settings
+from patsynth.release import layout
 from patsynth_core.errors import PatsynthError
 from patsynth_core.memo import Memo
-from patsynth_core.readers import RowStream, stream_rows
+from patsynth_readers import RowStream, stream_rows
 from patsynth_train.model import Model
 from patsynth_train.saving import load_model
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import click
 
+from patsynth.project.sheets import SHEET_WRITERS
 from patsynth.sorting.columns import Columns
 from patsynth.sorting.landscape import Landscape
-from patsynth.sorting.sheets import SHEET_WRITERS
 from patsynth_core.errors import InputError
 from patsynth_core.files import replacing, write_json_lines
 from patsynth_core.progress import note, progress
-from patsynth_core.readers import Row, RowStream
+from patsynth_readers import Row, RowStream
 from patsynth_train.model import Model, Prediction
 from patsynth_train.review import pick_for_review
 

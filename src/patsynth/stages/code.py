@@ -3,29 +3,19 @@
 from pathlib import Path
 
 from patsynth import project
-from patsynth.embedders import check_tuned_embedders
+from patsynth.project.code import code_digests
+from patsynth.project.embedders import check_tuned_embedders
+from patsynth.project.params import Params
 from patsynth_core.errors import SettingsError
 from patsynth_core.executor.ray_cluster import require_ray
 from patsynth_core.files import write_text
 from patsynth_core.progress import note
-from patsynth_core.settings.generators import GeneratorSettings
-from patsynth_core.settings.params import Params
-from patsynth_core.source import source_digest
 from patsynth_gen.engines.backend import check_engine
-
-PACKAGES = {
-    "wiring": "patsynth",
-    "core": "patsynth_core",
-    "gen": "patsynth_gen",
-    "train": "patsynth_train",
-    "eval": "patsynth_eval",
-    "retrieval": "patsynth_retrieval",
-    "draft": "patsynth_draft",
-}
+from patsynth_gen.settings import GeneratorSettings
 
 
 def run(params: Params) -> None:
-    for source in map(Path, params.sources):
+    for source in map(Path, params.files):
         if source.exists() and not source.absolute().is_relative_to(project.INPUT.absolute()):
             raise SettingsError(
                 f"{project.PARAMS} names {source}. Copy it to {project.INPUT} and name it there, "
@@ -38,7 +28,7 @@ def run(params: Params) -> None:
     if params.executor.kind == "ray":
         require_ray()
     if params.studies:
-        from patsynth.studies.overview import overview
+        from patsynth_experiment.studies.overview import overview
 
         note("\n".join(overview(params)))
     # Stages depend on these folders, and DVC complains of one that is missing or empty.
@@ -48,5 +38,5 @@ def run(params: Params) -> None:
     for folder in (project.INPUT, project.PROMPTS, *unfilled):
         if not any(folder.glob("*")):
             write_text(folder / ".keep", "")
-    for name, package in PACKAGES.items():
-        write_text(project.CODE / name, source_digest(package) + "\n")
+    for path, digest in code_digests().items():
+        write_text(path, digest)

@@ -1,22 +1,20 @@
 """An embedder tuned on the first ratio's training patents, for search and for classifiers."""
 
 from patsynth import project
-from patsynth.embedder_tuning import Tuner
-from patsynth.embedders import classifiers_using
-from patsynth.recipes import rows_for
-from patsynth.split_files import load_prepared
-from patsynth_core.cells import ALL_STRATEGIES
+from patsynth.project.embedders import classifiers_using
+from patsynth.project.params import Params
+from patsynth.project.store import open_experiment
 from patsynth_core.embeddings import copy_embedder
 from patsynth_core.errors import SettingsError
 from patsynth_core.files import replacing
 from patsynth_core.progress import note
 from patsynth_core.rounds import FOLD
-from patsynth_core.settings.params import Params
-from patsynth_core.storage import load_corpus
+from patsynth_experiment.embedder_tuning import Tuner
 
 
 def run(params: Params, name: str) -> None:
-    prepared, settings, ratio = load_prepared(), params.embedders[name], params.grid.ratios[0]
+    experiment = open_experiment(params)
+    prepared, settings, ratio = experiment.prepared, params.embedders[name], params.grid.ratios[0]
     users = classifiers_using(params, name)
     if users and any(part.startswith(FOLD) for part in prepared.split.part_of.values()):
         raise SettingsError(
@@ -24,12 +22,8 @@ def run(params: Params, name: str) -> None:
             "cross-validation would score it on labels that it has seen. Give data.validation and "
             "data.test, or set split.cross_validate_below to 0."
         )
-    corpus = [
-        row
-        for generator in params.grid.generators[:1]
-        for row in rows_for(load_corpus(project.corpus_path(generator)), ratio, ALL_STRATEGIES)
-    ]
-    tuner = Tuner(settings, prepared, ratio, corpus)
+    corpus = experiment.corpus(next(iter(params.grid.generators), None), ratio)
+    tuner = Tuner(settings, experiment, ratio, corpus)
     if not (tuned := tuner.folder(settings.tune_on)):
         raise SettingsError(
             f"Too few {settings.tune_on} pairs share a label to tune {name}. In {project.PARAMS}, "

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from patsynth import project
 from patsynth.drafting.tuning import tuned_writer
+from patsynth.project.params import Params
 from patsynth_core.files import write_text
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
-from patsynth_core.settings.drafting import Pap2PatSettings
-from patsynth_core.settings.params import Params
 from patsynth_draft.metrics.entailment import Entailment
 from patsynth_draft.metrics.scorecard import Scorer
 from patsynth_draft.readers.dataset import Pair, read_pair, split_folders
 from patsynth_draft.sections import Sections, to_markdown
+from patsynth_draft.settings import Pap2PatSettings
 from patsynth_draft.systems import SYSTEMS, Bench
 from patsynth_gen.engines import open_engine
 

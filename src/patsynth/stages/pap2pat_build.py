@@ -6,12 +6,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from patsynth import project
+from patsynth.project.params import Params
 from patsynth_core.errors import InputError
 from patsynth_core.files import replacing, write_json
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
-from patsynth_core.readers.formats.uspto import patents_in
-from patsynth_core.settings.params import Params
 from patsynth_draft.building import patent_xml, storing
 from patsynth_draft.building.matching import Record, match_pairs
 from patsynth_draft.building.sources import read_papers
@@ -20,6 +19,7 @@ from patsynth_draft.readers import read_paper
 from patsynth_draft.readers.dataset import METADATA
 from patsynth_draft.sections import Paper, to_markdown
 from patsynth_gen.engines import open_engine
+from patsynth_readers.formats.uspto import patents_in
 
 SHORTEST_PAPER = 8000
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 
 from patsynth import project
-from patsynth.inputs import read_data
+from patsynth.project.inputs import read_data
+from patsynth.project.params import Params
 from patsynth_core.documents import Document
 from patsynth_core.files import write_json
 from patsynth_core.memo import stable_seed
 from patsynth_core.progress import note
-from patsynth_core.readers import Inputs
-from patsynth_core.settings.data import DataSettings
-from patsynth_core.settings.params import Params
 from patsynth_core.storage import save_documents, save_taxonomy
+from patsynth_readers import Inputs
+from patsynth_readers.settings import DataSettings
 
 
 def run(params: Params) -> None:
@@ -23,6 +23,7 @@ def run(params: Params) -> None:
 
     # File by file, so that patents added later leave the examples of earlier prompts in place.
     labelled = [document for file in inputs.labelled for document in shuffled(file)]
+    write_json(project.READ / "batches.json", [len(file) for file in inputs.labelled])
     roles = {
         "documents": labelled,
         "validation": inputs.validation,
@@ -40,9 +41,9 @@ def run(params: Params) -> None:
 
 
 def _demo(data: DataSettings) -> Inputs:
-    from patsynth_core.demo.corpus import cut_corpus
-    from patsynth_core.demo.download import demo_table
-    from patsynth_core.demo.labels import demo_taxonomy
+    from patsynth_readers.demo.corpus import cut_corpus
+    from patsynth_readers.demo.download import demo_table
+    from patsynth_readers.demo.labels import demo_taxonomy
 
     corpus = cut_corpus(demo_table(), demo_taxonomy(), data.demo, data.seed)
     return Inputs(

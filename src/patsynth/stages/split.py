@@ -1,15 +1,16 @@
 """The parts of the labelled patents, and the training set at each ratio."""
 
 from collections import Counter
-from itertools import compress
+from itertools import compress, islice
 
 from patsynth import project
-from patsynth.split_files import Prepared, save_prepared
+from patsynth.project.params import Params
+from patsynth.project.store import save_prepared
 from patsynth_core.imbalance import Balance, sample_ratio
 from patsynth_core.progress import note
-from patsynth_core.settings.params import Params
 from patsynth_core.splits import split_documents
-from patsynth_core.storage import load_documents, load_taxonomy
+from patsynth_core.storage import load_documents, load_json, load_taxonomy
+from patsynth_experiment.experiment import Prepared
 
 
 def run(params: Params) -> None:
@@ -18,7 +19,9 @@ def run(params: Params) -> None:
         load_documents(project.READ / f"{role}.jsonl")
         for role in ("documents", "validation", "test", "unlabelled")
     )
-    split = split_documents(documents, validation, test, taxonomy, params.split)
+    remaining = iter(documents)
+    batches = [list(islice(remaining, size)) for size in load_json(project.READ / "batches.json")]
+    split = split_documents(batches, params.split, validation=validation, test=test, pool=pool)
     sizes = sorted(Counter(split.part_of.values()).items())
     note(f"Parts: {', '.join(f'{part} {size:,}' for part, size in sizes)}.")
     for role, count in split.leaks.items():
@@ -34,4 +37,6 @@ def run(params: Params) -> None:
             f"Ratio {ratio}: {balance.documents:,} training patents, median {balance.median:g} per "
             f"label, max/min {balance.max_over_min:.0f}, Gini {balance.gini:.2f}."
         )
-    save_prepared(Prepared(taxonomy, split, real, pool))
+    # A relative of a labelled patent would train while its family is held out.
+    unrelated = [each for each in pool if not split.parts_behind(each)]
+    save_prepared(Prepared(taxonomy, split, real, unrelated))

@@ -4,45 +4,39 @@ import os
 from dataclasses import asdict
 
 import click
-import numpy as np
 from pydantic import TypeAdapter
 
 from patsynth import project
-from patsynth.cell_files import load_cells
-from patsynth.split_files import load_prepared
-from patsynth.study_files import load_result, save_result
+from patsynth.project.params import Params
+from patsynth.project.store import open_experiment
+from patsynth.project.study_files import load_result, save_result
 from patsynth_core.files import write_json, write_text
-from patsynth_core.funnel import Funnel
 from patsynth_core.imbalance import Balance
-from patsynth_core.settings.params import Params
-from patsynth_core.settings.studies import StudySettings
-from patsynth_core.storage import load_corpus, load_json
-from patsynth_core.study_result import StudyResult
-from patsynth_eval.analysis import Analysis, summarise
-from patsynth_eval.report.findings import ANALYSIS, Findings
-from patsynth_eval.report.page import render_page
-from patsynth_eval.report.plots import plot_tables
-from patsynth_eval.report.wording import summary
-from patsynth_eval.verdict import judge
+from patsynth_core.storage import load_json
+from patsynth_experiment.analysis import Analysis, summarise
+from patsynth_experiment.arms import WRITE
+from patsynth_experiment.report.findings import ANALYSIS, Findings
+from patsynth_experiment.report.page import render_page
+from patsynth_experiment.report.plots import plot_tables
+from patsynth_experiment.report.wording import summary
+from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.study_settings import StudySettings
+from patsynth_experiment.verdict import judge
+from patsynth_gen.funnel import Funnel
 
 
 def run(params: Params) -> None:
-    prepared, grid = load_prepared(with_test_labels=True), params.grid
-    taxonomy, split, notes = prepared.taxonomy, prepared.split, load_json(project.NOTES)
-    truth = taxonomy.matrix(split.tested)
-    families = np.array([split.group_of[document.id] for document in split.tested])
+    experiment, grid, notes = open_experiment(params), params.grid, load_json(project.NOTES)
+    prepared = experiment.answered
+    taxonomy, split = prepared.taxonomy, prepared.split
     balances = {ratio: Balance.of(taxonomy.matrix(each)) for ratio, each in prepared.real.items()}
-    analysis = Analysis(
-        taxonomy=taxonomy, truth=truth, families=families, tested_per_round=split.tested_per_round
-    )
+    analysis = Analysis(taxonomy=taxonomy, truth=experiment.truth, families=experiment.families)
     verdicts, tables = [], []
     for ratio in grid.ratios:
-        results = load_cells(grid, ratio)
-        verdicts.append(judge(results, split.tested_per_round, truth, families, grid.metric))
+        results = experiment.grid_results(ratio)
+        verdicts.append(judge(experiment, results))
         tables.append(analysis.rows(results, balances[ratio].counts))
-    studies = _studies(params, summarise(tables))
-    synthetic = verdicts[0].arms.get("synthetic")
-    generator = synthetic and synthetic.recipe.generator
+    studies, written = _studies(params, summarise(tables)), verdicts[0].arms.get(WRITE)
     findings = Findings(
         verdicts=verdicts,
         taxonomy=taxonomy,
@@ -56,7 +50,7 @@ def run(params: Params) -> None:
                 load_json(project.funnel_path(name))
             )
         ],
-        corpus=load_corpus(project.corpus_path(generator)) if generator else [],
+        corpus=experiment.corpus(written.generator, grid.ratios[0]) if written else [],
         seeds=len(grid.seeds),
         warnings=notes["warnings"],
         demo=notes["demo"],

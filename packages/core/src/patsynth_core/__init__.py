@@ -1,1 +1,1 @@
-"""Documents, readers, splits, settings and the memo: what every other member builds on."""
+"""Documents, splits, embeddings and the memo: what every other member builds on."""

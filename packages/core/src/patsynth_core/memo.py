@@ -70,7 +70,7 @@ class Memo:
 
     def put_arrays(self, kind: str, key: str, arrays: Mapping[str, NDArray[Any]]) -> None:
         buffer = io.BytesIO()
-        np.savez(buffer, allow_pickle=False, **arrays)
+        np.savez_compressed(buffer, allow_pickle=False, **arrays)
         self.put(kind, [(key, buffer.getvalue())])
 
     @contextmanager

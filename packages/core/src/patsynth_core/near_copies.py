@@ -1,4 +1,4 @@
-"""Texts with a high TF-IDF cosine, found exactly and without a matrix of all pairs."""
+"""Texts that are alike or taken from one another, found without a matrix of all pairs."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,15 +6,20 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+from sklearn.preprocessing import normalize
 
 from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import Document
 
 NEAR_COPY = 0.95
+TAKEN = 0.3
 RARE_WORDS_SHARE = 0.15
 PAIRS_AT_ONCE = 20_000_000
 CHECKS_AT_ONCE = 50_000
 BLOCK_ROWS = 2048
+TEXTS_AT_ONCE = 20_000
+
+Pairs = Iterator[tuple[Integers, Integers, Floats]]
 
 
 def word_vectors(texts: Sequence[str]) -> sparse.csr_matrix:
@@ -26,37 +31,71 @@ def word_vectors(texts: Sequence[str]) -> sparse.csr_matrix:
     return vectors[:, used].sorted_indices()
 
 
-def _rare_words(vectors: sparse.csr_matrix, left_out_norm: float) -> sparse.csr_matrix:
+def _rare_words(vectors: sparse.csr_matrix, left_out_norm: float, norm: int) -> sparse.csr_matrix:
     """Each row without its most common words, as long as those stay within `left_out_norm`."""
-    running = np.concatenate([[0], np.cumsum(vectors.data.astype(np.float64) ** 2)])
+    running = np.concatenate([[0], np.cumsum(vectors.data.astype(np.float64) ** norm)])
     within_row = running[1:] - np.repeat(running[vectors.indptr[:-1]], np.diff(vectors.indptr))
     rare = vectors.copy()
-    rare.data[within_row <= left_out_norm**2] = 0
+    rare.data[within_row <= left_out_norm**norm] = 0
     rare.eliminate_zeros()
     return rare
 
 
 def similar_pairs(
-    queries: sparse.csr_matrix, others: sparse.csr_matrix, cosine: float
-) -> Iterator[tuple[Integers, Integers, Floats]]:
-    """Yield, in batches, the query rows, other rows and cosines of all pairs that reach `cosine`.
+    queries: sparse.csr_matrix, others: sparse.csr_matrix, least: float, norm: int = 2
+) -> Pairs:
+    """Yield, in batches, the query rows, other rows and products of all pairs that reach `least`.
 
-    The common words left out of a query add at most their norm to a cosine, so its rare words must
-    bring the rest. Few pairs share rare words, and only those are checked in full.
+    The common words left out of a query add at most their norm to a product, so its rare words must
+    bring the rest. Few pairs share rare words, and only those are checked in full. `norm` is 2
+    against unit rows, and 1 against rows of zeros and ones.
     """
-    from_rare_words = min(RARE_WORDS_SHARE, cosine)
+    from_rare_words = min(RARE_WORDS_SHARE, least)
     by_word = others.T.tocsr()
     step = max(1, PAIRS_AT_ONCE // max(1, others.shape[0]))
     for start in range(0, queries.shape[0], step):
         block = queries[start : start + step]
-        partial = (_rare_words(block, cosine - from_rare_words) @ by_word).tocoo()
+        partial = (_rare_words(block, least - from_rare_words, norm) @ by_word).tocoo()
         candidates = np.flatnonzero(partial.data >= from_rare_words - 1e-5)
         for first in range(0, len(candidates), CHECKS_AT_ONCE):
             chosen = candidates[first : first + CHECKS_AT_ONCE]
             rows, columns = partial.row[chosen], partial.col[chosen]
             found = np.asarray(block[rows].multiply(others[columns]).sum(axis=1)).ravel()
-            close = found >= cosine - 1e-6
+            close = found >= least - 1e-6
             yield rows[close] + start, columns[close], found[close]
+
+
+def taken_from(texts: Sequence[str], originals: Sequence[str], share: float = TAKEN) -> Pairs:
+    """Yield, in batches, the texts, originals and shares where one is largely made of the other.
+
+    The share is that of a text's words and word pairs, rare ones weighing more, that stand in the
+    original. Unlike a cosine, it does not fall when the text is a small piece of the original.
+    """
+    hasher = HashingVectorizer(
+        ngram_range=(1, 2), binary=True, norm=None, alternate_sign=False, dtype=np.float32
+    )
+    known = hasher.transform(originals)
+    frequency = np.bincount(known.indices, minlength=known.shape[1])
+    common_first = np.argsort(-frequency, kind="stable")
+    rarity = 1 + np.log((1 + len(originals)) / np.maximum(1, frequency[common_first]))
+    known = known[:, common_first]
+    for start in range(0, len(texts), TEXTS_AT_ONCE):
+        block = hasher.transform(texts[start : start + TEXTS_AT_ONCE])[:, common_first]
+        block.data = rarity[block.indices].astype(np.float32)
+        shares = normalize(block.sorted_indices(), norm="l1")
+        for rows, columns, found in similar_pairs(shares, known, share, norm=1):
+            yield rows + start, columns, found
+
+
+def borrowings(
+    documents: Sequence[Document], patents: Sequence[Document]
+) -> Iterator[tuple[int, Document]]:
+    """Each document's row with a patent that it is largely taken from."""
+    for rows, columns, _ in taken_from(
+        [each.text for each in documents], [each.text for each in patents]
+    ):
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            yield row, patents[column]
 
 
 def repeats(texts: Sequence[str], cosine: float) -> Bools:

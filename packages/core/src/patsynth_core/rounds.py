@@ -21,6 +21,11 @@ class Round:
     tuning: tuple[tuple[HeldOut, str], ...]
     test: str | None
 
+    @property
+    def fits(self) -> list[HeldOut]:
+        """What each of its fits leaves out."""
+        return [self.held_out, *(held_out for held_out, _ in self.tuning)]
+
 
 def plan_rounds(parts: Collection[str]) -> list[Round]:
     """The rounds that estimate accuracy. The last one makes the model that is shipped."""

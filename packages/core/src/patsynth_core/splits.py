@@ -2,35 +2,55 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from pydantic import Field, NonNegativeInt
 
 from patsynth_core.arrays import Integers
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.errors import InputError
+from patsynth_core.memo import stable_seed
 from patsynth_core.near_copies import family_groups
 from patsynth_core.rounds import FOLD, TEST, TRAIN, VALIDATION, HeldOut, Round, plan_rounds
-from patsynth_core.settings.data import SplitSettings
-from patsynth_core.stratify import stratified_parts
-from patsynth_core.taxonomy import Taxonomy
+from patsynth_core.settings import Section
 
 FEWEST_FOLDS = 3
 
 
-@dataclass(frozen=True)
+class SplitSettings(Section):
+    seed: NonNegativeInt = 0
+    cross_validate_below: NonNegativeInt = 1000
+    folds: int = Field(default=5, ge=3, le=20)
+    validation_share: float = Field(default=0.15, gt=0, lt=0.5)
+    test_share: float = Field(default=0.15, gt=0, lt=0.5)
+    near_copy: float = Field(default=0.95, ge=0.5, le=1)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Split:
-    """Each document's part and family group, by id, and how many left each role as leaks."""
+    """The labelled patents, and by id where each belongs.
+
+    `group_of` numbers the families, and also covers patents that were left out. `fold_of` covers
+    the user's own patents wherever some of them are held out, by folds or by a cut. `batch_of`
+    counts the deliveries of labels. `leaks` says how many patents left each role for a relative.
+    """
 
     documents: list[Document]
     part_of: dict[str, str]
     group_of: dict[str, int]
-    leaks: dict[str, int]
+    fold_of: dict[str, str] = field(default_factory=dict)
+    batch_of: dict[str, int] = field(default_factory=dict)
+    leaks: dict[str, int] = field(default_factory=dict)
 
     @cached_property
     def rounds(self) -> list[Round]:
         return plan_rounds(set(self.part_of.values()))
+
+    @cached_property
+    def _part_of_group(self) -> dict[int | None, str]:
+        return {self.group_of[each]: part for each, part in self.part_of.items()}
 
     def part(self, *names: str | None) -> list[Document]:
         """The documents of the parts, part by part."""
@@ -41,60 +61,123 @@ class Split:
         return [each for each in self.documents if self.part_of[each.id] not in (VALIDATION, TEST)]
 
     @property
+    def supplied(self) -> list[Document]:
+        """The patents of the user's validation and test files, which are never trained on."""
+        return [each for each in self.part(VALIDATION, TEST) if each.id not in self.fold_of]
+
+    @property
     def tested(self) -> list[Document]:
         """The documents that the rounds test on, in the order of the rounds."""
         return self.part(*(each.test for each in self.rounds))
 
-    @property
-    def tested_per_round(self) -> list[int]:
-        return [len(self.part(each.test)) for each in self.rounds]
+    def validated(self, each: Round) -> list[Document]:
+        """The documents that make a round's choices."""
+        return self.part(*(part for _, part in each.tuning))
+
+    def families(self, documents: Sequence[Document]) -> Integers:
+        return np.array([self.group_of[each.id] for each in documents])
+
+    def parts_behind(self, document: Document) -> set[str]:
+        """The parts that hold the document's family, or that of a patent it was made from."""
+        ids = document.source_ids if isinstance(document, SyntheticDocument) else (document.id,)
+        parts = (self._part_of_group.get(self.group_of.get(each)) for each in ids)
+        return set(filter(None, parts))
 
     def may_train_on(self, document: Document, held_out: HeldOut) -> bool:
-        """A synthetic document is held out with any of the patents that it was made from."""
-        ids = document.source_ids if isinstance(document, SyntheticDocument) else (document.id,)
-        return not {self.part_of.get(each) for each in ids} & {VALIDATION, TEST, *held_out}
+        return self.parts_behind(document).isdisjoint({VALIDATION, TEST, *held_out})
+
+    def pooled(self, labelled: Sequence[Document], *, keep_training: bool = False) -> "Split":
+        """This split with folds in place of a cut, so that the last round trains on everything.
+
+        `labelled` brings back the labels that were hidden. With `keep_training`, only the patents
+        that were held out go to folds.
+        """
+        folds = {
+            each: fold
+            for each, fold in self.fold_of.items()
+            if not (keep_training and self.part_of[each] == TRAIN)
+        }
+        whole = {each.id: each for each in labelled if each.id in folds}
+        documents = [whole.get(each.id, each) for each in self.documents]
+        return replace(self, documents=documents, part_of=self.part_of | folds)
 
 
 def split_documents(
-    documents: Sequence[Document],
-    validation: Sequence[Document],
-    test: Sequence[Document],
-    taxonomy: Taxonomy,
+    batches: Sequence[Sequence[Document]],
     settings: SplitSettings,
+    *,
+    validation: Sequence[Document] = (),
+    test: Sequence[Document] = (),
+    pool: Sequence[Document] = (),
 ) -> Split:
-    """Keep a given validation and test set, and cut what is missing from `documents`."""
-    everything = [*documents, *validation, *test]
+    """Keep a given validation and test set, and cut what is missing from the user's own patents.
+
+    `batches` has those in the order of their arrival. `pool` is only sorted into the families.
+    """
+    documents = [each for batch in batches for each in batch]
+    labelled = [*documents, *validation, *test]
     roles = [TRAIN] * len(documents) + [VALIDATION] * len(validation) + [TEST] * len(test)
-    groups = family_groups(everything, settings.near_copy)
-    # The last role wins a group, so the test set stays whole and training gives way.
-    owner = dict(zip(groups.tolist(), roles, strict=True))
-    kept = [row for row, role in enumerate(roles) if owner[groups[row]] == role]
-    part_of = {everything[row].id: roles[row] for row in kept}
+    groups = family_groups([*labelled, *pool], settings.near_copy).tolist()
+    group_of = dict(zip((each.id for each in (*labelled, *pool)), groups, strict=True))
+    # The last role wins a family, so the test set stays whole and training gives way.
+    owner = dict(zip(groups, roles, strict=False))
+    part_of = {
+        each.id: role
+        for each, role in zip(labelled, roles, strict=True)
+        if owner[group_of[each.id]] == role
+    }
     leaks = Counter(roles) - Counter(part_of.values())
 
-    own = [row for row in kept if roles[row] == TRAIN]
-    if not any(everything[row].labels for row in own):
+    own = [each for each in documents if each.id in part_of]
+    if not any(each.labels for each in own):
         raise InputError(
             f"No labelled patent is left to train on ({leaks[TRAIN]} share a family or their text "
             "with the validation or test file). Give --documents a file of other labelled patents."
         )
-    shares = _shares(groups[own], set(part_of.values()), settings)
-    labels = taxonomy.matrix([everything[row] for row in own])
-    dealt = stratified_parts(labels, groups[own], list(shares.values()), settings.seed)
-    names = list(shares)
-    part_of |= {everything[row].id: names[part] for row, part in zip(own, dealt, strict=True)}
-    if len(set(dealt)) < min(len(shares), FEWEST_FOLDS):
-        raise InputError(
-            f"The {len(own)} labelled patents form only {len(set(groups[own]))} families of near "
-            "copies, too few to tell how good a classifier is. Label more patents."
-        )
-    group_of = {everything[row].id: int(groups[row]) for row in kept}
-    return Split([everything[row] for row in kept], part_of, group_of, dict(leaks))
+    fold_of = {}
+    if missing := [part for part in (TEST, VALIDATION) if part not in part_of.values()]:
+        places = _places(own, group_of, settings)
+        for each in own:
+            place = places[group_of[each.id]]
+            fold_of[each.id] = f"{FOLD}{1 + int(place * settings.folds)}"
+            is_small = len(places) < settings.cross_validate_below
+            part_of[each.id] = fold_of[each.id] if is_small else _cut(place, missing, settings)
+        parts = set(part_of.values())
+        if len(places) < FEWEST_FOLDS or not (is_small or parts >= {TRAIN, *missing}):
+            raise InputError(
+                f"The {len(own)} labelled patents form only {len(places)} families of near "
+                "copies, too few to tell how good a classifier is. Label more patents."
+            )
+    return Split(
+        documents=[each for each in labelled if each.id in part_of],
+        part_of=part_of,
+        group_of=group_of,
+        fold_of=fold_of,
+        batch_of={each.id: number for number, batch in enumerate(batches) for each in batch},
+        leaks=dict(leaks),
+    )
 
 
-def _shares(groups: Integers, given: set[str], settings: SplitSettings) -> dict[str, float]:
-    wanted = {VALIDATION: settings.validation_share, TEST: settings.test_share}
-    missing = {part: share for part, share in wanted.items() if part not in given}
-    if missing and len(np.unique(groups)) < settings.cross_validate_below:
-        return {f"{FOLD}{number}": 1.0 for number in range(1, settings.folds + 1)}
-    return {TRAIN: 1 - sum(missing.values()), **missing}
+def _places(
+    own: Sequence[Document], group_of: dict[str, int], settings: SplitSettings
+) -> dict[int, float]:
+    """Each family's place from 0 to 1, drawn from the text of its oldest member.
+
+    Stratifying would look at the other patents and their labels, and so move a family whenever a
+    label is added or corrected. Only families too few to reach three folds are spaced evenly.
+    """
+    places: dict[int, float] = {}
+    for each in own:
+        letters = "".join(filter(str.isalnum, each.text.casefold()))
+        places.setdefault(group_of[each.id], stable_seed(settings.seed, letters) / 2**31)
+    if len({int(place * settings.folds) for place in places.values()}) < FEWEST_FOLDS:
+        return {group: (number + 0.5) / len(places) for number, group in enumerate(places)}
+    return places
+
+
+def _cut(place: float, missing: Sequence[str], settings: SplitSettings) -> str:
+    for part in missing:
+        place -= settings.test_share if part == TEST else settings.validation_share
+        if place < 0:
+            return part
+    return TRAIN

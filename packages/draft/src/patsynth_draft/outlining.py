@@ -7,10 +7,10 @@ from functools import partial
 from itertools import islice
 
 from patsynth_core.engine import Engine, Request
-from patsynth_core.settings.drafting import WriterSettings
 from patsynth_draft.bullets import subject_of
 from patsynth_draft.readers.plain import HEADING_NUMBER
 from patsynth_draft.sections import Paper, Section, Sections, lineages
+from patsynth_draft.settings import WriterSettings
 from patsynth_draft.templates import render
 from patsynth_draft.text import equal_parts, pieces_within, terms
 from patsynth_draft.writing.budgets import Budgets, ask_within_context

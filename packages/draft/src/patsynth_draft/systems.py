@@ -7,11 +7,11 @@ from typing import Any
 
 from patsynth_core.engine import Engine, Request
 from patsynth_core.errors import SettingsError
-from patsynth_core.settings.drafting import Pap2PatSettings, System, WriterSettings
 from patsynth_draft.outlining import CHARACTERS_PER_BULLET
 from patsynth_draft.readers.dataset import Pair
 from patsynth_draft.search import Bm25
 from patsynth_draft.sections import Paper, Section, Sections, to_markdown
+from patsynth_draft.settings import Pap2PatSettings, System, WriterSettings
 from patsynth_draft.text import equal_parts
 from patsynth_draft.writing.budgets import Budgets, Drafting, run_together
 from patsynth_draft.writing.chunks import Chunk, plan_chunks

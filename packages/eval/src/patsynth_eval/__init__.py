@@ -1,1 +1,1 @@
-"""Metrics, significance, the verdict and the report."""
+"""Metrics, statistics, fidelity and leakage."""

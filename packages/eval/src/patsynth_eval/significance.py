@@ -1,20 +1,22 @@
 """Paired bootstrap intervals on F1, over test families and seeds."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
 
 from patsynth_core.arrays import Bools, Floats, Integers
-from patsynth_core.settings.training import Metric
+from patsynth_core.settings import Metric
 from patsynth_eval.metrics import f1_from_counts
 
-DRAWS = 10_000
+DRAWS, ERROR_DRAWS = 10_000, 1000
+Z_95, Z_POWER = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)
 CELLS_AT_ONCE = 4_000_000
 # With fewer, resampling understates the noise, so no interval is claimed.
 FEWEST_FAMILIES = 20
 
-Outcome = Literal["helped", "hurt", "inconclusive"]
+Verdict = Literal["helped", "hurt", "inconclusive"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,13 +28,13 @@ class Comparison:
     gain_high: float
 
     @property
-    def verdict(self) -> Outcome:
+    def verdict(self) -> Verdict:
         return "helped" if self.gain_low > 0 else "hurt" if self.gain_high < 0 else "inconclusive"
 
     @property
     def smallest_detectable_gain(self) -> float:
-        """The gain at which an interval this wide would just clear zero."""
-        return (self.gain_high - self.gain_low) / 2
+        """The true gain that an interval this wide finds four times in five."""
+        return (self.gain_high - self.gain_low) / 2 * (Z_95 + Z_POWER) / Z_95
 
 
 def _family_counts(truth: Bools, predicted: Bools, families: Integers, metric: Metric) -> Floats:
@@ -94,3 +96,13 @@ def compare(
     if len(before) >= FEWEST_FAMILIES:
         low, high = np.percentile(_draws(after, draws) - _draws(before, draws), [2.5, 97.5])
     return Comparison(gain=float(gain), gain_low=float(low), gain_high=float(high))
+
+
+def standard_error(
+    truth: Bools, control: Bools, treated: Bools, families: Integers, metric: Metric
+) -> float:
+    """The standard error of `treated` minus `control`, from the same paired draws."""
+    before, after = (_family_counts(truth, each, families, metric) for each in (control, treated))
+    if len(before) < FEWEST_FAMILIES:
+        return 1.0
+    return float((_draws(after, ERROR_DRAWS) - _draws(before, ERROR_DRAWS)).std())

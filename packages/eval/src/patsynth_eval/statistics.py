@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from patsynth_core.arrays import Floats
+from patsynth_eval.significance import DRAWS, Z_95
 
-DRAWS = 10_000
 FEWEST_POINTS = 4
-Z_95 = float(stats.norm.ppf(0.975))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
+from patsynth_core.splits import Split
 
 
 def farthest_points(vectors: Floats, count: int, first: int | None = None) -> list[int]:
@@ -22,7 +23,7 @@ def farthest_points(vectors: Floats, count: int, first: int | None = None) -> li
 
 
 class Examples:
-    """Patents in the order of their use. They come shuffled; `embed` orders them by distance."""
+    """The patents of one fold in the order of their use: as given, or with `embed` by distance."""
 
     def __init__(self, patents: Sequence[Document], embed: Embed | None, most: int) -> None:
         self._patents, self._embed, self._most = patents, embed, most
@@ -33,7 +34,7 @@ class Examples:
 
     @cached_property
     def _order(self) -> Sequence[int]:
-        if not self._patents or self._vectors is None:
+        if self._vectors is None:
             return range(min(len(self._patents), self._most))
         return farthest_points(self._vectors, self._most)
 
@@ -42,11 +43,23 @@ class Examples:
 
     def for_sample(self, number: int, count: int) -> list[Document]:
         """The sample's own patent, then others that have the same labels or lie far off."""
-        if not self._patents:
-            return []
         first, size = self._order[number % len(self._order)], len(self._patents)
         if self._vectors is not None:
             return [self._patents[row] for row in farthest_points(self._vectors, count, first)]
         following = [self._patents[(first + step) % size] for step in range(min(size, 20 * count))]
         following.sort(key=lambda each: each.labels != self._patents[first].labels)
         return following[:count]
+
+
+def by_fold(patents: Sequence[Document], split: Split) -> list[list[Document]]:
+    """The patents fold by fold. A request that showed two folds could be tested in neither."""
+    folds: dict[str | None, list[Document]] = {}
+    for patent in patents:
+        folds.setdefault(split.fold_of.get(patent.id), []).append(patent)
+    return list(folds.values())
+
+
+def oldest(patents: Sequence[Document], split: Split) -> list[Document]:
+    """Those that arrived first, so that further labels change no request that was paid for."""
+    first = min((split.batch_of[patent.id] for patent in patents), default=0)
+    return [patent for patent in patents if split.batch_of[patent.id] == first]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from patsynth_gen.briefs import Brief, Context
 from patsynth_gen.engines import MemoisedEngine
 from patsynth_gen.filters import apply_filters
-from patsynth_gen.filters.standard import Standard
+from patsynth_gen.filters.context import FilterContext
+from patsynth_gen.requests import GenerationContext, GenerationRequest
 from patsynth_gen.samples import Sample
 from patsynth_gen.strategies import place_orders
 from patsynth_gen.writing import write_samples
@@ -29,24 +29,27 @@ class Estimate:
 
 
 def preview(
-    contexts: Sequence[Context], engine: MemoisedEngine, standard: Standard, count: int
+    contexts: Sequence[GenerationContext],
+    engine: MemoisedEngine,
+    filtering: FilterContext,
+    count: int,
 ) -> tuple[list[Sample], Estimate]:
     """Writes `count` samples of the real run, evenly spread, so none of this work is wasted."""
-    settings, briefs, spares = contexts[0].settings, list[Brief](), 0
+    settings, planned, spares = contexts[0].settings, list[GenerationRequest](), 0
     for order in (order for context in contexts for order in place_orders(context)):
-        briefs += islice(order.briefs, order.wanted)
-        spares += sum(len(brief.requests) for brief in order.briefs)
-    unwritten = [each for each in briefs if not all(map(engine.is_remembered, each.requests))]
-    source = unwritten or briefs
+        planned += islice(order.planned, order.wanted)
+        spares += sum(len(asked.requests) for asked in order.planned)
+    unwritten = [each for each in planned if not all(map(engine.is_remembered, each.requests))]
+    source = unwritten or planned
     count = min(count, len(source))
     # A step that is no multiple of the samples per label reaches every prompt family.
     chosen = [
         source[int((number + number * 0.618 % 1) * len(source) / count)] for number in range(count)
     ]
     samples = write_samples(chosen, contexts[0], engine, may_give_up=True)
-    apply_filters(samples, standard)
+    apply_filters(samples, filtering)
 
-    requests = [request for brief in briefs for request in brief.requests]
+    requests = [request for asked in planned for request in asked.requests]
     distinct = {(each.prompt, each.seed): each for each in requests}.values()
     remaining = sum(not engine.is_remembered(request) for request in distinct)
     usage = engine.usage
@@ -59,7 +62,7 @@ def preview(
             1, math.ceil(usage.requests / in_parallel)
         )
     return samples, Estimate(
-        samples=len(briefs),
+        samples=len(planned),
         requests=len(distinct),
         remaining=remaining,
         spares=spares,

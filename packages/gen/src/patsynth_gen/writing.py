@@ -1,4 +1,4 @@
-"""From briefs to samples, through an engine."""
+"""From requests to samples, through an engine."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from patsynth_core.engine import Engine
 from patsynth_core.errors import GenerationError
-from patsynth_gen.briefs import Brief, Context
 from patsynth_gen.replies import Reply, parse_reply
+from patsynth_gen.requests import GenerationContext, GenerationRequest
 from patsynth_gen.reranking import best_reply
 from patsynth_gen.samples import Sample
 
@@ -33,10 +33,14 @@ def nothing_usable(generator: str, reasons: Counter[str]) -> GenerationError:
 
 
 def write_samples(
-    briefs: Sequence[Brief], context: Context, engine: Engine, *, may_give_up: bool
+    planned: Sequence[GenerationRequest],
+    context: GenerationContext,
+    engine: Engine,
+    *,
+    may_give_up: bool,
 ) -> list[Sample]:
     """With `may_give_up`, stop once the first replies show that none can be read."""
-    requests = [request for brief in briefs for request in brief.requests]
+    requests = [request for asked in planned for request in asked.requests]
     replies: dict[int, Reply] = {}
     texts: dict[int, str] = {}
     faults: Counter[str] = Counter()
@@ -52,12 +56,12 @@ def write_samples(
                 raise nothing_usable(context.generator, faults)
 
     samples, first = [], 0
-    for brief in briefs:
-        best = first + best_reply([replies[first + each] for each in range(len(brief.requests))])
+    for asked in planned:
+        best = first + best_reply([replies[first + each] for each in range(len(asked.requests))])
         reply = replies[best]
         written = replace(
-            brief.document, title=reply.title, abstract=reply.abstract, claim=reply.claim
+            asked.document, title=reply.title, abstract=reply.abstract, claim=reply.claim
         )
         samples.append(Sample(written, reply.fault, texts[best]))
-        first += len(brief.requests)
+        first += len(asked.requests)
     return samples

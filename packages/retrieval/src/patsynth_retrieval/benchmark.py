@@ -7,13 +7,13 @@ import numpy as np
 from patsynth_core.arrays import Integers
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.embeddings import Embed
-from patsynth_core.settings.retrieval import RelevanceSettings
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_retrieval.changes import Change
 from patsynth_retrieval.metrics import DEPTH, Scored, score
 from patsynth_retrieval.ranking import NO_HIT, Scores, search
 from patsynth_retrieval.relevance import label_overlap, relatives
 from patsynth_retrieval.retrievers import Retriever, retriever_for
+from patsynth_retrieval.settings import RelevanceSettings
 
 
 class Benchmark:

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patsynth_core.errors import InputError
-from patsynth_core.readers.formats import FORMATS, explaining_failures
-from patsynth_core.readers.formats.text import encoding_of, lines_of
-from patsynth_core.readers.limits import check_size
-from patsynth_core.readers.numbers import NEXT_NUMBER, id_of
-from patsynth_core.readers.phrases import quoted
-from patsynth_core.readers.table import Search, open_table
-from patsynth_core.readers.values import CellError, items_of, text_of
+from patsynth_readers.formats import FORMATS, explaining_failures
+from patsynth_readers.formats.text import encoding_of, lines_of
+from patsynth_readers.limits import check_size
+from patsynth_readers.numbers import NEXT_NUMBER, id_of
+from patsynth_readers.phrases import quoted
+from patsynth_readers.table import Search, open_table
+from patsynth_readers.values import CellError, items_of, text_of
 
 HEADER = (
     "A table of judgements needs the header citing,cited (and may add relevance). TREC qrels have "

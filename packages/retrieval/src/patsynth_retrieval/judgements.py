@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from patsynth_core.documents import Document
-from patsynth_core.readers.numbers import Number, parse_number
+from patsynth_readers.numbers import Number, parse_number
 from patsynth_retrieval.judgement_file import Judgement
 
 

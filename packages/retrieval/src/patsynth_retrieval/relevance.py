@@ -7,8 +7,8 @@ from scipy import sparse
 
 from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import Document, SyntheticDocument
-from patsynth_core.settings.retrieval import RelevanceSettings
 from patsynth_retrieval.ranking import Scores
+from patsynth_retrieval.settings import RelevanceSettings
 
 
 def label_overlap(queries: Bools, documents: Bools, settings: RelevanceSettings) -> Scores:

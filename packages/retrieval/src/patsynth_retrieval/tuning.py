@@ -10,8 +10,8 @@ from patsynth_core.errors import SettingsError, TrainingError
 from patsynth_core.hardware import has_bfloat16
 from patsynth_core.memo import content_key
 from patsynth_core.progress import progress
-from patsynth_core.settings.retrieval import EmbedderSettings
 from patsynth_retrieval.pairs import Pair, batches
+from patsynth_retrieval.settings import EmbedderSettings
 
 WARMUP_SHARE = 0.1
 

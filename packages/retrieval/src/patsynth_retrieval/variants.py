@@ -11,7 +11,7 @@ REAL_ONLY, AUGMENTED = "real only", "augmented"
 
 
 @dataclass(frozen=True)
-class Variant:
+class IndexVariant:
     """`patents` can be relevant, whether or not they are in the `index`. The rest were added."""
 
     name: str
@@ -30,19 +30,21 @@ def _swap(real: Integers, corpus: Integers) -> tuple[Integers, Integers]:
     return np.sort(staying), np.sort(coming)
 
 
-def corpus_variants(real: Integers, corpus: Integers, standard: Integers) -> Iterator[Variant]:
+def corpus_variants(real: Integers, corpus: Integers, standard: Integers) -> Iterator[IndexVariant]:
     """The study's. Under `fixed size`, a patent that made room still counts as one to be found."""
-    yield Variant(AUGMENTED, np.union1d(real, corpus), real)
-    yield Variant("fixed size", np.union1d(*_swap(real, corpus)), real)
+    yield IndexVariant(AUGMENTED, np.union1d(real, corpus), real)
+    yield IndexVariant("fixed size", np.union1d(*_swap(real, corpus)), real)
     if len(standard):
-        yield Variant("standard prompts only", np.union1d(real, standard), real)
+        yield IndexVariant("standard prompts only", np.union1d(real, standard), real)
 
 
-def dilution_control(real: Integers, corpus: Integers) -> tuple[Variant, Variant, Variant]:
+def dilution_control(
+    real: Integers, corpus: Integers
+) -> tuple[IndexVariant, IndexVariant, IndexVariant]:
     """A smaller index, then that with real patents added, then with as many synthetic ones."""
     staying, coming = _swap(real, corpus)
     return (
-        Variant("nothing added", staying, staying),
-        Variant("real added", real, staying),
-        Variant("synthetic added", np.union1d(staying, coming), staying),
+        IndexVariant("nothing added", staying, staying),
+        IndexVariant("real added", real, staying),
+        IndexVariant("synthetic added", np.union1d(staying, coming), staying),
     )

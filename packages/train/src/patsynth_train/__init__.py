@@ -1,1 +1,1 @@
-"""Classifiers, training mixes, thresholds and saved models."""
+"""Classifiers, losses, thresholds and saved models."""

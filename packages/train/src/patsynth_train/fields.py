@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import SettingsError
-from patsynth_core.settings.training import TrainingSettings
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_train.settings import TrainingSettings
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from patsynth_core.settings.neural import LossName
+from patsynth_train.settings import LossName
 
 HIGHEST_POSITIVE_WEIGHT = 100
 FOCUS = 2

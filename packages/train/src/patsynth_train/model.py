@@ -74,10 +74,11 @@ class Model:
 
     def _predict_texts(self, documents: Sequence[Document]) -> Iterator[Prediction]:
         texts = [document.text for document in documents]
-        scores, labels = self.decision.decide(self.classifier.outputs(documents)[0], self.taxonomy)
+        outputs = self.classifier.outputs(documents)[0]
+        scores = self.decision.scores(outputs, self.taxonomy)
         embeddings = self.embed(texts)
         off_topic = self.topic.is_off(embeddings)
-        assigned = labels & ~off_topic[:, None]
+        assigned = self.decision.labels(outputs, self.taxonomy) & ~off_topic[:, None]
         closest, similarity = nearest(embeddings, self.topic.known[: len(self.patents)], 1)
         shown = scores.astype(np.float64).round(4).tolist()
         for row, document in enumerate(documents):

@@ -14,11 +14,11 @@ from patsynth_core.embeddings import Embedder, copy_embedder
 from patsynth_core.errors import InputError
 from patsynth_core.files import replacing, write_json
 from patsynth_core.memo import Memo
-from patsynth_core.settings.classifiers import ClassifierSettings
 from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_train.classifiers import classifier_kind
 from patsynth_train.model import Model
+from patsynth_train.settings import ClassifierSettings
 from patsynth_train.thresholds import Decision
 from patsynth_train.topic import Topic
 

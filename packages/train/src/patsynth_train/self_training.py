@@ -7,7 +7,7 @@ import numpy as np
 from patsynth_core.documents import Document
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers import Classifier
-from patsynth_train.mixes import TrainingSet
+from patsynth_train.training_set import TrainingSet
 
 SUREST_SHARE = 0.5
 WEIGHT = 0.1

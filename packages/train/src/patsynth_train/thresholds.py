@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from patsynth_core.arrays import Bools, Floats
-from patsynth_core.settings.training import Metric
+from patsynth_core.settings import Metric
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.calibration import fit_curves
 
@@ -44,13 +44,25 @@ class Decision:
         chances = expit(slopes * outputs + intercepts).astype(np.float32)
         return cls(slopes, intercepts, shrunk_thresholds(chances, OWN_SHARE[metric]))
 
-    def decide(self, outputs: Floats, taxonomy: Taxonomy) -> tuple[Floats, Bools]:
-        """Scores and labels. A parent scores no lower than its children, and goes with them."""
-        chances = expit(self.slopes * outputs + self.intercepts).astype(np.float32)
-        return taxonomy.imply_parents(chances), taxonomy.imply_parents(chances >= self.thresholds)
+    def _chances(self, outputs: Floats) -> Floats:
+        return np.asarray(expit(self.slopes * outputs + self.intercepts), dtype=np.float32)
+
+    def scores(self, outputs: Floats, taxonomy: Taxonomy) -> Floats:
+        """Probabilities. A parent scores no lower than its children."""
+        return taxonomy.imply_parents(self._chances(outputs))
+
+    def labels(self, outputs: Floats, taxonomy: Taxonomy) -> Bools:
+        """The labels that reach their thresholds, with their parents."""
+        return taxonomy.imply_parents(self._chances(outputs) >= self.thresholds)
 
 
 def f1(truth: Bools, predicted: Bools, metric: Metric) -> float:
     axis = 0 if metric == "macro_f1" else None
     total = predicted.sum(axis=axis) + truth.sum(axis=axis)
     return float(np.mean(2 * (predicted & truth).sum(axis=axis) / np.maximum(1, total)))
+
+
+def blind_micro_f1(truth: Bools) -> float:
+    """The best that giving every patent the same labels can do."""
+    hits = np.sort(truth.sum(axis=0))[::-1].cumsum()
+    return float((2 * hits / (len(truth) * np.arange(1, len(hits) + 1) + hits[-1])).max())

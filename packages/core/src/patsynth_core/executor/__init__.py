@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from patsynth_core.errors import TrainingError
 from patsynth_core.executor.pool import Pool
+from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Failure, Work
 from patsynth_core.memo import Memo
 from patsynth_core.progress import progress
-from patsynth_core.settings.executor import ExecutorSettings
 
 Arrays = Mapping[str, NDArray[Any]]
 

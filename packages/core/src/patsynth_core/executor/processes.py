@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any
 
-from patsynth_core.settings.executor import ExecutorSettings
+from patsynth_core.executor.settings import ExecutorSettings
 
 
 def _prepare(threads: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from unittest.mock import patch
 
 from patsynth_core.errors import SettingsError
-from patsynth_core.settings.executor import ExecutorSettings
+from patsynth_core.executor.settings import ExecutorSettings
 
 # Under `uv run`, Ray would otherwise upload the project's folder to the cluster.
 PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}

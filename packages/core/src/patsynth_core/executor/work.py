@@ -9,10 +9,10 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from patsynth_core.code import code_digest
 from patsynth_core.errors import PatsynthError
-from patsynth_core.source import source_digest
 
-CODE_THAT_WORKERS_RUN = ("patsynth_core", "patsynth_gen", "patsynth_train")
+CODE_THAT_WORKERS_RUN = ("patsynth_core", "patsynth_gen", "patsynth_train", "patsynth_experiment")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Failure:
 
 
 def installed_code() -> list[str]:
-    return [source_digest(package) for package in CODE_THAT_WORKERS_RUN]
+    return [code_digest(package) for package in CODE_THAT_WORKERS_RUN]
 
 
 @lru_cache(maxsize=1)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from patsynth_core.readers.formats.text import encoding_of, lines_of
 from patsynth_draft.building.matching import Record
 from patsynth_draft.readers.dataset import parsed
+from patsynth_readers.formats.text import encoding_of, lines_of
 
 OPEN_LICENCE = re.compile(r"cc[- ]?by([- ]?\d\.\d)?|cc[- ]?0([- ]1\.0)?|public[- ]domain", re.I)
 

@@ -7,8 +7,8 @@ from typing import Any
 from patsynth_core.hardware import choose_device
 from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
-from patsynth_core.settings.drafting import ScoringSettings
 from patsynth_draft.search import Bm25
+from patsynth_draft.settings import ScoringSettings
 from patsynth_draft.text import sentences
 
 KIND = "entailment_1"

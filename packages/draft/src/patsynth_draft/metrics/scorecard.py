@@ -6,7 +6,6 @@ from statistics import fmean
 import numpy as np
 
 from patsynth_core.progress import progress
-from patsynth_core.settings.drafting import ScoringSettings
 from patsynth_draft.metrics.entailment import Entailment, is_statement, sample_statements
 from patsynth_draft.metrics.grammar import grammar_profile
 from patsynth_draft.metrics.repetition import LOOPING, window_rates
@@ -14,6 +13,7 @@ from patsynth_draft.metrics.rouge import rouge_l, rouge_n
 from patsynth_draft.metrics.style import Profile, ngram_profiles, similarity, style
 from patsynth_draft.readers.dataset import Pair
 from patsynth_draft.sections import Sections, count_words, lineages, to_markdown
+from patsynth_draft.settings import ScoringSettings
 
 RESAMPLES = 2000
 PARTS = ("background", "summary", "detailed")

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ValidationError
 
 from patsynth_core.errors import InputError
 from patsynth_core.progress import note
-from patsynth_core.settings.drafting import Granularity
 from patsynth_draft.readers.opening import text_of
 from patsynth_draft.sections import Paper, Section, Sections
+from patsynth_draft.settings import Granularity
 
 METADATA = "metadata.json"
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from patsynth_core.errors import InputError
-from patsynth_core.readers.formats.text import encoding_of
+from patsynth_readers.formats.text import encoding_of
 
 MAX_FILE_BYTES = 100_000_000
 MAX_CHARACTERS = 5_000_000

@@ -8,8 +8,8 @@ from operator import attrgetter
 
 from patsynth_core.engine import Request
 from patsynth_core.memo import Memo, content_key, stable_seed
-from patsynth_core.settings.drafting import WriterSettings
 from patsynth_draft.sections import Paper, Sections
+from patsynth_draft.settings import WriterSettings
 from patsynth_draft.templates import render
 from patsynth_draft.text import pieces_within
 from patsynth_draft.writing.budgets import Budgets, Question

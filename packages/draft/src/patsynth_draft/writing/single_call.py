@@ -4,8 +4,8 @@ import re
 from functools import partial
 
 from patsynth_core.engine import Completion, Request
-from patsynth_core.settings.drafting import WriterSettings
 from patsynth_draft.sections import Paper, Section, Sections, to_markdown
+from patsynth_draft.settings import WriterSettings
 from patsynth_draft.templates import render
 from patsynth_draft.writing.budgets import Budgets, Drafting
 from patsynth_draft.writing.chunks import shortened_outline, weights

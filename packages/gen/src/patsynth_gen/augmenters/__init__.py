@@ -5,7 +5,7 @@ from importlib import import_module
 
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.memo import Memo
-from patsynth_core.settings.augmenters import AugmenterSettings
+from patsynth_gen.settings import AugmenterSettings
 
 AUGMENTERS = ("eda", "back_translation")
 PARTS = ("title", "abstract", "claim")

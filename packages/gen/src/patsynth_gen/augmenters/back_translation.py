@@ -9,7 +9,7 @@ from patsynth_core.hardware import choose_device
 from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
 from patsynth_core.progress import progress
-from patsynth_core.settings.augmenters import BackTranslationSettings
+from patsynth_gen.settings import BackTranslationSettings
 
 SENTENCE_END = re.compile(r"(?<=[.;!?])\s+")
 BATCH, MOST_TOKENS = 16, 512

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from patsynth_core.errors import SettingsError
 from patsynth_core.memo import Memo, stable_seed
-from patsynth_core.settings.augmenters import EdaSettings
+from patsynth_gen.settings import EdaSettings
 
 Synonyms = Mapping[str, Sequence[str]]
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from patsynth_core.engine_settings import EngineSettings
+from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.memo import Memo
-from patsynth_core.settings.engines import EngineSettings
-from patsynth_core.settings.executor import ExecutorSettings
 from patsynth_gen.engines.budget import Usage
 from patsynth_gen.engines.memoised import MemoisedEngine
 from patsynth_gen.engines.sharded import ShardedBackend

@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Protocol
 
 from patsynth_core.engine import Completion, Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import SettingsError
-from patsynth_core.settings.engines import EngineSettings
 
 BACKENDS = {
     "transformers": "patsynth_gen.engines.local.backend:LocalBackend",

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 
 from patsynth_core.engine import Completion, Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError
-from patsynth_core.settings.engines import EngineSettings
 
 
 @dataclass(slots=True)

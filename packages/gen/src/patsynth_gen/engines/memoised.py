@@ -7,8 +7,8 @@ from contextlib import closing
 from weakref import WeakSet
 
 from patsynth_core.engine import Completion, Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines.backend import Backend, Job, Steps, start_backend
 from patsynth_gen.engines.budget import Budget, Usage
 from patsynth_gen.engines.store import CompletionStore

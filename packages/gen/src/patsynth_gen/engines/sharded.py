@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import count
 
 from patsynth_core.engine import Completion, Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError
 from patsynth_core.executor import open_executor
+from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Failure, Work
 from patsynth_core.progress import progress
-from patsynth_core.settings.engines import EngineSettings
-from patsynth_core.settings.executor import ExecutorSettings
 from patsynth_gen.engines.backend import Backend, Job, Steps, start_backend
 from patsynth_gen.engines.budget import estimate_prompt_tokens
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from patsynth_core.engine import Completion, Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo, content_key
-from patsynth_core.settings.engines import EngineSettings
 
 KIND = "completion"
 RECORD_FORMAT = 1

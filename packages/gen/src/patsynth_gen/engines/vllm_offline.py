@@ -8,9 +8,9 @@ from itertools import count
 from typing import Any
 
 from patsynth_core.engine import Completion, Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError
 from patsynth_core.progress import note, progress
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines.backend import Job, Steps
 from patsynth_gen.engines.chat import encode_prompts, reply_text
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from patsynth_core.label_names import name_pattern
-from patsynth_gen.filters.standard import Standard
+from patsynth_gen.filters.context import FilterContext
 from patsynth_gen.samples import Sample
 
 # Chinese and Japanese have no spaces; about two characters make a word.
@@ -17,26 +17,26 @@ def _words(text: str) -> int:
     return len(text.split()) if text.isascii() else len(WORD.findall(text))
 
 
-def missing_labels(samples: Sequence[Sample], standard: Standard) -> list[str | None]:
+def missing_labels(samples: Sequence[Sample], context: FilterContext) -> list[str | None]:
     """Unless the real data has true negatives, a row without labels has lost them."""
-    has_negatives = not all(document.labels for document in standard.split.trainable)
+    has_negatives = not all(document.labels for document in context.split.trainable)
     return [None if each.document.labels or has_negatives else "no_labels" for each in samples]
 
 
-def too_short(samples: Sequence[Sample], standard: Standard) -> list[str | None]:
+def too_short(samples: Sequence[Sample], context: FilterContext) -> list[str | None]:
     def reason(sample: Sample) -> str | None:
-        if _words(sample.document.abstract) < standard.settings.min_abstract_words:
+        if _words(sample.document.abstract) < context.settings.min_abstract_words:
             return "abstract_too_short"
-        if _words(sample.document.title) < standard.settings.min_title_words:
+        if _words(sample.document.title) < context.settings.min_title_words:
             return "title_too_short"
         return None if sample.document.text else "empty_reply"
 
     return [reason(sample) for sample in samples]
 
 
-def label_stuffing(samples: Sequence[Sample], standard: Standard) -> list[str | None]:
+def label_stuffing(samples: Sequence[Sample], context: FilterContext) -> list[str | None]:
     """A text that quotes a label's code, or is largely its labels' names, teaches a shortcut."""
-    taxonomy = standard.taxonomy
+    taxonomy = context.taxonomy
     patterns = {label.id: name_pattern([label.name, label.id]) for label in taxonomy}
 
     def reason(sample: Sample) -> str | None:
@@ -45,7 +45,7 @@ def label_stuffing(samples: Sequence[Sample], standard: Standard) -> list[str | 
         if any(code.startswith(label[:4]) for code in codes for label in labels if len(label) > 3):
             return "label_stuffing"
         names = [name for label in labels for name in patterns[label].findall(text)]
-        limit = standard.settings.label_name_share * _words(text)
+        limit = context.settings.label_name_share * _words(text)
         stuffed = len(names) >= FEWEST_STUFFED_NAMES and sum(map(_words, names)) > limit
         return "label_stuffing" if stuffed else None
 

@@ -5,24 +5,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from patsynth_core.documents import Document, SyntheticDocument
-from patsynth_core.near_copies import repeats, similar_pairs, text_views, word_vectors
-from patsynth_core.readers.numbers import parse_number
-from patsynth_gen.filters.standard import Standard
+from patsynth_core.near_copies import borrowings, repeats, similar_pairs, text_views, word_vectors
+from patsynth_gen.filters.context import FilterContext
 from patsynth_gen.samples import Sample
+from patsynth_readers.numbers import parse_number
 
 
-def of_real_patents(samples: Sequence[Sample], standard: Standard) -> list[str | None]:
+def of_real_patents(samples: Sequence[Sample], context: FilterContext) -> list[str | None]:
     """Reject copies. A real patent that a sample merely resembles becomes one of its sources.
 
     So a reworded patent, wherever it came from, is never trained on while the original is held out.
     """
     documents = [sample.document for sample in samples]
-    related = _namesakes(documents, standard.split.documents)
+    related = _namesakes(documents, context.split.documents)
     copied: set[int] = set()
-    for row, patent, cosine in _resemblances(documents, standard):
+    for row, patent, cosine in _resemblances(documents, context):
         related[row].add(patent.id)
-        if cosine >= standard.settings.real_copy - 1e-6:
+        if cosine >= context.settings.real_copy - 1e-6:
             copied.add(row)
+    for row, patent in borrowings(documents, context.split.documents):
+        related[row].add(patent.id)
 
     reasons: list[str | None] = []
     for row, (sample, document) in enumerate(zip(samples, documents, strict=True)):
@@ -30,7 +32,7 @@ def of_real_patents(samples: Sequence[Sample], standard: Standard) -> list[str |
             sample.document = replace(document, source_ids=(*document.source_ids, *found))
         if row in copied:
             reasons.append("copy_of_real_patent")
-        elif not standard.split.may_train_on(sample.document, frozenset()):
+        elif not context.split.may_train_on(sample.document, frozenset()):
             reasons.append("close_to_held_out_patent")
         else:
             reasons.append(None)
@@ -38,11 +40,11 @@ def of_real_patents(samples: Sequence[Sample], standard: Standard) -> list[str |
 
 
 def _resemblances(
-    documents: Sequence[SyntheticDocument], standard: Standard
+    documents: Sequence[SyntheticDocument], context: FilterContext
 ) -> Iterator[tuple[int, Document, float]]:
     cited = {source for document in documents for source in document.source_ids}
-    real = [*standard.split.documents, *(each for each in standard.pool if each.id in cited)]
-    lowest = min(standard.settings.real_copy, standard.settings.real_resemblance)
+    real = [*context.split.documents, *(each for each in context.pool if each.id in cited)]
+    lowest = min(context.settings.real_copy, context.settings.real_resemblance)
     for texts in text_views([*documents, *real]):
         vectors = word_vectors(texts)
         for pairs in similar_pairs(vectors[: len(documents)], vectors[len(documents) :], lowest):
@@ -74,6 +76,6 @@ def _keys(ids: Iterable[str], family: str | None) -> Iterator[tuple[str, str]]:
         yield "family", family
 
 
-def of_each_other(samples: Sequence[Sample], standard: Standard) -> list[str | None]:
-    repeated = repeats([sample.document.text for sample in samples], standard.settings.self_copy)
+def of_each_other(samples: Sequence[Sample], context: FilterContext) -> list[str | None]:
+    repeated = repeats([sample.document.text for sample in samples], context.settings.self_copy)
     return ["copy_of_another_sample" if flag else None for flag in repeated]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from patsynth_gen.briefs import Context, Order
+from patsynth_gen.requests import GenerationContext, Order
 from patsynth_gen.strategies import rewriting, synthesis
 
-STRATEGIES: dict[str, Callable[[Context], Iterable[Order]]] = {
+STRATEGIES: dict[str, Callable[[GenerationContext], Iterable[Order]]] = {
     "synthesis": synthesis.from_examples,
     "angled": synthesis.with_angles,
     "grounded": synthesis.from_unlabelled,
@@ -15,6 +15,6 @@ STRATEGIES: dict[str, Callable[[Context], Iterable[Order]]] = {
 }
 
 
-def place_orders(context: Context) -> list[Order]:
+def place_orders(context: GenerationContext) -> list[Order]:
     names = dict.fromkeys(context.settings.strategies)
     return [order for name in names for order in STRATEGIES[name](context)]

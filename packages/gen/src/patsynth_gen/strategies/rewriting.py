@@ -1,18 +1,19 @@
 """Real patents in other words, with their own labels."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 
-from patsynth_gen.briefs import Context, Order
+from patsynth_gen.requests import GenerationContext, Order
 
 STRENGTHS = 3
 
 
-def paraphrase(context: Context) -> Iterator[Order]:
+def paraphrase(context: GenerationContext) -> Iterator[Order]:
     """One per temperature, asking for a bolder change each time."""
     return _rewritten(context, "paraphrase", "paraphrase", context.settings.paraphrase_temperatures)
 
 
-def rephrase(context: Context) -> Iterator[Order]:
+def rephrase(context: GenerationContext) -> Iterator[Order]:
     """Many per patent, with its labels named, as in AugGPT."""
     settings = context.settings
     return _rewritten(
@@ -20,18 +21,22 @@ def rephrase(context: Context) -> Iterator[Order]:
     )
 
 
-def summarise(context: Context) -> Iterator[Order]:
+def summarise(context: GenerationContext) -> Iterator[Order]:
     """The study's summary-only control: model-written text that adds no content."""
     return _rewritten(context, "summary", "condense", [context.settings.temperature])
 
 
 def _rewritten(
-    context: Context, strategy: str, template: str, temperatures: Sequence[float]
+    context: GenerationContext, strategy: str, template: str, temperatures: Sequence[float]
 ) -> Iterator[Order]:
     labelled = [patent for patent in context.real if patent.labels]
-    sources = context.examples(labelled, context.settings.sources or len(labelled)).ordered()
-    briefs = (
-        context.brief(
+    most = context.settings.sources or len(labelled)
+    if context.settings.example_choice == "farthest":
+        in_turn = zip_longest(*(fold.ordered() for fold in context.examples(labelled, most)))
+        labelled = list(filter(None, chain.from_iterable(in_turn)))
+    sources = labelled[:most]
+    planned = (
+        context.request(
             strategy=strategy,
             sample=(source.id, number),
             family=template,
@@ -48,4 +53,4 @@ def _rewritten(
         for source in sources
         for number, temperature in enumerate(temperatures)
     )
-    yield Order(len(sources) * len(temperatures), briefs)
+    yield Order(len(sources) * len(temperatures), planned)

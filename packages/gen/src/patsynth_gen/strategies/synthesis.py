@@ -9,7 +9,8 @@ import numpy as np
 from patsynth_core.documents import Document
 from patsynth_core.errors import SettingsError
 from patsynth_core.memo import stable_seed
-from patsynth_gen.briefs import Brief, Context, Order
+from patsynth_gen.examples import oldest
+from patsynth_gen.requests import GenerationContext, GenerationRequest, Order
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,11 @@ class Steer:
     lead: Document | None = None
 
 
-def from_examples(context: Context) -> Iterator[Order]:
+def from_examples(context: GenerationContext) -> Iterator[Order]:
     return _orders(context, "synthesis", lambda label, number: Steer())
 
 
-def with_angles(context: Context) -> Iterator[Order]:
+def with_angles(context: GenerationContext) -> Iterator[Order]:
     angles = [line for line in context.render("angles").splitlines() if line.strip()] or [""]
 
     def steer(label: str, number: int) -> Steer:
@@ -33,7 +34,7 @@ def with_angles(context: Context) -> Iterator[Order]:
     return _orders(context, "angled", steer)
 
 
-def from_unlabelled(context: Context) -> Iterator[Order]:
+def from_unlabelled(context: GenerationContext) -> Iterator[Order]:
     """Each sample starts from another of the unlabelled patents nearest to the label's name."""
     if not context.pool:
         raise SettingsError(
@@ -51,22 +52,27 @@ def from_unlabelled(context: Context) -> Iterator[Order]:
     return _orders(context, "grounded", steer)
 
 
-def _orders(context: Context, strategy: str, steer: Callable[[str, int], Steer]) -> Iterator[Order]:
+def _orders(
+    context: GenerationContext, strategy: str, steer: Callable[[str, int], Steer]
+) -> Iterator[Order]:
     for label in context.taxonomy.leaves:
-        yield Order(context.settings.per_label, _briefs(context, strategy, label, steer), label)
+        yield Order(context.settings.per_label, _planned(context, strategy, label, steer), label)
 
 
-def _briefs(
-    context: Context, strategy: str, label: str, steer: Callable[[str, int], Steer]
-) -> Iterator[Brief]:
+def _planned(
+    context: GenerationContext, strategy: str, label: str, steer: Callable[[str, int], Steer]
+) -> Iterator[GenerationRequest]:
     settings = context.settings
     patents = [each for each in context.real if settings.examples and label in each.labels]
     if not patents and settings.label_names != "shown":
         return
     most = settings.per_label + math.ceil(settings.per_label * settings.top_up)
-    examples = context.examples(patents, most)
+    folds = context.examples(oldest(patents, context.split), most)
     for number in range(most):
-        shots, steering = examples.for_sample(number, settings.examples), steer(label, number)
+        shots, steering = [], steer(label, number)
+        if folds:
+            turn, fold = divmod(number, len(folds))
+            shots = folds[fold].for_sample(turn, settings.examples)
         labels = shots[0].labels if shots and settings.label_sets == "real" else (label,)
         family = settings.prompt_families[number % len(settings.prompt_families)]
         lead = steering.lead
@@ -77,7 +83,7 @@ def _briefs(
             angle=steering.angle,
             lead=lead and context.shown(lead, labels, settings.example_words),
         )
-        yield context.brief(
+        yield context.request(
             strategy=strategy,
             sample=(label, number),
             family=family,

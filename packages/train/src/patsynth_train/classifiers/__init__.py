@@ -9,9 +9,9 @@ from typing import Any, Protocol, cast
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
-from patsynth_core.settings.training import Metric
+from patsynth_core.settings import Metric
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_train.mixes import TrainingSet
+from patsynth_train.training_set import TrainingSet
 
 KINDS = {
     "kernel_ridge": "patsynth_train.classifiers.kernel_ridge",

@@ -6,9 +6,9 @@ from functools import cache, partial
 
 import torch
 
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError
 from patsynth_core.progress import note, progress
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines.backend import Job, Steps
 from patsynth_gen.engines.chat import encode_prompts
 from patsynth_gen.engines.local import memory

@@ -5,9 +5,9 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.hardware import choose_device, has_bfloat16
 from patsynth_core.hub import loading
-from patsynth_core.settings.engines import EngineSettings
 
 REMEDY = "Set `model` to the Hugging Face name or the folder of a causal language model."
 

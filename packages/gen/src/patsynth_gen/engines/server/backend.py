@@ -5,8 +5,8 @@ from collections import deque
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.progress import Advance, progress
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines.backend import Job, Steps
 from patsynth_gen.engines.budget import estimate_prompt_tokens
 from patsynth_gen.engines.server.client import ChatClient, Outcome

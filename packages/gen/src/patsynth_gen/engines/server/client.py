@@ -12,9 +12,9 @@ import httpx2
 import openai
 
 from patsynth_core.engine import Completion, Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError
 from patsynth_core.progress import SECONDS_BETWEEN_LINES, note
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines.server import answers
 from patsynth_gen.engines.server.dialect import Dialect
 

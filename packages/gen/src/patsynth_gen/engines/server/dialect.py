@@ -6,8 +6,8 @@ import threading
 from typing import Any
 
 from patsynth_core.engine import Request
+from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.progress import note
-from patsynth_core.settings.engines import EngineSettings
 from patsynth_gen.engines.chat import chat_messages, without_system_message
 
 NOT_ACCEPTED = re.compile(
@@ -70,7 +70,7 @@ class Dialect:
             self._is_transformers_serve = True
             return True
         if not NOT_ACCEPTED.search(complaint):
-            # A standard field with a bad value is the user's to correct.
+            # A filtering field with a bad value is the user's to correct.
             in_use &= set(EXTENSIONS)
         for feature, (mention, consequence) in FEATURES.items():
             if feature in in_use and re.search(mention, complaint):

@@ -14,7 +14,6 @@ from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.files import write_json
-from patsynth_core.settings.neural import ComputeSettings
 from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers.encoder.network import BODIES, Network
@@ -26,6 +25,7 @@ from patsynth_train.classifiers.neural.pretrained import (
 )
 from patsynth_train.classifiers.neural.runtime import Runtime, Tokens
 from patsynth_train.fields import Fields
+from patsynth_train.settings import ComputeSettings
 
 
 @dataclass(frozen=True)

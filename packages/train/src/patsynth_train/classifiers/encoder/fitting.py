@@ -6,18 +6,18 @@ import torch
 from torch import Tensor
 
 from patsynth_core.arrays import Integers
-from patsynth_core.settings.neural import EncoderSettings, LossName
 from patsynth_train.classifiers import Task
 from patsynth_train.classifiers.encoder.classifier import Encoder, Reader
 from patsynth_train.classifiers.encoder.head import fit_head
 from patsynth_train.classifiers.encoder.network import BODIES, Network
-from patsynth_train.classifiers.neural.loop import Lesson, fine_tune
+from patsynth_train.classifiers.neural.loop import Objective, fine_tune
 from patsynth_train.classifiers.neural.pretrained import open_tokenizer, open_weights
 from patsynth_train.classifiers.neural.runtime import Runtime
 from patsynth_train.classifiers.neural.stopping import stopping_score
 from patsynth_train.fields import Fields
 from patsynth_train.losses import LOSSES, Counts
-from patsynth_train.mixes import TrainingSet
+from patsynth_train.settings import EncoderSettings, LossName
+from patsynth_train.training_set import TrainingSet
 
 
 class EncoderLearner:
@@ -34,11 +34,11 @@ class EncoderLearner:
         settings, networks = self._settings, []
         for loss in settings.losses if variant is None else [settings.losses[variant]]:
             with self._runtime.seeded(seed), (network := self.pretrained()).at_work():
-                lesson = self.prepare(network, examples, loss)
+                objective = self.prepare(network, examples, loss)
                 logits = partial(self.reader.logits, network)
                 fine_tune(
                     network,
-                    lesson,
+                    objective,
                     settings,
                     self._runtime,
                     seed=seed,
@@ -60,7 +60,7 @@ class EncoderLearner:
         )
         return Network(body, self._settings.head, self._runtime)
 
-    def prepare(self, network: Network, examples: TrainingSet, loss_name: LossName) -> Lesson:
+    def prepare(self, network: Network, examples: TrainingSet, loss_name: LossName) -> Objective:
         """Tokenise the examples, and fit the head to them if it is of that kind."""
         texts = self.reader.tokens(examples.documents)
         targets, weights = (
@@ -77,4 +77,4 @@ class EncoderLearner:
             logits = network(*network.inputs([texts[row] for row in rows]))
             return loss(logits, targets[rows.tolist()], counts).mean(dim=1)
 
-        return Lesson(examples=examples, texts=texts, losses=losses)
+        return Objective(examples=examples, texts=texts, losses=losses)

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoModelForSequenceClassification
 
 from patsynth_core.progress import progress
-from patsynth_core.settings.neural import Head
 from patsynth_train.classifiers.neural.runtime import Runtime, Tokens
+from patsynth_train.settings import Head
 
 # A `random` head is the one that transformers gives the architecture, and so part of the body.
 BODIES: dict[Head, Any] = {"fitted": AutoModel, "random": AutoModelForSequenceClassification}

@@ -12,9 +12,9 @@ from transformers import AutoModelForCausalLM, BitsAndBytesConfig
 from patsynth_core.errors import SettingsError
 from patsynth_core.hub import cached_commit
 from patsynth_core.progress import note
-from patsynth_core.settings.neural import InstructionSettings
 from patsynth_train.classifiers.neural.pretrained import open_weights
 from patsynth_train.classifiers.neural.runtime import Runtime
+from patsynth_train.settings import InstructionSettings
 
 Weights = dict[str, Tensor]
 NF4_DEVICE = "cuda"

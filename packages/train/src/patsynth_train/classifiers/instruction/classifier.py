@@ -13,7 +13,6 @@ from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.files import write_json
 from patsynth_core.progress import progress
-from patsynth_core.settings.neural import ComputeSettings
 from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers.instruction.adapter import AdaptedModel, Base, Weights
@@ -27,6 +26,7 @@ from patsynth_train.classifiers.neural.pretrained import (
 )
 from patsynth_train.classifiers.neural.runtime import Runtime
 from patsynth_train.fields import Fields
+from patsynth_train.settings import ComputeSettings
 
 LEAST_CHANCE = 1e-7
 

@@ -8,17 +8,17 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from patsynth_core.arrays import Bools, Integers
-from patsynth_core.settings.neural import InstructionSettings
 from patsynth_train.classifiers import Task
 from patsynth_train.classifiers.instruction.adapter import AdaptedModel, Base
 from patsynth_train.classifiers.instruction.classifier import Instructed
 from patsynth_train.classifiers.instruction.dialogue import Dialogue, Script
-from patsynth_train.classifiers.neural.loop import Lesson, fine_tune
+from patsynth_train.classifiers.neural.loop import Objective, fine_tune
 from patsynth_train.classifiers.neural.pretrained import open_tokenizer
 from patsynth_train.classifiers.neural.runtime import Runtime, Tokens
 from patsynth_train.classifiers.neural.stopping import stopping_score
 from patsynth_train.fields import Fields
-from patsynth_train.mixes import TrainingSet
+from patsynth_train.settings import InstructionSettings
+from patsynth_train.training_set import TrainingSet
 
 UNSCORED = -100
 
@@ -74,13 +74,16 @@ class InstructionLearner:
                 quiet=quiet,
             )
 
-        lesson, metric = Lesson(examples=examples, texts=texts, losses=losses), self._task.metric
+        objective, metric = (
+            Objective(examples=examples, texts=texts, losses=losses),
+            self._task.metric,
+        )
         score = stopping_score(
             lambda some: current(quiet=True).outputs(some)[0], stopping, settings, metric
         )
         with model.runtime.seeded(seed):
             model.reset()
-            fine_tune(model.network, lesson, settings, model.runtime, seed=seed, score=score)
+            fine_tune(model.network, objective, settings, model.runtime, seed=seed, score=score)
         return current(quiet=False)
 
     def _listed(self, labels: Bools) -> list[int]:

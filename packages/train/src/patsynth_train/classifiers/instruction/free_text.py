@@ -12,17 +12,17 @@ from patsynth_core.engine import Request
 from patsynth_core.errors import TrainingError
 from patsynth_core.files import replacing
 from patsynth_core.progress import note
-from patsynth_core.settings.neural import InstructionSettings
 from patsynth_train.classifiers.instruction.adapter import AdaptedModel, Base
 from patsynth_train.classifiers.instruction.fitting import answer_losses
-from patsynth_train.classifiers.neural.loop import Lesson, fine_tune
+from patsynth_train.classifiers.neural.loop import Objective, fine_tune
 from patsynth_train.classifiers.neural.pretrained import open_tokenizer
 from patsynth_train.classifiers.neural.runtime import Runtime
-from patsynth_train.mixes import TrainingSet
+from patsynth_train.settings import InstructionSettings
+from patsynth_train.training_set import TrainingSet
 
 
 def tune_to_answer(
-    lessons: Sequence[tuple[Request, str]],
+    dialogues: Sequence[tuple[Request, str]],
     settings: InstructionSettings,
     folder: Path,
     *,
@@ -34,7 +34,7 @@ def tune_to_answer(
     `encode` gives a request's tokens from the tokenizer, as the engine will make them.
     """
     tokenizer, texts, starts = open_tokenizer(settings), [], []
-    for request, answer in lessons:
+    for request, answer in dialogues:
         prompt = encode(tokenizer, request)
         reply = [*tokenizer.encode(answer, add_special_tokens=False), tokenizer.eos_token_id]
         if len(prompt) + len(reply) <= settings.max_tokens:
@@ -42,17 +42,17 @@ def tune_to_answer(
             starts.append(len(prompt))
     if not texts:
         raise TrainingError(f"No example for {settings.model} fits {settings.max_tokens} tokens.")
-    note(f"{len(texts):,} of {len(lessons):,} examples fit {settings.max_tokens:,} tokens.")
+    note(f"{len(texts):,} of {len(dialogues):,} examples fit {settings.max_tokens:,} tokens.")
     model = AdaptedModel(Base.of(settings), Runtime.of(settings))
 
     def losses(rows: Integers) -> Tensor:
         return answer_losses(model, [texts[row] for row in rows], [starts[row] for row in rows])
 
     unlabelled = TrainingSet([], np.empty((len(texts), 0), bool), np.ones(len(texts)))
-    lesson = Lesson(examples=unlabelled, texts=texts, losses=losses)
+    objective = Objective(examples=unlabelled, texts=texts, losses=losses)
     with model.runtime.seeded(seed):
         model.reset()
-        fine_tune(model.network, lesson, settings, model.runtime, seed=seed, score=None)
+        fine_tune(model.network, objective, settings, model.runtime, seed=seed, score=None)
     with replacing(folder) as draft:
         model.network.merge_and_unload().save_pretrained(draft)
         tokenizer.save_pretrained(draft)

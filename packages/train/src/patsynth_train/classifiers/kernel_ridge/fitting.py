@@ -6,13 +6,13 @@ import numpy as np
 
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
-from patsynth_core.settings.classifiers import KernelRidgeSettings
 from patsynth_train.classifiers import Task
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.classifiers.kernel_ridge.features import FeatureSpace, fit_vocabulary
 from patsynth_train.classifiers.kernel_ridge.solver import solve
 from patsynth_train.fields import Fields
-from patsynth_train.mixes import TrainingSet, label_names
+from patsynth_train.settings import KernelRidgeSettings
+from patsynth_train.training_set import TrainingSet, label_names
 
 MOST_NEIGHBOUR_PATENTS = 20_000
 

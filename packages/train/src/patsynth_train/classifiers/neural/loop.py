@@ -12,16 +12,16 @@ from transformers import get_linear_schedule_with_warmup
 from patsynth_core.arrays import Integers
 from patsynth_core.errors import TrainingError
 from patsynth_core.progress import note, progress
-from patsynth_core.settings.neural import FineTuningSettings
 from patsynth_train.classifiers.neural.runtime import Runtime, Tokens
 from patsynth_train.classifiers.neural.stopping import BestEpoch, Score
-from patsynth_train.mixes import TrainingSet
+from patsynth_train.settings import FineTuningSettings
+from patsynth_train.training_set import TrainingSet
 
 LONGEST_GRADIENT = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lesson:
+class Objective:
     """`texts` has the tokens of each example, and `losses` gives one loss for each row named."""
 
     examples: TrainingSet
@@ -65,7 +65,7 @@ def _cut(rows: Integers, size: int) -> list[Integers]:
 
 def fine_tune(
     network: nn.Module,
-    lesson: Lesson,
+    objective: Objective,
     settings: FineTuningSettings,
     runtime: Runtime,
     *,
@@ -77,19 +77,19 @@ def fine_tune(
 
     Two phases share the epochs, and the second has half the learning rate.
     """
-    phases = len(lesson.examples.phases)
+    phases = len(objective.examples.phases)
     for phase in range(phases):
         pace = {
             "epochs": math.ceil(settings.epochs / phases),
             "learning_rate": settings.learning_rate / 2**phase,
         }
         paced = settings.model_copy(update=pace)
-        _train(network, lesson, phase, paced, runtime, seed, score, dropout)
+        _train(network, objective, phase, paced, runtime, seed, score, dropout)
 
 
 def _train(
     network: nn.Module,
-    lesson: Lesson,
+    objective: Objective,
     phase: int,
     settings: FineTuningSettings,
     runtime: Runtime,
@@ -99,7 +99,7 @@ def _train(
 ) -> None:
     parameters = [each for each in network.parameters() if each.requires_grad]
     random = np.random.default_rng(seed)
-    epochs = [lesson.batches(settings.batch_size, random, phase) for _ in range(settings.epochs)]
+    epochs = [objective.batches(settings.batch_size, random, phase) for _ in range(settings.epochs)]
     steps = sum(map(len, epochs))
     optimizer = _optimizer(parameters, settings)
     schedule = get_linear_schedule_with_warmup(optimizer, int(settings.warmup_share * steps), steps)
@@ -110,7 +110,7 @@ def _train(
             for batch in batches:
                 step += 1
                 try:
-                    _require_finite("loss", lesson.backward(batch, runtime), step, settings)
+                    _require_finite("loss", objective.backward(batch, runtime), step, settings)
                     length = nn.utils.clip_grad_norm_(parameters, LONGEST_GRADIENT).item()
                     _require_finite("gradient", length, step, settings)
                     optimizer.step()

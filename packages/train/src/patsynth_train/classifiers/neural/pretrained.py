@@ -8,7 +8,7 @@ from transformers import AutoConfig, AutoTokenizer
 
 from patsynth_core.errors import SettingsError
 from patsynth_core.hub import loading
-from patsynth_core.settings.neural import FineTuningSettings
+from patsynth_train.settings import FineTuningSettings
 
 WEIGHTS, DESCRIPTION, TOKENIZER = "classifier.safetensors", "classifier.json", "tokenizer.json"
 REMEDY = "Check the classifier's `model`. Some older ones need `attention: eager`."

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from patsynth_core.hardware import choose_device, has_bfloat16
-from patsynth_core.settings.neural import ComputeSettings
+from patsynth_train.settings import ComputeSettings
 
 # On a CPU, short passes stay in the cache and lose no speed.
 CPU_TOKENS, ACCELERATOR_TOKENS = 768, 4096
@@ -68,7 +68,7 @@ class Runtime:
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
-        """The model that is shipped is fitted a second time, and must come out the same."""
+        """Seed torch and ask for repeatable kernels, since the shipped model is fitted anew."""
         was_strict = torch.are_deterministic_algorithms_enabled()
         torch.manual_seed(seed)
         if self.device.type == "cuda" and not was_strict:

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 
 from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document
-from patsynth_core.settings.neural import FineTuningSettings
-from patsynth_core.settings.training import Metric
-from patsynth_train.mixes import TrainingSet
+from patsynth_core.settings import Metric
+from patsynth_train.settings import FineTuningSettings
+from patsynth_train.training_set import TrainingSet
 
 Score = Callable[[], float]
 

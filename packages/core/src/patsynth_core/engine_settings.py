@@ -1,0 +1,104 @@
+"""Which model writes, where it runs and what it may cost."""
+
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    ConfigDict,
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from patsynth_core.settings import Section
+
+# A setting that the chosen engine would ignore is refused: it would promise what does not happen.
+ENGINES_THAT_READ = {
+    "url": ("server",),
+    "extra_body": ("server",),
+    "revision": ("transformers", "vllm"),
+    "dtype": ("transformers", "vllm"),
+    "context_length": ("transformers", "vllm"),
+    "device": ("transformers",),
+    "quantization": ("vllm",),
+    "tensor_parallel": ("vllm",),
+}
+
+
+class EngineSettings(Section):
+    # A refused URL may hold a password.
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+    engine: str = "transformers"
+    model: Annotated[str, Field(min_length=1)]
+
+    max_total_tokens: PositiveInt | None = None
+    max_cost: PositiveFloat | None = None
+    prompt_price_per_million: NonNegativeFloat = 0.0
+    completion_price_per_million: NonNegativeFloat = 0.0
+
+    url: str | None = None
+    concurrency: PositiveInt = 16
+    timeout_seconds: PositiveFloat = 600.0
+    retry_seconds: NonNegativeFloat = 120.0
+    extra_body: dict[str, JsonValue] = Field(default={})
+
+    revision: str | None = None
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    context_length: PositiveInt | None = None
+    batch_size: PositiveInt | None = None
+
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    cache_gb: PositiveFloat | None = None
+
+    quantization: str | None = None
+    tensor_parallel: PositiveInt = 1
+    gpu_memory_share: Annotated[float, Field(gt=0, le=1)] = 0.9
+
+    @property
+    def has_prices(self) -> bool:
+        return bool(self.prompt_price_per_million or self.completion_price_per_million)
+
+    def cost(self, prompt_tokens: float, completion_tokens: float) -> float:
+        reading = prompt_tokens * self.prompt_price_per_million
+        return (reading + completion_tokens * self.completion_price_per_million) / 1e6
+
+    @field_validator("url")
+    @classmethod
+    def _check_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        if "@" in url or "?" in url or "#" in url:
+            raise ValueError(
+                "the URL must hold no user name, password or query: put the key in OPENAI_API_KEY"
+            )
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable or not url.isprintable() or " " in url:
+            raise ValueError("write the URL as http://host:port/v1")
+        return url.rstrip("/").removesuffix("/chat/completions")
+
+    @model_validator(mode="after")
+    def _check_engine_fits(self) -> Self:
+        faults = [
+            f"`{name}` needs `engine: {' or '.join(engines)}`"
+            for name, engines in ENGINES_THAT_READ.items()
+            if self.engine not in engines
+            and getattr(self, name) != EngineSettings.model_fields[name].default
+        ]
+        if self.engine == "server" and self.url is None:
+            faults.append("`engine: server` needs a `url`, such as http://localhost:8000/v1")
+        if self.max_cost is not None and not self.has_prices:
+            faults.append(
+                "`max_cost` needs `prompt_price_per_million` or `completion_price_per_million`"
+            )
+        if faults:
+            raise ValueError("; ".join(faults))
+        return self

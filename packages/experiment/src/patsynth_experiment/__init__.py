@@ -1,0 +1,1 @@
+"""Arms, training runs, selection, the verdict, studies and the report."""

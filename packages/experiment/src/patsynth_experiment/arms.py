@@ -1,0 +1,70 @@
+"""The arms of the comparison. A new one is a file with its `Source`, and a line in `ARMS`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from patsynth_experiment import sources
+from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
+
+if TYPE_CHECKING:
+    from patsynth_experiment.settings import ExperimentSettings
+
+REAL_ONLY, CONTROL, WRITE, TOGETHER = "real_only", "control", "write", "all"
+
+
+@dataclass(frozen=True)
+class Arm:
+    """The sources that are added to the real patents.
+
+    One that uses an LLM gets a verdict, under its `title`. The others compete to be the control,
+    if `optional` only for a classifier that lists them among its `controls`.
+    """
+
+    name: str
+    sources: tuple[Source, ...] = ()
+    uses_llm: bool = False
+    title: str = ""
+    optional: bool = False
+
+
+ARMS = [
+    Arm(REAL_ONLY, title="Real only"),
+    Arm("oversample", (sources.OVERSAMPLED,), optional=True),
+    Arm("names_only", (sources.NAMES_ALONE,), optional=True),
+    Arm("eda", (sources.EDA,), optional=True),
+    Arm("back_translation", (sources.BACK_TRANSLATED,), optional=True),
+    Arm("duplicate", (sources.DUPLICATES,)),
+    Arm("same_steps", (sources.SAME_STEPS,), optional=True),
+    Arm(WRITE, (sources.WRITTEN,), uses_llm=True, title="Synthetic patents"),
+]
+
+
+def title(name: str) -> str:
+    titles = {CONTROL: "Control (no LLM)", TOGETHER: "All uses together"}
+    return (titles | {arm.name: arm.title for arm in ARMS}).get(name) or name
+
+
+def uses_llm(name: str) -> bool:
+    return name == TOGETHER or any(arm.uses_llm for arm in ARMS if arm.name == name)
+
+
+def grid_runs(params: "ExperimentSettings", classifier: str, ratio: str) -> Iterator[TrainingRun]:
+    """Each arm's runs: one, or one for each corpus, by strategy and whole."""
+    controls, corpora = params.classifiers[classifier].controls, list(_corpora(params))
+
+    def places(arm: Arm) -> list[tuple[str, str]] | list[tuple[None, None]]:
+        return corpora if any(each.per_corpus for each in arm.sources) else [(None, None)]
+
+    arms = [arm for arm in ARMS if places(arm) and (arm.name in controls or not arm.optional)]
+    if len(uses := [arm for arm in arms if arm.uses_llm]) > 1:
+        arms.append(Arm(TOGETHER, tuple(each for arm in uses for each in arm.sources)))
+    for arm in arms:
+        for generator, strategy in places(arm):
+            yield TrainingRun(arm.name, arm.sources, classifier, ratio, generator, strategy)
+
+
+def _corpora(params: "ExperimentSettings") -> Iterator[tuple[str, str]]:
+    for generator in params.grid.generators:
+        parts = params.strategies(generator)
+        yield from ((generator, part) for part in parts + [ALL_STRATEGIES] * (len(parts) > 1))

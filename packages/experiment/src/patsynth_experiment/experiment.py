@@ -1,0 +1,107 @@
+"""What an experiment works with: settings, patents, the memo and the files of earlier stages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Protocol
+
+from patsynth_core.arrays import Bools, Integers
+from patsynth_core.documents import Document, SyntheticDocument
+from patsynth_core.embeddings import Embedder
+from patsynth_core.memo import Memo
+from patsynth_core.splits import Split
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_experiment.arms import grid_runs
+from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
+from patsynth_experiment.selection import Result
+from patsynth_experiment.settings import ExperimentSettings
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The patents, divided. `real` is the training set at each ratio, and `pool` the unlabelled."""
+
+    taxonomy: Taxonomy
+    split: Split
+    real: dict[str, list[Document]]
+    pool: list[Document]
+
+
+class Store(Protocol):
+    """A project's files."""
+
+    prompts: Path
+    tuned_models: Path
+    tuned_embedders: Path
+
+    def prepared(self, *, with_test_labels: bool = False) -> Prepared: ...
+
+    def corpus(self, generator: str) -> list[SyntheticDocument]: ...
+
+    def samples(self, generator: str) -> list[SyntheticDocument]:
+        """Every sample of a generator, kept or not."""
+        ...
+
+    def result(self, run: TrainingRun) -> Result | None:
+        """That of a run of the grid. None if it had no rows to add."""
+        ...
+
+    def real_patents(self) -> list[Document]: ...
+
+    def embedder(self, name: str, memo: Memo) -> Embedder | None: ...
+
+    def is_tuned(self, embedder: str) -> bool: ...
+
+
+def rows_for(
+    corpus: Sequence[SyntheticDocument], ratio: str, strategy: str | None
+) -> list[SyntheticDocument]:
+    return [
+        row
+        for row in corpus
+        if row.ratio in (None, ratio) and strategy in (ALL_STRATEGIES, row.strategy)
+    ]
+
+
+class Experiment:
+    """`prepared` lacks the test labels, and is all that training sees. `answered` has them."""
+
+    def __init__(self, params: ExperimentSettings, store: Store, memo: Memo) -> None:
+        self.params, self.store, self.memo = params, store, memo
+        self.prepared, self._corpus = store.prepared(), cache(store.corpus)
+        self._rows: dict[object, Sequence[Document]] = {}
+
+    @cached_property
+    def answered(self) -> Prepared:
+        return self.store.prepared(with_test_labels=True)
+
+    @cached_property
+    def truth(self) -> Bools:
+        """The labels of the tested patents."""
+        return self.prepared.taxonomy.matrix(self.answered.split.tested)
+
+    @cached_property
+    def families(self) -> Integers:
+        """The families of the tested patents."""
+        return self.prepared.split.families(self.prepared.split.tested)
+
+    def corpus(
+        self, generator: str | None, ratio: str, strategy: str | None = ALL_STRATEGIES
+    ) -> list[SyntheticDocument]:
+        return rows_for(self._corpus(generator), ratio, strategy) if generator else []
+
+    def rows(self, source: Source, run: TrainingRun) -> Sequence[Document]:
+        key = (source.rows, *run.place.values())
+        if key not in self._rows:
+            self._rows[key] = source.rows(self, run) if source.rows else ()
+        return self._rows[key]
+
+    def is_empty(self, source: Source, run: TrainingRun) -> bool:
+        """Whether a source that brings rows of its own has none."""
+        return bool(source.rows) and not self.rows(source, run)
+
+    def grid_results(self, ratio: str) -> list[Result]:
+        classifiers = self.params.grid.classifiers
+        runs = (run for name in classifiers for run in grid_runs(self.params, name, ratio))
+        return list(filter(None, map(self.store.result, runs)))

@@ -1,0 +1,79 @@
+"""All that a report draws on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from patsynth_core.documents import Document, SyntheticDocument
+from patsynth_core.imbalance import Balance
+from patsynth_core.rounds import TEST
+from patsynth_core.splits import Split
+from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_experiment.arms import CONTROL
+from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.verdict import Verdict
+from patsynth_gen.funnel import Funnel
+
+ANALYSIS = "analysis"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelRow:
+    """Precision, recall and F1 are the shipped arm's; `gain` is the main use's over the control."""
+
+    label: Label
+    training: int
+    tested: int
+    precision: float
+    recall: float
+    f1: float
+    gain: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """`verdicts` has one entry per ratio. `real` and `corpus` are those of the first."""
+
+    verdicts: Sequence[Verdict]
+    taxonomy: Taxonomy
+    split: Split
+    real: Sequence[Document]
+    balances: Mapping[str, Balance]
+    funnels: Sequence[Funnel]
+    corpus: Sequence[SyntheticDocument]
+    seeds: int
+    warnings: Sequence[str]
+    demo: bool
+    studies: Mapping[str, StudyResult]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.verdicts[0]
+
+    @property
+    def cross_validated(self) -> bool:
+        return self.split.rounds[-1].test != TEST
+
+    @property
+    def main_use(self) -> str | None:
+        """The use of an LLM that is shipped, or else the first that was tried."""
+        verdict = self.verdict
+        return (
+            verdict.shipped if verdict.shipped in verdict.uses else next(iter(verdict.uses), None)
+        )
+
+    def label_rows(self) -> list[LabelRow]:
+        verdict = self.verdict
+        best, control = verdict.best.test, verdict.arms[CONTROL].test
+        use = verdict.arms[self.main_use].test if self.main_use else None
+        return [
+            LabelRow(
+                label=label,
+                training=self.balances[verdict.ratio].counts[column],
+                tested=verdict.positives[column],
+                precision=best.precision[column],
+                recall=best.recall[column],
+                f1=best.f1[column],
+                gain=use.f1[column] - control.f1[column] if use else None,
+            )
+            for column, label in enumerate(self.taxonomy)
+        ]

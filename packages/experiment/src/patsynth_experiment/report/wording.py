@@ -1,0 +1,137 @@
+"""The findings in sentences, for the page and the terminal alike."""
+
+from collections.abc import Sequence
+from textwrap import fill
+
+from patsynth_eval.significance import FEWEST_FAMILIES
+from patsynth_experiment.arms import CONTROL, TOGETHER, WRITE, title
+from patsynth_experiment.report.findings import ANALYSIS, Findings, LabelRow
+
+MOST_NAMED = 8
+WIDTH = 96
+# A gain in F1 below this is not worth paying for.
+WORTHWHILE = 0.01
+# Pooling is advised once the held-out files would add this share to the training patents.
+WORTH_POOLING = 0.2
+
+
+def verdict_line(findings: Findings) -> str:
+    verdict = findings.verdict
+    if set(verdict.uses) <= {WRITE}:
+        return verdict.outcome
+    return ", ".join(f"{name} {each.verdict}" for name, each in verdict.uses.items())
+
+
+def headline(findings: Findings, use: str | None) -> str:
+    """What a use's verdict means, and what to do."""
+    if use is None:
+        return "Use the shipped model, trained on real patents: no use of an LLM was tested."
+    verdict, name = findings.verdict, title(use)
+    comparison, is_shipped = verdict.uses[use], verdict.shipped in (use, TOGETHER)
+    fate = f"The shipped model was trained {'with' if is_shipped else 'without'} them."
+    if comparison.verdict == "helped":
+        if verdict.shipped == CONTROL:
+            return (
+                f"{name} helped on test but not clearly on validation, so the shipped model does "
+                "without them: label more patents before relying on them."
+            )
+        return f"{name} helped. {fate}"
+    if comparison.verdict == "hurt":
+        advice = " Validation chose them: take them out of params.yaml and run again." * is_shipped
+        return f"{name} hurt. {fate}{advice}"
+    if comparison.gain_high < WORTHWHILE:
+        return f"{name} gain little or nothing: label more patents rather than buy more. {fate}"
+    return f"{name} may or may not help: it takes more labelled patents to tell. {fate}"
+
+
+def evidence(findings: Findings, use: str | None) -> str:
+    verdict = findings.verdict
+    if use is None:
+        if not findings.funnels:
+            return "No generator was selected, so there was no synthetic corpus."
+        fates = "; ".join(funnel.line() for funnel in findings.funnels)
+        return f"The filters left no synthetic patent to train on. {fates}."
+    comparison = verdict.uses[use]
+    change = f"{metric_name(findings)} changed by {comparison.gain:+.3f}"
+    gain = f"Against the best method that needs no LLM, {change}"
+    if verdict.families < FEWEST_FAMILIES:
+        return (
+            f"{gain}, but {verdict.families} test families are too few to tell that from chance: "
+            f"it takes at least {FEWEST_FAMILIES}."
+        )
+    text = f"{gain} (95% interval {comparison.gain_low:+.3f} to {comparison.gain_high:+.3f})."
+    if comparison.verdict == "inconclusive":
+        smallest = comparison.smallest_detectable_gain
+        text += f" This test would find a true gain of {smallest:.3f} four times in five."
+    return text
+
+
+def accuracy(findings: Findings) -> str:
+    verdict, best = findings.verdict, findings.verdict.best
+    low, high = best.interval
+    method = "patents, by cross-validation" if findings.cross_validated else "test patents"
+    return (
+        f"Expect a micro F1 of about {best.test.micro_f1:.2f} ({low:.2f} to {high:.2f}) on patents "
+        f"like the labelled ones. This was measured on {verdict.tested:,} {method}."
+    )
+
+
+def metric_name(findings: Findings) -> str:
+    return findings.verdict.metric.replace("_f1", " F1")
+
+
+def cautions(findings: Findings) -> list[str]:
+    rows, everyone = findings.label_rows(), len(findings.real)
+    kinds = {
+        "No training patent, so learned from name and synthetic text at most": [
+            row for row in rows if not row.training
+        ],
+        "No test patent, so counted as an F1 of 0": [row for row in rows if not row.tested],
+        "On every training patent, so given to nearly all": [
+            row for row in rows if row.training == everyone
+        ],
+    }
+    found = [f"{kind}: {_named(labels)}." for kind, labels in kinds.items() if labels]
+    best, supplied = findings.verdict.best, len(findings.split.supplied)
+    if best.collapses:
+        found.append(
+            f"The shipped method collapsed at {best.collapses} of {findings.seeds} seeds, doing no "
+            f"better than ignoring the text: {best.trained_on}."
+        )
+    own = len(findings.split.documents) - supplied
+    if (
+        findings.verdict.ratio == "original"
+        and supplied >= WORTH_POOLING * own
+        and not findings.demo
+    ):
+        found.append(
+            f"The {supplied:,} patents in your validation and test files are not trained on. For a "
+            f"better model, from {own + supplied:,} patents rather than {own:,}, move those files "
+            "to data.documents in params.yaml."
+        )
+    return found + [
+        f"Left out of the {role} set: {count:,} sharing a family or text with held-out patents."
+        for role, count in findings.split.leaks.items()
+    ]
+
+
+def _named(rows: Sequence[LabelRow]) -> str:
+    more = f" and {len(rows) - MOST_NAMED} more" if len(rows) > MOST_NAMED else ""
+    return ", ".join(row.label.id for row in rows[:MOST_NAMED]) + more
+
+
+def summary(findings: Findings) -> str:
+    verdict = findings.verdict
+    width = 2 + max(len(title(name)) for name in verdict.arms)
+    table = [f"{'':{width}}micro F1  macro F1"] + [
+        f"{title(name):{width}}{arm.test.micro_f1:8.3f}{arm.test.macro_f1:10.3f}"
+        + "  shipped" * (name == verdict.shipped)
+        for name, arm in verdict.arms.items()
+    ]
+    before = [f"Verdict: {verdict_line(findings)}"]
+    for use in list[str | None](verdict.uses) or [None]:
+        before += [headline(findings, use), evidence(findings, use), ""]
+    after = ["", accuracy(findings), *cautions(findings)]
+    studies = [each for name, each in findings.studies.items() if name != ANALYSIS]
+    after += [line for each in studies for line in ("", f"{each.title}. {each.finding}")]
+    return "\n".join(fill(line, WIDTH) for line in (*before, *table, *after))

@@ -1,0 +1,116 @@
+"""The sections of `params.yaml` that an experiment reads."""
+
+from typing import Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from patsynth_core.executor.settings import ExecutorSettings
+from patsynth_core.settings import Choices, Metric, Name, Ratio, Section
+from patsynth_core.splits import SplitSettings
+from patsynth_experiment.arms import ARMS
+from patsynth_experiment.runs import ALL_STRATEGIES
+from patsynth_experiment.study_settings import Scope, StudySettings
+from patsynth_gen.settings import (
+    AugmenterSettings,
+    CorpusSource,
+    FilterSettings,
+    GeneratorSettings,
+    SuppliedSettings,
+)
+from patsynth_readers.settings import DataSettings
+from patsynth_retrieval.settings import EmbedderSettings
+from patsynth_train.settings import ClassifierSettings
+
+
+class Grid(Section):
+    generators: list[Name]
+    classifiers: list[Name] = Field(min_length=1)
+    tuned_embedders: list[Name] = Field(default_factory=list)
+    ratios: Choices[Ratio]
+    seeds: Choices[NonNegativeInt]
+    metric: Metric
+
+    @model_validator(mode="after")
+    def _check_no_repeats(self) -> Self:
+        for name, values in self:
+            if name != "metric" and len(set(values)) < len(values):
+                raise ValueError(f"{name} lists a value twice")
+        return self
+
+
+class ExperimentSettings(Section):
+    grid: Grid
+    studies: list[str] = Field(default_factory=list)
+    study_settings: StudySettings = StudySettings()
+    executor: ExecutorSettings = ExecutorSettings()
+    data: DataSettings
+    split: SplitSettings
+    filters: FilterSettings
+    augmenters: AugmenterSettings
+    generators: dict[Name, CorpusSource]
+    classifiers: dict[Name, ClassifierSettings]
+    embedders: dict[Name, EmbedderSettings] = Field(default={"minilm": EmbedderSettings()})
+
+    def strategies(self, generator: str) -> list[str]:
+        """The parts of a generator's corpus. A supplied corpus is not divided."""
+        settings = self.generators[generator]
+        if isinstance(settings, GeneratorSettings):
+            return list(dict.fromkeys(settings.strategies))
+        return [ALL_STRATEGIES]
+
+    @property
+    def usual_embedder(self) -> str:
+        return self.classifiers[self.grid.classifiers[0]].embedder
+
+    @property
+    def files(self) -> list[str]:
+        """The user's files that this run reads."""
+        chosen = [self.generators[name] for name in self.grid.generators]
+        supplied = [entry.file for entry in chosen if isinstance(entry, SuppliedSettings)]
+        judgements = "retrieval" in self.studies and self.study_settings.retrieval.judgements
+        return [*self.data.sources, *supplied, *([judgements] if judgements else [])]
+
+    @model_validator(mode="after")
+    def _check_grid_names(self) -> Self:
+        for axis in ("generators", "classifiers", "tuned_embedders"):
+            catalogue = getattr(self, section := axis.removeprefix("tuned_"))
+            if unknown := [name for name in getattr(self.grid, axis) if name not in catalogue]:
+                raise ValueError(
+                    f"grid.{axis} names {', '.join(unknown)}, but the section `{section}` has "
+                    f"only {', '.join(catalogue)}"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_controls(self) -> Self:
+        known = [arm.name for arm in ARMS if arm.optional]
+        for name, classifier in self.classifiers.items():
+            if unknown := [each for each in classifier.controls if each not in known]:
+                raise ValueError(
+                    f"classifiers.{name}.controls names {unknown[0]}, but takes only "
+                    f"{', '.join(known)}"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_studies(self) -> Self:
+        known = StudySettings.model_fields
+        for name in self.studies:
+            if name not in known or self.studies.count(name) > 1:
+                raise ValueError(
+                    f"`studies` lists {name}, but takes only these, once each: {', '.join(known)}"
+                )
+            scope = getattr(self.study_settings, name)
+            for axis in Scope.model_fields:
+                if outside := set(getattr(scope, axis, None) or ()) - set(getattr(self.grid, axis)):
+                    raise ValueError(
+                        f"study_settings.{name}.{axis} names {', '.join(sorted(outside))}, which "
+                        f"grid.{axis} lacks"
+                    )
+        for name in self.study_settings.judge.judges or ():
+            if not isinstance(self.generators.get(name), GeneratorSettings):
+                raise ValueError(f"study_settings.judge.judges: `generators` has no model {name}")
+        name = self.study_settings.embedding_tuning.embedder
+        if "embedding_tuning" in self.studies and name not in self.embedders:
+            raise ValueError(f"study_settings.embedding_tuning.embedder: `embedders` has no {name}")
+        return self

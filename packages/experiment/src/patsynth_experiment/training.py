@@ -1,0 +1,111 @@
+"""Training runs through the executor, and the model to ship."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from patsynth_core.documents import Document
+from patsynth_core.embeddings import Embedder
+from patsynth_core.executor import Arrays, finished_cell, map_cells
+from patsynth_core.executor.work import Work
+from patsynth_experiment.arms import uses_llm
+from patsynth_experiment.experiment import Experiment
+from patsynth_experiment.runs import Source, TrainingRun
+from patsynth_experiment.selection import Result, select_arms, select_shipped
+from patsynth_experiment.trainer import Block, Trainer
+from patsynth_train.model import Model
+
+
+@dataclass(frozen=True)
+class _Cell:
+    trainer: Trainer
+
+    def __call__(self, argument: tuple[list[Block], int]) -> Arrays:
+        return self.trainer.run(*argument).arrays()
+
+
+def train(experiment: Experiment, runs: Sequence[TrainingRun], title: str) -> Iterator[Result]:
+    """Each run's result over the seeds. They are read from the memo as they are asked for."""
+    keys: defaultdict[TrainingRun, list[str]] = defaultdict(list)
+    params, memo = experiment.params, experiment.memo
+
+    def cells() -> Iterator[tuple[str, Work]]:
+        # Runs that differ only in what they add share a trainer, and so its features.
+        groups: defaultdict[object, list[TrainingRun]] = defaultdict(list)
+        for run in runs:
+            groups[run.classifier, run.ratio, run.view, *run.changes.items()].append(run)
+        for group in groups.values():
+            cell = _Cell(_trainer(experiment, group))
+            for run in group:
+                sources = _sources(experiment, run)
+                for seed in params.grid.seeds:
+                    blocks = cell.trainer.blocks(sources, seed)
+                    keys[run].append(key := cell.trainer.key(blocks, seed))
+                    yield (
+                        key,
+                        Work(f"{run.name}, {run.condition}, seed {seed}", cell, (blocks, seed)),
+                    )
+
+    total = len(runs) * len(params.grid.seeds)
+    map_cells(cells(), total=total, executor=params.executor, memo=memo, title=title)
+    return (Result.of(run, [finished_cell(key, memo) for key in keys[run]]) for run in runs)
+
+
+def _seen(run: TrainingRun, documents: Sequence[Document]) -> list[Document]:
+    return list(map(run.view, documents) if run.view else documents)
+
+
+def _sources(experiment: Experiment, run: TrainingRun) -> list[tuple[Source, list[Document]]]:
+    present = (each for each in run.sources if not experiment.is_empty(each, run))
+    return [(each, _seen(run, experiment.rows(each, run))) for each in present]
+
+
+def _trainer(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
+    first, prepared = runs[0], experiment.prepared
+    settings = experiment.params.classifiers[first.classifier].model_copy(update=first.changes)
+    added = (row for run in runs for each in run.sources for row in experiment.rows(each, run))
+    return Trainer(
+        settings=settings,
+        metric=experiment.params.grid.metric,
+        taxonomy=prepared.taxonomy,
+        split=replace(prepared.split, documents=_seen(first, prepared.split.documents)),
+        real=_seen(first, prepared.real[first.ratio]),
+        pool=_seen(first, prepared.pool),
+        added=_seen(first, list(dict.fromkeys(added))),
+        embed=Embedder(settings.embedder, experiment.memo),
+    )
+
+
+def shipped_model(
+    experiment: Experiment, labelled: Sequence[Document]
+) -> tuple[Model, TrainingRun, dict[str, object]]:
+    """The run that validation chose, fitted again, and a record of how it was made.
+
+    It learns from all of `labelled`, also those that were cut off to validate and test. Only an
+    imbalance ratio keeps its smaller training set.
+    """
+    prepared, grid = experiment.prepared, experiment.params.grid
+    arms = select_arms(experiment.grid_results(grid.ratios[0]))
+    chosen = select_shipped(arms, prepared.split, prepared.taxonomy, grid.metric).rounds[-1]
+    run, best = chosen.run, int(chosen.validation_f1.argmax())
+    trainer, seed = _trainer(experiment, [run]), grid.seeds[best]
+    if run.ratio == "original":
+        # A tuned embedder has seen the training labels, so only other patents may set thresholds.
+        is_tuned = experiment.store.is_tuned(trainer.settings.embedder)
+        split = prepared.split.pooled(labelled, keep_training=is_tuned)
+        trainer = replace(trainer, split=split, real=split.trainable)
+    blocks = trainer.blocks(_sources(experiment, run), seed)
+    weights, variant = chosen.weights[best].tolist(), int(chosen.variant[best])
+    about = {
+        **run.place,
+        "arm": run.name,
+        "uses_llm": uses_llm(run.name),
+        "trained_on": run.description,
+        "seed": seed,
+        "training_patents": len(trainer.real),
+        "added_rows": [len(block.rows[frozenset()]) for block in blocks[1:]],
+        "added_weights": weights[1:],
+        "chosen": trainer.learner.variants[variant],
+        f"validation_{grid.metric}": float(chosen.validation_f1[best]),
+    }
+    return trainer.model(blocks, seed, weights, variant), run, about

@@ -1,0 +1,122 @@
+"""Whether each use of an LLM beat the control on the test patents."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from patsynth_core.settings import Metric
+from patsynth_eval.metrics import Scores, f1_by_seed, f1_by_seed_and_label, score
+from patsynth_eval.significance import Comparison, compare, micro_f1_interval
+from patsynth_experiment.arms import CONTROL, REAL_ONLY, WRITE, uses_llm
+from patsynth_experiment.experiment import Experiment
+from patsynth_experiment.selection import Result, select_arms, select_shipped
+
+NOT_TESTED = "not_tested"
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgedArm:
+    """`trained_on` is its run in the last round. Only a use of an LLM has a `comparison`."""
+
+    trained_on: str
+    generator: str | None
+    validation_f1: float
+    test: Scores
+    interval: tuple[float, float]
+    collapses: int
+    comparison: Comparison | None
+
+    @property
+    def f1(self) -> dict[str, float]:
+        return {"micro_f1": self.test.micro_f1, "macro_f1": self.test.macro_f1}
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgedRun:
+    """For the reader only: these test scores choose nothing. `collapses` counts seeds."""
+
+    trained_on: str
+    validation_f1: float
+    micro_f1: float
+    macro_f1: float
+    collapses: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """`best` scores the shipping rule, which with folds may choose another arm in each."""
+
+    ratio: str
+    metric: Metric
+    arms: dict[str, JudgedArm]
+    best: JudgedArm
+    shipped: str
+    runs: list[JudgedRun]
+    tested: int
+    families: int
+    positives: list[int]
+
+    @property
+    def uses(self) -> dict[str, Comparison]:
+        return {name: arm.comparison for name, arm in self.arms.items() if arm.comparison}
+
+    @property
+    def outcome(self) -> str:
+        """The verdict on written text."""
+        return self.uses[WRITE].verdict if WRITE in self.uses else NOT_TESTED
+
+    def metrics(self) -> dict[str, object]:
+        """The content of `metrics.json`."""
+        written = self.uses.get(WRITE)
+        return {
+            "validation": self.best.validation_f1,
+            "verdict": self.outcome,
+            **{name: getattr(written, name, None) for name in ("gain", "gain_low", "gain_high")},
+            "best": self.best.f1,
+            REAL_ONLY: self.arms[REAL_ONLY].f1,
+            CONTROL: self.arms[CONTROL].f1,
+            "synthetic": self.arms[WRITE].f1 if written else None,
+            "uses": {
+                name: {"verdict": each.verdict, **asdict(each), **self.arms[name].f1}
+                for name, each in self.uses.items()
+            },
+        }
+
+
+def judge(experiment: Experiment, results: Sequence[Result]) -> Verdict:
+    """`results` are the grid's at one ratio."""
+    prepared, metric = experiment.prepared, experiment.params.grid.metric
+    truth, families, arms = experiment.truth, experiment.families, select_arms(results)
+    shipped = select_shipped(arms, prepared.split, prepared.taxonomy, metric)
+
+    def judged(arm: Result, *, compared: bool) -> JudgedArm:
+        control, predicted = arms[CONTROL].predicted, arm.predicted
+        return JudgedArm(
+            trained_on=arm.run.description,
+            generator=arm.run.generator,
+            validation_f1=arm.validation_f1,
+            test=score(truth, predicted),
+            interval=micro_f1_interval(truth, predicted, families),
+            collapses=arm.collapses,
+            comparison=compare(truth, control, predicted, families, metric) if compared else None,
+        )
+
+    return Verdict(
+        ratio=shipped.run.ratio,
+        metric=metric,
+        arms={name: judged(arm, compared=uses_llm(name)) for name, arm in arms.items()},
+        best=judged(shipped, compared=False),
+        shipped=shipped.run.name if uses_llm(shipped.run.name) else CONTROL,
+        runs=[
+            JudgedRun(
+                trained_on=each.run.description,
+                validation_f1=each.validation_f1,
+                micro_f1=float(f1_by_seed(truth, each.predicted).mean()),
+                macro_f1=float(f1_by_seed_and_label(truth, each.predicted).mean()),
+                collapses=each.collapses,
+            )
+            for each in results
+        ],
+        tested=len(truth),
+        families=len(set(families.tolist())),
+        positives=truth.sum(axis=0).tolist(),
+    )

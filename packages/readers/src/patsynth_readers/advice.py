@@ -1,0 +1,50 @@
+"""Warnings about inputs that can be read but will give a poor classifier."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from patsynth_core.documents import Document
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_readers.phrases import counted, listed
+
+NOTABLE_SHARE = 0.1
+LANGUAGE_SAMPLE = 200
+# The language of a few Latin words cannot be told: "Pizza pan" comes out as Italian.
+SHORTEST_TELLING_TEXT = 60
+
+
+def titles_only(source: str, documents: Sequence[Document]) -> Iterator[str]:
+    count = sum(not (document.abstract or document.claim) for document in documents)
+    if count > NOTABLE_SHARE * len(documents):
+        yield (
+            f"{source}: {count:,} of {counted(len(documents), 'patent')} have titles only, which "
+            "say too little to sort well. Export the abstracts too, or name their column with "
+            "--column abstract=HEADER."
+        )
+
+
+def not_english(source: str, documents: Sequence[Document]) -> Iterator[str]:
+    import py3langid
+
+    spread = documents[:: max(1, len(documents) // LANGUAGE_SAMPLE)]
+    texts = [document.text[:1000].lower() for document in spread]
+    telling = [text for text in texts if len(text) >= SHORTEST_TELLING_TEXT or not text.isascii()]
+    foreign = Counter(py3langid.classify(text)[0] for text in telling)
+    del foreign["en"]
+    if foreign.total() > NOTABLE_SHARE * len(texts):
+        languages = ", ".join(language for language, _ in foreign.most_common(3))
+        yield (
+            f"{source}: about {foreign.total() / len(texts):.0%} of the text is not in English "
+            f"({languages}), the only language that the model knows. Use "
+            "`patsynth init --multilingual`, or export English translations."
+        )
+
+
+def rare_labels(taxonomy: Taxonomy, documents: Sequence[Document]) -> Iterator[str]:
+    counts = Counter(label for each in documents for label in taxonomy.with_ancestors(each.labels))
+    for examples, wording in ((1, "only one example"), (0, "no example")):
+        if rare := [label for label in taxonomy.ids if counts[label] == examples]:
+            yield (
+                f"{counted(len(rare), 'label')} with {wording} to learn from: {listed(rare)}. "
+                "Label a few more patents for each, or fold them into broader labels."
+            )

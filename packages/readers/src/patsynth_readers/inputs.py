@@ -1,0 +1,195 @@
+"""Whole files as documents: labels matched, duplicates merged and every row accounted for."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from patsynth_core.documents import Document
+from patsynth_core.errors import InputError
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_readers import advice
+from patsynth_readers.labelling import (
+    LoadedFile,
+    apply_taxonomy,
+    labelled_stream,
+    load,
+    taxonomy_of,
+)
+from patsynth_readers.merging import merge, with_unique_ids
+from patsynth_readers.phrases import counted
+from patsynth_readers.rows import RowStream, check_settings_apply, open_patents
+from patsynth_readers.settings import ReadSettings
+from patsynth_readers.summary import FileSummary
+from patsynth_readers.table import Table
+from patsynth_readers.taxonomy_file import read_taxonomy
+
+# In order of precedence, with the sheets or splits that each role takes from a source of several.
+ROLES = {
+    "test": ("test",),
+    "validation": ("validation", "valid", "val", "dev"),
+    "documents": ("train", "training", "labelled", "labeled"),
+    "unlabelled": ("unlabelled", "unlabeled", "unsupervised"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    documents: list[Document]
+    summary: FileSummary
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Inputs:
+    """`labelled` has one list for each file of documents."""
+
+    taxonomy: Taxonomy
+    labelled: list[list[Document]]
+    validation: list[Document]
+    test: list[Document]
+    unlabelled: list[Document]
+    files: list[FileSummary]
+    warnings: list[str]
+
+
+def read_file(source: str, settings: ReadSettings, taxonomy: Taxonomy | None = None) -> Reading:
+    table = open_patents(source, settings, likely_sheets=ROLES["documents"])
+    _, [reading], doubts = _read([table], ["documents"], settings, taxonomy)
+    if reading.summary.rows == reading.summary.skipped:
+        raise InputError(f"{source} has a header but no rows. Export it again.")
+    reading.summary.warnings += doubts
+    return reading
+
+
+def read_inputs(
+    *,
+    documents: Sequence[str],
+    labels: str | None,
+    validation: str | None,
+    test: str | None,
+    unlabelled: Sequence[str],
+    settings: ReadSettings,
+    english_only: bool = True,
+) -> Inputs:
+    """Read all of a project's files together, so that no patent is in two of them."""
+    given = zip(ROLES, ([test], [validation], documents, unlabelled), strict=True)
+    sources = [(source, role) for role, each in given for source in each if source]
+    tables = [
+        open_patents(
+            source, settings, likely_sheets=ROLES[role], text_optional=role != "unlabelled"
+        )
+        for source, role in sources
+    ]
+    roles = [role for _, role in sources]
+    taxonomy, readings, warnings = _read(
+        tables, roles, settings, read_taxonomy(labels) if labels else None
+    )
+    by_role: dict[str, list[list[Document]]] = {role: [] for role in ROLES}
+    for reading in readings:
+        by_role[reading.summary.role].append(reading.documents)
+        warnings += _file_warnings(reading, settings, english_only)
+    _require_labels(readings)
+    negatives = settings.unlabelled_rows == "negatives"
+    labelled = [[doc for doc in file if doc.labels or negatives] for file in by_role["documents"]]
+    pool = [doc for doc in _joined(by_role["documents"]) if not (doc.labels or negatives)]
+    warnings += advice.rare_labels(taxonomy, _joined(labelled))
+    order = ("documents", "validation", "test", "unlabelled")
+    return Inputs(
+        taxonomy=taxonomy,
+        labelled=labelled,
+        validation=_joined(by_role["validation"]),
+        test=_joined(by_role["test"]),
+        unlabelled=pool + _joined(by_role["unlabelled"]),
+        files=sorted((each.summary for each in readings), key=lambda each: order.index(each.role)),
+        warnings=warnings,
+    )
+
+
+def _read(
+    tables: Sequence[Table], roles: Sequence[str], settings: ReadSettings, taxonomy: Taxonomy | None
+) -> tuple[Taxonomy, list[Reading], list[str]]:
+    check_settings_apply(tables, settings)
+    depth = settings.labels_from_codes
+    files = [
+        load(RowStream(table, [], ticks=False), None, count_labels=False)
+        if role == "unlabelled"
+        else load(labelled_stream(table, settings, taxonomy), depth, count_labels=taxonomy is None)
+        for table, role in zip(tables, roles, strict=True)
+    ]
+    labelled = [file for file, role in zip(files, roles, strict=True) if role != "unlabelled"]
+    doubts: list[str] = []
+    if taxonomy is None:
+        taxonomy, doubts = taxonomy_of(labelled, depth)
+    apply_taxonomy(labelled, taxonomy, depth)
+    return taxonomy, _merged(files, roles), doubts
+
+
+def _merged(files: Sequence[LoadedFile], roles: Sequence[str]) -> list[Reading]:
+    readings = [
+        Reading([], FileSummary.of(file.stream, role, len(file.records)))
+        for file, role in zip(files, roles, strict=True)
+    ]
+    patents = merge([file.records for file in files], roles)
+    documents = with_unique_ids([patent.document for patent in patents if patent.document.text])
+    for patent in patents:
+        if not patent.document.text:
+            for file, number in patent.mentions:
+                summary = readings[file].summary
+                summary.without_text += 1
+                place = f"{files[file].stream.table.sheet.unit} {number}"
+                summary.first_without_text = summary.first_without_text or place
+            continue
+        document, owner = next(documents), readings[patent.owner]
+        owner.documents.append(document)
+        owner.summary.documents += 1
+        owner.summary.labelled += bool(document.labels)
+        owner.summary.labels.update(document.labels)
+        owner.summary.renamed += document.id != patent.document.id
+        mentions = Counter(file for file, _ in patent.mentions)
+        owner.summary.duplicates += mentions.pop(patent.owner) - 1
+        for file, count in mentions.items():
+            readings[file].summary.elsewhere[owner.summary.source] += count
+    return readings
+
+
+def _require_labels(readings: Sequence[Reading]) -> None:
+    for role in ("documents", "validation", "test"):
+        files = [each.summary for each in readings if each.summary.role == role]
+        if not files or any(file.labelled for file in files):
+            continue
+        if not any(file.documents for file in files):
+            remedy = (
+                "Each needs text, here or under its number in another file (name its column with "
+                "--column title=HEADER), and training patents must not be in the validation or "
+                "test file."
+            )
+        else:
+            remedy = (
+                "Name the labels' column with --column labels=HEADER, or take them from the IPC "
+                "or CPC codes with --labels-from-codes DEPTH."
+            )
+        understood = [line for file in files for line in file.lines()]
+        raise InputError("\n".join([*understood, f"No labelled patent was found. {remedy}"]))
+
+
+def _file_warnings(reading: Reading, settings: ReadSettings, english_only: bool) -> list[str]:
+    summary = reading.summary
+    warnings = [*summary.warnings, *advice.titles_only(summary.source, reading.documents)]
+    if summary.without_text:
+        warnings.append(
+            f"{summary.source}: {counted(summary.without_text, 'row')} without text left out, "
+            f"the first at {summary.first_without_text}. Fill in the title and abstract, or add "
+            "an export that has them under the same numbers."
+        )
+    if english_only:
+        warnings += advice.not_english(summary.source, reading.documents)
+    unlabelled = summary.documents - summary.labelled
+    if unlabelled and summary.role in ("validation", "test") and settings.unlabelled_rows == "pool":
+        warnings.append(
+            f"{summary.source}: {counted(unlabelled, 'patent')} without labels will be scored as "
+            "belonging to none. Remove any that are just not labelled yet."
+        )
+    return warnings
+
+
+def _joined(files: Sequence[Sequence[Document]]) -> list[Document]:
+    return [document for file in files for document in file]

@@ -1,0 +1,176 @@
+"""Labels as people write them, matched to the labels of a taxonomy."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_readers.codes import levels
+from patsynth_readers.phrases import listed, quoted
+from patsynth_readers.settings import CodeDepth
+from patsynth_readers.values import fold
+
+PATH_SEPARATOR = " > "
+# Not the sign in "Voltage >5 kV" or "Power > 5 kW".
+STEP = re.compile(
+    r"\s?(?:->|>>|[>\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}→])\s?+(?!=|[\d.]+ ?\w{0,3}$)"
+)
+COMMA = re.compile(r"[,\N{FULLWIDTH COMMA}、](?![^()]{0,200}\))")
+NEAR_MISS = 80
+
+
+def steps(path: str) -> list[str]:
+    return [step.strip() for step in STEP.split(path) if step.strip()]
+
+
+def comma_parts(text: str) -> list[str]:
+    return [part.strip() for part in COMMA.split(text) if part.strip()]
+
+
+def label_key(text: str) -> str:
+    return fold(">".join(steps(text)))
+
+
+def closest(text: str, known: Iterable[str]) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    found = process.extractOne(
+        text, list(known), scorer=fuzz.ratio, processor=label_key, score_cutoff=NEAR_MISS
+    )
+    return found[0] if found else None
+
+
+class LabelMatcher:
+    """Finds labels by id, name or path. Names may hold the signs that separate labels."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._spellings: dict[str, str] = {}
+        self._meanings: dict[tuple[str, ...], list[str]] = {}
+        for label in taxonomy:
+            line = [label]
+            while (parent := line[0].parent) is not None:
+                line.insert(0, taxonomy[parent])
+            for start in {0, max(0, len(line) - 2), len(line) - 1}:
+                self._learn(PATH_SEPARATOR.join(each.name for each in line[start:]), label.id)
+                self._learn(PATH_SEPARATOR.join(each.id for each in line[start:]), label.id)
+        for label in taxonomy:
+            self._meanings[_key(_pieces(label.id))] = [label.id]
+        self._longest = max(map(len, self._meanings), default=1)
+
+    def _learn(self, spelling: str, label_id: str) -> None:
+        self._spellings[spelling] = label_id
+        meanings = self._meanings.setdefault(_key(_pieces(spelling)), [])
+        if label_id not in meanings:
+            meanings.append(label_id)
+
+    def match(self, written: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
+        """The ids of the labels written, and whatever stands for no single label."""
+        whole = [self._meanings.get(_key(_pieces(each)), []) for each in written]
+        if all(len(meanings) == 1 for meanings in whole):
+            return tuple(dict.fromkeys(meanings[0] for meanings in whole)), []
+        pieces = [piece for each in written for piece in _pieces(each)]
+        keys = _key(pieces)
+        found, unknown = [], []
+        start = 0
+        while start < len(pieces):
+            ends = range(min(start + self._longest, len(pieces)), start, -1)
+            end = next((end for end in ends if keys[start:end] in self._meanings), start + 1)
+            if len(meanings := self._meanings.get(keys[start:end], [])) == 1:
+                found.append(meanings[0])
+            else:
+                unknown.append(", ".join(pieces[start:end]))
+            start = end
+        return tuple(dict.fromkeys(found)), unknown
+
+    def from_codes(self, codes: Iterable[str], depth: CodeDepth) -> tuple[str, ...]:
+        """For each code, its deepest level that is a label. Codes of other fields give none."""
+        found: list[str] = []
+        for code in codes:
+            meanings = (self._meanings.get((fold(level),)) for level in levels(code, depth))
+            found += next(filter(None, meanings), [])
+        return tuple(dict.fromkeys(found))
+
+    def likely(self, unknown: str) -> list[str]:
+        if several := self._meanings.get(_key(_pieces(unknown))):
+            return several
+        near = closest(unknown, self._spellings)
+        return [near] if near else []
+
+    def complaint(self, unknown: str) -> str:
+        likely = self.likely(unknown)
+        if len(likely) > 1:
+            return (
+                f"{quoted(unknown)} is the name of several labels. Write one of {listed(likely)}."
+            )
+        guess = f" Did you mean {quoted(likely[0])}?" if likely else ""
+        return f"{quoted(unknown)} is not a label of the taxonomy.{guess}"
+
+
+def _pieces(text: str) -> list[str]:
+    return comma_parts(re.sub(r"[;|]", ",", text))
+
+
+def _key(pieces: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(label_key, pieces))
+
+
+def derive_taxonomy(written: Mapping[str, int]) -> Taxonomy:
+    """Every label written, and its parents. Of several spellings, the commonest is kept."""
+    spellings: dict[tuple[str, ...], Counter[str]] = {}
+    for path, count in written.items():
+        names = steps(path)
+        for depth, name in enumerate(names, start=1):
+            spellings.setdefault(tuple(map(fold, names[:depth])), Counter())[name] += count
+    labels: dict[tuple[str, ...], Label] = {}
+    for key in sorted(spellings):
+        name = spellings[key].most_common(1)[0][0]
+        parent = labels[key[:-1]].id if key[:-1] else None
+        labels[key] = Label(f"{parent}{PATH_SEPARATOR}{name}" if parent else name, name, parent)
+    return Taxonomy(sorted(labels.values(), key=lambda label: label.id))
+
+
+def split_comma_lists(cells: Mapping[tuple[str, ...], int]) -> tuple[Counter[str], list[str]]:
+    """Count the labels in cells that no taxonomy explains, and say how commas were read.
+
+    A comma separates labels if what stands beside it is also met elsewhere. Where the file has
+    another separator, every part must be met as a label of its own.
+    """
+    written: Counter[str] = Counter()
+    for cell, count in cells.items():
+        written.update(dict.fromkeys(cell, count))
+    parts = {text: set(_key(comma_parts(text))) for text in written}
+    alone = {key for keys in parts.values() if len(keys) == 1 for key in keys}
+    met = Counter(key for keys in set(map(frozenset, parts.values())) for key in keys)
+    has_separators = any(len(cell) > 1 for cell in cells)
+    labels: Counter[str] = Counter()
+    doubts: dict[bool, list[str]] = {True: [], False: []}
+    for text, keys in parts.items():
+        is_list = keys <= alone or (not has_separators and any(met[key] > 1 for key in keys))
+        labels.update(dict.fromkeys(comma_parts(text) if is_list else [text], written[text]))
+        if len(keys) > 1 and not keys <= alone and not (is_list and keys & alone):
+            doubts[is_list].append(text)
+    return labels, [
+        f"Commas in {listed(texts, 3)} were taken {reading}. If that is wrong, put semicolons "
+        "between labels, or list the labels in a file for --labels FILE."
+        for is_list, reading in ((True, "to separate labels"), (False, "as part of the name"))
+        if (texts := doubts[is_list])
+    ]
+
+
+def near_misses(taxonomy: Taxonomy, counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
+    """Pairs of a label and a commoner one that it looks like a slip for."""
+    from rapidfuzz import fuzz, process
+
+    ranked = sorted(taxonomy, key=lambda label: -counts.get(label.id, 0))
+    names = [fold(label.name) for label in ranked]
+    for rank, label in enumerate(ranked):
+        for _, score, other in process.extract(
+            names[rank], names[:rank], scorer=fuzz.ratio, score_cutoff=NEAR_MISS + 5
+        ):
+            parents = (label.parent, ranked[other].parent)
+            numbered_apart = re.findall(r"\d+", names[rank]) != re.findall(r"\d+", names[other])
+            if not numbered_apart and (
+                parents[0] == parents[1] or (score == 100 and None in parents)
+            ):
+                yield label.id, ranked[other].id
+                break

@@ -1,0 +1,50 @@
+"""Which files a project reads, and how."""
+
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from patsynth_core.settings import Section
+
+FieldName = Literal[
+    "id", "title", "abstract", "claim", "labels", "codes", "family", "year", "applicants", "extra"
+]
+CodeDepth = Literal["section", "class", "subclass", "group", "subgroup"]
+
+
+class ReadSettings(Section):
+    columns: dict[FieldName, str] = Field(default_factory=dict)
+    sheet: str | None = None
+    labels_from_codes: CodeDepth | None = None
+    unlabelled_rows: Literal["pool", "negatives"] = "pool"
+
+
+class DemoSettings(Section):
+    train: PositiveInt = 150
+    validation: PositiveInt = 400
+    test: PositiveInt = 800
+    unlabelled: NonNegativeInt = 600
+
+
+class DataSettings(Section):
+    documents: list[str] = Field(default_factory=list)
+    labels: str | None = None
+    validation: str | None = None
+    test: str | None = None
+    unlabelled: list[str] = Field(default_factory=list)
+    max_unlabelled: NonNegativeInt = 2500
+    multilingual: bool = False
+    seed: NonNegativeInt = 0
+    read: ReadSettings = ReadSettings()
+    demo: DemoSettings = DemoSettings()
+
+    @property
+    def sources(self) -> list[str]:
+        named = [*self.documents, self.labels, self.validation, self.test, *self.unlabelled]
+        return [source for source in named if source]
+
+    @model_validator(mode="after")
+    def _check_demo_stands_alone(self) -> Self:
+        if self.sources and not self.documents:
+            raise ValueError("the demo brings all its own files: name your `documents` as well")
+        return self

@@ -1,0 +1,41 @@
+"""A synthetic corpus that was made elsewhere."""
+
+from dataclasses import fields
+
+from patsynth_core.documents import Document, SyntheticDocument
+from patsynth_core.errors import InputError
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_readers.headers import SYNTHETIC_ALIASES
+from patsynth_readers.labelling import LoadedFile, Record, apply_taxonomy, labelled_stream
+from patsynth_readers.merging import with_unique_ids
+from patsynth_readers.rows import open_patents
+from patsynth_readers.settings import ReadSettings
+from patsynth_readers.values import items_of, text_of
+
+SUPPLIED = "supplied"
+
+
+def read_synthetic(
+    source: str, settings: ReadSettings, taxonomy: Taxonomy
+) -> list[SyntheticDocument]:
+    """Every row, even one without text: it is for the filters to reject and count it."""
+    table = open_patents(source, settings, likely_sheets=["train"], aliases=SYNTHETIC_ALIASES)
+    if "labels" in table.columns:
+        settings = settings.model_copy(update={"labels_from_codes": None})
+    stream = labelled_stream(table, settings, taxonomy)
+    if not (stream.label_columns or settings.labels_from_codes):
+        raise InputError(f"{source} has no labels. Add a column called 'labels'.")
+    rows = list(stream)
+    records = [Record.of(stream, row) for row in rows]
+    apply_taxonomy([LoadedFile(stream, records)], taxonomy, settings.labels_from_codes)
+    documents = [
+        SyntheticDocument(
+            **{field.name: getattr(record.document, field.name) for field in fields(Document)},
+            generator=stream.value("generator", text_of, number, cells) or SUPPLIED,
+            strategy=stream.value("strategy", text_of, number, cells) or SUPPLIED,
+            prompt_family=stream.value("prompt_family", text_of, number, cells),
+            source_ids=stream.value("source_ids", items_of, number, cells),
+        )
+        for record, (number, cells, _) in zip(records, rows, strict=True)
+    ]
+    return list(with_unique_ids(documents))

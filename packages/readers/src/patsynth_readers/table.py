@@ -1,0 +1,222 @@
+"""The one table reader: find the sheet and the header row, then give the rows below it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from patsynth_core.errors import InputError
+from patsynth_readers.formats import explaining_failures, open_sheets
+from patsynth_readers.formats.delimited import BAD_QUOTE
+from patsynth_readers.formats.sheet import RawRow, Sheet
+from patsynth_readers.headers import Column, find_columns, header_key
+from patsynth_readers.limits import LONG_CELL, MAX_CELL_CHARACTERS
+from patsynth_readers.phrases import counted, listed, quoted
+
+HEADER_SEARCH_ROWS = 100
+ROW_START = re.compile(r"([A-Z]{2,3}[ -]?)?\d[\d /]*([ -]?[A-Z]\d?)?")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Search:
+    """The table to look for. Its header has a field of the first group in `needs` that occurs."""
+
+    aliases: Mapping[str, str]
+    needs: Sequence[Sequence[str]]
+    complaint: str
+    how_to_choose: str = "Choose one with --sheet NAME."
+    named: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
+    likely_sheets: Sequence[str] = ()
+
+
+@dataclass(slots=True)
+class Tally:
+    """What one pass over a table met, other than plain data rows."""
+
+    skipped: int = 0
+    short: int = 0
+    first_short: int = 0
+    guessed_word: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Table:
+    source: str
+    sheet: Sheet
+    header: list[str]
+    header_number: int
+    columns: dict[str, list[Column]]
+    unread_sheets: Sequence[str] = ()
+    tally: Tally = field(default_factory=Tally)
+    doubts: list[str] = field(default_factory=list)
+
+    def place(self, number: int) -> str:
+        sheet = f", sheet {quoted(self.sheet.name)}" if self.sheet.name else ""
+        return f"{self.source}{sheet}, {self.sheet.unit} {number}"
+
+    def rows(self) -> Iterator[tuple[int, tuple[object, ...]]]:
+        """Data rows, as wide as the header. Blank rows and repeats of the header are skipped."""
+        self.tally = Tally()
+        width = len(self.header)
+        above = RawRow(0, ())
+        with explaining_failures(self.source):
+            for row in self.sheet.rows():
+                if row.number <= self.header_number:
+                    continue
+                if row.fault:
+                    raise InputError(f"{self.place(row.number)}: {row.fault}.")
+                if all(map(_is_blank, row.cells)) or self._is_framing(row):
+                    self.tally.skipped += 1
+                    continue
+                self._check_cells(row, above)
+                if not (self.sheet.encoding.startswith("utf") or self.tally.guessed_word):
+                    words = (word for cell in row.cells for word in str(cell).split())
+                    self.tally.guessed_word = next((w for w in words if not w.isascii()), "")
+                above = row
+                yield row.number, (*row.cells[:width], *[None] * (width - len(row.cells)))
+
+    def _is_framing(self, row: RawRow) -> bool:
+        """The header of a second export pasted below, or the fence around text from a chat."""
+        if len(row.cells) == 1 and row.cells[0] == "```":
+            return True
+        return self.sheet.header is None and all(
+            str(cell or "").strip('\ufeff" ') == name.strip()
+            for cell, name in zip(row.cells, self.header, strict=False)
+        )
+
+    def _check_cells(self, row: RawRow, above: RawRow) -> None:
+        width, count = len(self.header), len(row.cells)
+        if any(isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS for cell in row.cells):
+            raise InputError(f"{self.place(row.number)}: {LONG_CELL}.")
+        if not self.sheet.separator:
+            if not all(map(_is_blank, row.cells[width:])):
+                raise InputError(
+                    f"{self.place(row.number)}: a cell lies beyond the last column. "
+                    "Give its column a header, or clear it."
+                )
+        elif any(self._swallows_rows(str(cell)) for cell in row.cells):
+            raise InputError(f"{self.place(row.number)}: {BAD_QUOTE}.")
+        elif count > width:
+            raise InputError(
+                f"{self.place(row.number)}: {count} cells under a header of {width}. Put quotes "
+                f"around the cell that holds {self.sheet.separator!r}."
+            )
+        elif count < width:
+            # Typists leave out empty cells at the end. Two halves of one row are another matter.
+            if 1 < len(above.cells) < width and len(above.cells) + count - 1 == width:
+                raise InputError(
+                    f"{self.place(above.number)}: {len(above.cells)} cells under a header of "
+                    f"{width}, and the next line holds the rest. Put quotes around the cell with "
+                    "the line break, or give each row all its separators."
+                )
+            self.tally.short += 1
+            self.tally.first_short = self.tally.first_short or row.number
+
+    def _swallows_rows(self, cell: str) -> bool:
+        """A stray quote is closed by the next one, and the rows between them become one cell."""
+        return "\n" in cell and any(
+            line.count(self.sheet.separator) >= max(2, len(self.header) - 1)
+            and ROW_START.fullmatch(line.partition(self.sheet.separator)[0])
+            for line in cell.split("\n")[1:]
+        )
+
+    def warnings(self) -> Iterator[str]:
+        yield from self.doubts
+        if self.tally.guessed_word:
+            yield (
+                f"{self.source} is not UTF-8 and was read as {self.sheet.encoding}, which gives "
+                f"{quoted(self.tally.guessed_word)}. If that looks wrong, save the file as UTF-8."
+            )
+        if self.tally.short:
+            yield (
+                f"{self.place(self.tally.first_short)}: fewer cells than the header has "
+                f"({counted(self.tally.short, 'such row')}). The last columns were taken as "
+                "empty; if another cell is the missing one, add its separator."
+            )
+
+
+def open_table(source: str, search: Search) -> Table:
+    sheets = open_sheets(source)
+    asked = [sheet for sheet in sheets if search.sheet and _is_called(sheet, search.sheet)]
+    sheets = asked or [sheet for sheet in sheets if not sheet.hidden]
+    with explaining_failures(source):
+        tops = [(sheet, list(islice(sheet.rows(), HEADER_SEARCH_ROWS))) for sheet in sheets]
+    found = (
+        [table for sheet, top in tops for table in _readings(source, sheet, top, search, needs)]
+        for needs in search.needs
+    )
+    tables = next(filter(None, found), None)
+    if not tables:
+        raise InputError(f"{source}: {_what_is_there(tops)} {search.complaint}")
+    names = list(dict.fromkeys(table.sheet.name for table in tables))
+    if len(names) > 1:
+        likely = {header_key(name) for name in search.likely_sheets}
+        tables = [table for table in tables if header_key(table.sheet.name) in likely]
+        if len({table.sheet.name for table in tables}) != 1:
+            raise InputError(
+                f"{source} has several tables that fit: {listed(names)}. {search.how_to_choose}"
+            )
+    best = max(tables, key=_likelihood)
+    best.unread_sheets = [each.name for each in sheets if each.name != best.sheet.name]
+    _refuse_twin_columns(best)
+    return best
+
+
+def _likelihood(table: Table) -> tuple[int, ...]:
+    return len(table.columns), sum(map(bool, table.header)), len(table.header)
+
+
+def _readings(
+    source: str, sheet: Sheet, top: list[RawRow], search: Search, needs: Sequence[str]
+) -> Iterator[Table]:
+    """The sheet, read from each of its first rows that could be the header."""
+    candidates = top if sheet.header is None else [RawRow(0, sheet.header)]
+    for row in candidates:
+        header = ["" if cell is None else str(cell) for cell in row.cells]
+        columns = find_columns([name[:200] for name in header], search.aliases, search.named)
+        if columns.keys() & needs:
+            below = [each.cells for each in top if each.number > row.number and each.cells]
+            header += [""] * (_width(sheet, below, len(header)) - len(header))
+            yield Table(
+                source=source, sheet=sheet, header=header, header_number=row.number, columns=columns
+            )
+
+
+def _width(sheet: Sheet, below: list[Sequence[object]], named: int) -> int:
+    """Workbooks have notes under no header, and some programs end each row with a separator."""
+    if not sheet.separator:
+        filled = (at for cells in below for at, cell in enumerate(cells) if not _is_blank(cell))
+        return max(filled, default=0) + 1
+    widths = Counter(len(cells) for cells in below if all(map(_is_blank, cells[named:])))
+    return max(widths, key=lambda width: (widths[width], -width), default=named)
+
+
+def _refuse_twin_columns(table: Table) -> None:
+    for name, columns in table.columns.items():
+        if name != "labels" and table.header.count(columns[0].name) > 1:
+            raise InputError(
+                f"{table.place(table.header_number)}: two columns are called "
+                f"{quoted(columns[0].name)}. Rename the one that is not the {name}."
+            )
+
+
+def _what_is_there(tops: list[tuple[Sheet, list[RawRow]]]) -> str:
+    rows = (
+        cells
+        for sheet, top in tops
+        for cells in ([row.cells for row in top[:10]] if sheet.header is None else [sheet.header])
+    )
+    # Of the rows with the most short cells, the first is the likeliest header.
+    filled = ([str(cell) for cell in cells if not _is_blank(cell)] for cells in rows)
+    likely = max(filled, key=lambda cells: sum(len(cell) < 40 for cell in cells), default=[])
+    return f"the columns seem to be {listed(likely, 20)}." if likely else "there are no rows."
+
+
+def _is_called(sheet: Sheet, name: str) -> bool:
+    return sheet.name.strip().casefold() == name.strip().casefold()
+
+
+def _is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())

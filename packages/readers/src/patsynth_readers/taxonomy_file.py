@@ -1,0 +1,97 @@
+"""The taxonomy file: `label,name,parent[,description]`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from patsynth_core.errors import InputError
+from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_readers.headers import TAXONOMY_ALIASES
+from patsynth_readers.labels import PATH_SEPARATOR, closest, label_key, steps
+from patsynth_readers.limits import check_label_count, check_label_length
+from patsynth_readers.phrases import quoted
+from patsynth_readers.table import Search, Table, open_table
+from patsynth_readers.values import text_of
+
+SEARCH = Search(
+    aliases=TAXONOMY_ALIASES,
+    needs=[["label", "name"]],
+    how_to_choose="Rename the taxonomy's sheet to 'labels'.",
+    complaint="A taxonomy needs the header label,name,parent (and may add description).",
+    likely_sheets=("labels", "taxonomy", "categories"),
+)
+
+
+def read_taxonomy(path: str | Path) -> Taxonomy:
+    table = open_table(str(path), SEARCH)
+    if "name" not in table.columns and len(columns := table.columns["label"]) > 1:
+        # In `id,label,parent` the label is the name.
+        table.columns |= {"name": columns[:1], "label": columns[1:]}
+    labels: dict[str, Label] = {}
+    places: dict[str, str] = {}
+    for number, cells in table.rows():
+        label, place = _label(table, cells), table.place(number)
+        if not label.id:
+            raise InputError(f"{place}: the label is empty. Fill it in, or remove the row.")
+        check_label_length(place, label.id)
+        key = label_key(label.id)
+        if labels.setdefault(key, label) != label:
+            raise InputError(
+                f"{place}: the label {quoted(label.id)} is listed twice, first at "
+                f"{places[key]}. Keep one of the two."
+            )
+        places.setdefault(key, place)
+        check_label_count(place, len(labels))
+    if not labels:
+        raise InputError(f"{path} lists no labels. Add one row for each below the header.")
+    for label in list(labels.values()):
+        _add_parents_of_path(label, labels)
+    check_label_count(str(path), len(labels))
+    parents = _parent_ids(labels)
+    for key, label in labels.items():
+        if label.parent and not parents.get(label_key(label.parent)):
+            near = closest(label.parent, (each.id for each in labels.values()))
+            raise InputError(
+                f"{places[key]}: the parent {quoted(label.parent)} is not the id of a label. "
+                + (f"Did you mean {quoted(near)}?" if near else "Add it as a row.")
+            )
+    try:
+        return Taxonomy(
+            replace(label, parent=label.parent and parents[label_key(label.parent)])
+            for label in labels.values()
+        )
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _label(table: Table, cells: Sequence[object]) -> Label:
+    found = {
+        name: " ".join(text_of(cells[columns[0].position]).split())
+        for name, columns in table.columns.items()
+    }
+    path = steps(found.get("label", found.get("name", ""))) + steps(found.get("sublabels", ""))
+    return Label(
+        id=PATH_SEPARATOR.join(path),
+        name=found.get("name") or "".join(path[-1:]),
+        parent=found.get("parent") or PATH_SEPARATOR.join(path[:-1]) or None,
+        description=found.get("description", ""),
+    )
+
+
+def _add_parents_of_path(label: Label, labels: dict[str, Label]) -> None:
+    """A file of `Parent > Child` paths need not list the parents."""
+    path = steps(label.id)
+    if label.parent == PATH_SEPARATOR.join(path[:-1]):
+        for depth in range(1, len(path)):
+            parent = PATH_SEPARATOR.join(path[:depth])
+            above = PATH_SEPARATOR.join(path[: depth - 1]) or None
+            labels.setdefault(label_key(parent), Label(parent, path[depth - 1], above))
+
+
+def _parent_ids(labels: dict[str, Label]) -> dict[str, str | None]:
+    """A parent is given by its id, or by a name that no other label has."""
+    by_name: dict[str, str | None] = {}
+    for label in labels.values():
+        key = label_key(label.name)
+        by_name[key] = None if key in by_name else label.id
+    return by_name | {key: label.id for key, label in labels.items()}

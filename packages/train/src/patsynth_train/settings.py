@@ -1,0 +1,96 @@
+"""The classifiers in the catalogue. A list holds values that validation data chooses among."""
+
+from typing import Annotated, Literal
+
+from pydantic import Discriminator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, Tag
+
+from patsynth_core.settings import DEFAULT_EMBEDDER, Choices, Section, Share
+
+
+class TrainingSettings(Section):
+    embedder: str = DEFAULT_EMBEDDER
+    label_names: bool = True
+    self_training: bool = False
+    controls: tuple[str, ...] = ("oversample", "names_only")
+    synthetic_weights: Choices[PositiveFloat] = (0.03, 0.1, 0.3, 1.0)
+    off_topic_share: Annotated[float, Field(ge=0, lt=0.5)] = 0.01
+    use_extra: bool = True
+    use_codes: bool = False
+
+
+LossName = Literal[
+    "bce", "weighted_bce", "focal", "asymmetric", "class_balanced", "distribution_balanced"
+]
+Head = Literal["fitted", "random"]
+
+
+class ComputeSettings(Section):
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    precision: Literal["auto", "float32"] = "auto"
+    attention: Literal["auto", "sdpa", "eager"] = "auto"
+    tokens_at_once: PositiveInt | None = None
+
+
+class FineTuningSettings(TrainingSettings, ComputeSettings):
+    """Every further control and weight is a whole training run, so the defaults add none."""
+
+    controls: tuple[str, ...] = ()
+    synthetic_weights: Choices[PositiveFloat] = (1.0,)
+
+    model: Annotated[str, Field(min_length=1)]
+    revision: str | None = None
+    max_tokens: Annotated[int, Field(ge=8)]
+    learning_rate: PositiveFloat
+    batch_size: PositiveInt = 16
+    epochs: PositiveInt = 3
+    warmup_share: Share = 0.1
+    weight_decay: NonNegativeFloat = 0.01
+    patience: PositiveInt | None = None
+    stopping_patents: PositiveInt | None = None
+
+
+class EncoderSettings(FineTuningSettings):
+    kind: Literal["encoder"] = "encoder"
+    model: Annotated[str, Field(min_length=1)] = DEFAULT_EMBEDDER
+    max_tokens: Annotated[int, Field(ge=8)] = 256
+    learning_rate: PositiveFloat = 5e-5
+    head: Head = "fitted"
+    dropout: bool = False
+    losses: Choices[LossName] = ("bce",)
+
+
+class InstructionSettings(FineTuningSettings):
+    kind: Literal["instruction"] = "instruction"
+    max_tokens: Annotated[int, Field(ge=8)] = 2048
+    learning_rate: PositiveFloat = 2e-4
+    lora_rank: PositiveInt = 32
+    lora_alpha: PositiveInt = 16
+    lora_dropout: Annotated[float, Field(ge=0, lt=1)] = 0.05
+    quantization: Literal["nf4"] | None = None
+
+
+class KernelRidgeSettings(TrainingSettings):
+    kind: Literal["kernel_ridge"] = "kernel_ridge"
+    gamma: PositiveFloat = 2
+    tfidf_weights: Choices[NonNegativeFloat] = (0.3, 1.0)
+    penalties: Choices[PositiveFloat] = (0.1, 0.5)
+    name_weights: Choices[NonNegativeFloat] = (0.0, 0.2, 0.5)
+    neighbours: PositiveInt = 10
+    neighbour_share: Share = 0.5
+
+
+def _kind(entry: object) -> str:
+    kind = entry.get("kind") if isinstance(entry, dict) else getattr(entry, "kind", None)
+    return f"<{kind or 'kernel_ridge'}>"
+
+
+ClassifierSettings = Annotated[
+    Annotated[KernelRidgeSettings, Tag("<kernel_ridge>")]
+    | Annotated[EncoderSettings, Tag("<encoder>")]
+    | Annotated[InstructionSettings, Tag("<instruction>")],
+    Discriminator(
+        _kind,
+        custom_error_type="unknown_kind",
+        custom_error_message="`kind` is kernel_ridge, encoder or instruction",
+    ),
+]

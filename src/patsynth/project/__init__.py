@@ -1,0 +1,54 @@
+"""Where a project keeps things. Paths are relative to its folder, as in dvc.yaml."""
+
+import os
+from pathlib import Path
+
+PARAMS = Path("params.yaml")
+PIPELINE = Path("dvc.yaml")
+GITIGNORE = Path(".gitignore")
+PROMPTS = Path("prompts")
+INPUT = Path("data/input")
+CODE = Path("data/code")
+READ = Path("data/read")
+NOTES = READ / "notes.json"
+SPLIT = Path("data/split")
+ANSWERS = Path("data/answers.json")
+RAW = Path("data/raw")
+CORPORA = Path("data/corpora")
+PAIR_SOURCES = Path("data/pap2pat/sources")
+BUILT_PAIRS = Path("data/pap2pat/built")
+FUNNELS = Path("results/filters")
+CELLS = Path("results/cells")
+STUDIES = Path("results/studies")
+ANALYSIS = Path("results/analysis")
+DRAFTS = Path("results/pap2pat")
+PLOTS = Path("results/plots")
+VERDICT = Path("results/verdict.json")
+METRICS = Path("metrics.json")
+EMBEDDERS = Path("models/embedders")
+MODEL = Path("models/best")
+REPORT = Path("report/index.html")
+SUMMARY = Path("report/summary.txt")
+
+# Set by `patsynth run`, which prints the summary itself, also when no stage had to run.
+RUN_PRINTS_SUMMARY = "PATSYNTH_RUN"
+
+
+TEMPLATE = Path(__file__).parent / "template"
+
+
+def memo_path() -> Path:
+    """Queued experiments run in a copy of the project, and share the original's memo."""
+    return Path(os.environ.get("DVC_ROOT", ".")) / ".memo" / "memo.sqlite"
+
+
+def remembered_models() -> Path:
+    return memo_path().parent / "models"
+
+
+def corpus_path(generator: str) -> Path:
+    return CORPORA / f"{generator}.jsonl"
+
+
+def funnel_path(generator: str) -> Path:
+    return FUNNELS / f"{generator}.json"

@@ -1,0 +1,104 @@
+"""What `patsynth init` was asked for, checked and written into a new project."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from patsynth import project
+from patsynth.project import presets
+from patsynth.project.inputs import copy_in, read_data, understood
+from patsynth.project.params import editing, load_params, read_settings
+from patsynth.project.scaffold import check_free, new_project
+from patsynth_core.errors import InputError
+from patsynth_readers import read_synthetic
+from patsynth_readers.settings import DataSettings
+
+SUPPLIED = "supplied"
+
+
+@dataclass(frozen=True, kw_only=True)
+class InitOptions:
+    preset: str | None
+    documents: Sequence[str]
+    labels: str | None
+    validation: str | None
+    test: str | None
+    unlabelled: Sequence[str]
+    synthetic: str | None
+    url: str | None
+    model: str | None
+    columns: Mapping[str, str]
+    sheet: str | None
+    labels_from_codes: str | None
+    negatives: bool
+    multilingual: bool
+    metric: str
+    studies: Sequence[str]
+
+
+def create_project(folder: Path, options: InitOptions) -> list[str]:
+    """Returns what was understood. Nothing is left behind if a file cannot be read."""
+    check_free(folder)
+    data = _data_settings(options)
+    engine = {"url": options.url, "model": options.model}
+    preset = options.preset or presets.default_preset(**engine, synthetic=options.synthetic)
+    lines = _read_everything(data, options.synthetic)
+    with new_project(folder) as draft, editing(draft / project.PARAMS) as params:
+        presets.apply_preset(params, preset, **engine)
+        presets.switch_on(params, options.studies)
+        params["grid"]["metric"] = f"{options.metric}_f1"
+        if options.multilingual:
+            presets.use_multilingual_embedder(params)
+        params["data"]["read"].update(data.read.model_dump(exclude_defaults=True))
+        for role in ("documents", "unlabelled"):
+            params["data"][role].extend(copy_in(each, draft) for each in getattr(data, role))
+        for role in ("labels", "validation", "test"):
+            if source := getattr(data, role):
+                params["data"][role] = copy_in(source, draft)
+        if options.synthetic:
+            params["generators"].insert(0, SUPPLIED, {"file": copy_in(options.synthetic, draft)})
+            params["grid"]["generators"].append(SUPPLIED)
+    if (made := load_params(folder / project.PARAMS)).studies:
+        from patsynth_experiment.studies.overview import overview
+
+        lines += overview(made)
+    return [*lines, f"Made the project {folder} with the {preset} preset."]
+
+
+def _data_settings(options: InitOptions) -> DataSettings:
+    if not options.documents and any(
+        (options.labels, options.validation, options.test, options.unlabelled)
+    ):
+        raise InputError(
+            "Without --documents the project uses the demo corpus, which brings its own labels, "
+            "validation, test and unlabelled patents. Name your labelled patents with --documents."
+        )
+    return DataSettings(
+        documents=list(options.documents),
+        labels=options.labels,
+        validation=options.validation,
+        test=options.test,
+        unlabelled=list(options.unlabelled),
+        multilingual=options.multilingual,
+        read=read_settings(
+            columns=options.columns,
+            sheet=options.sheet,
+            labels_from_codes=options.labels_from_codes,
+            unlabelled_rows="negatives" if options.negatives else None,
+        ),
+    )
+
+
+def _read_everything(data: DataSettings, synthetic: str | None) -> list[str]:
+    if data.documents:
+        inputs = read_data(data)
+        taxonomy, lines = inputs.taxonomy, understood(inputs)
+    else:
+        from patsynth_readers.demo.labels import demo_taxonomy
+
+        taxonomy = demo_taxonomy()
+        lines = [f"The demo corpus: US medical technology patents, with {len(taxonomy)} labels."]
+    if synthetic:
+        rows = read_synthetic(synthetic, data.read, taxonomy)
+        lines.append(f"{synthetic}: {len(rows):,} synthetic documents to filter and judge.")
+    return lines

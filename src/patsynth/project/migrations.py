@@ -1,0 +1,24 @@
+"""The content of params.yaml, brought from an older format to this one."""
+
+from contextlib import suppress
+from typing import Any
+
+from patsynth import project
+from patsynth.project.yaml_files import load_yaml
+
+PARAMS_FORMAT = 2
+FORMAT_1_WEIGHTS = [0.03, 0.1, 0.3]
+
+
+def migrate_params(content: Any) -> Any:
+    """Change `content` in place, and return it. Validation names what is malformed."""
+    template = load_yaml(project.TEMPLATE / project.PARAMS)
+    # DVC refuses a pipeline that declares a section which params.yaml lacks.
+    for section in template:
+        content.setdefault(section, template[section])
+    with suppress(AttributeError, TypeError):
+        for classifier in content["classifiers"].values():
+            if classifier.get("synthetic_weights") == FORMAT_1_WEIGHTS:
+                classifier["synthetic_weights"].append(1.0)
+    content["format"] = PARAMS_FORMAT
+    return content

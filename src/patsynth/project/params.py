@@ -1,0 +1,82 @@
+"""Reading, checking and editing params.yaml."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from patsynth import project
+from patsynth.project.migrations import PARAMS_FORMAT, migrate_params
+from patsynth.project.yaml_files import load_yaml, save_yaml
+from patsynth_core.errors import SettingsError
+from patsynth_draft.settings import Pap2PatSettings
+from patsynth_experiment.settings import ExperimentSettings
+from patsynth_readers.settings import ReadSettings
+
+
+class Params(ExperimentSettings):
+    """The whole of params.yaml. `format` is the file's: an older one is migrated as it is read."""
+
+    format: int = Field(ge=1)
+    pap2pat: Pap2PatSettings = Pap2PatSettings()
+
+
+def load_params(path: Path = project.PARAMS) -> Params:
+    if not path.is_file():
+        raise SettingsError(
+            f"There is no {path} here. Go to the project's folder, or make one: patsynth init DIR"
+        )
+    return checked(load_yaml(path, with_comments=False))
+
+
+def checked(content: Any) -> Params:
+    """The settings, or an error that names every fault at once."""
+    found = content.get("format") if isinstance(content, dict) else None
+    if isinstance(found, int) and found > PARAMS_FORMAT:
+        raise SettingsError(f"{project.PARAMS} was written by a newer patsynth: upgrade patsynth.")
+    if isinstance(found, int) and found < PARAMS_FORMAT:
+        content = migrate_params(deepcopy(content)) | {"format": found}
+    try:
+        return Params.model_validate(content)
+    except ValidationError as error:
+        faults = "".join(f"\n  {_described(fault)}" for fault in error.errors())
+        raise SettingsError(f"Correct these settings in {project.PARAMS}:{faults}") from None
+
+
+def read_settings(base: ReadSettings | None = None, **given: object) -> ReadSettings:
+    """`base` with the options that were given."""
+    chosen = {name: value for name, value in given.items() if value}
+    try:
+        return ReadSettings.model_validate((base or ReadSettings()).model_dump() | chosen)
+    except ValidationError as error:
+        raise SettingsError("; ".join(map(_described, error.errors()))) from None
+
+
+def _described(fault: Mapping[str, Any]) -> str:
+    place = [str(part) for part in fault["loc"] if not str(part).startswith(("<", "["))]
+    problem = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "extra_forbidden":
+        problem = "unknown key"
+        for likely in get_close_matches(place[-1], _known_keys(), n=1):
+            problem += f"; did you mean {likely}?" if likely != place[-1] else " in this section"
+    return f"{'.'.join(place)}: {problem}" if place else problem
+
+
+def _known_keys() -> set[str]:
+    schema = Params.model_json_schema()
+    return {
+        key for each in (schema, *schema["$defs"].values()) for key in each.get("properties", ())
+    }
+
+
+@contextmanager
+def editing(path: Path) -> Iterator[Any]:
+    """Yield the content to change. It is saved, comments and all, only if it is still valid."""
+    content = load_yaml(path)
+    yield content
+    checked(content)
+    save_yaml(path, content)

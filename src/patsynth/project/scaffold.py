@@ -1,0 +1,90 @@
+"""Making a project: a git and DVC repository whose first commit holds no patent text."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from patsynth import project
+from patsynth.project.inputs import track_inputs
+from patsynth.project.params import Params
+from patsynth.project.tools import ensure_identity, git
+from patsynth_core.errors import InputError
+
+TEMPLATE_FILES = {
+    "params.yaml": "params.yaml",
+    "dvc.yaml": "dvc.yaml",
+    ".gitignore": "gitignore",
+    ".dvcignore": "dvcignore",
+    ".dvc/config": "dvc-config",
+    ".dvc/.gitignore": "dvc-gitignore",
+}
+# DVC replaces what it finds in the place of an output, so none of these may be the user's.
+OWN_NAMES = (".git", ".dvc", "data", "results", "models", "report", "metrics.json", *TEMPLATE_FILES)
+
+
+def check_free(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a new folder for the project.")
+    if taken := [name for name in OWN_NAMES if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} already has {', '.join(taken[:3])}, which a new project would overwrite. "
+            "Name another folder."
+        )
+
+
+@contextmanager
+def new_project(folder: Path) -> Iterator[Path]:
+    """Yield a draft with the template's files. It is committed and moved in only on success."""
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with TemporaryDirectory(prefix=".patsynth-", dir=folder) as name:
+            draft = Path(name).absolute()
+            (draft / ".dvc").mkdir()
+            for target, source in TEMPLATE_FILES.items():
+                shutil.copyfile(project.TEMPLATE / source, draft / target)
+            yield draft
+            _commit(draft)
+            for entry in draft.iterdir():
+                entry.rename(folder / entry.name)
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def track_new_inputs(params: Params) -> None:
+    """Queued experiments see only what DVC tracks, which files copied in by hand are not."""
+    if params.files and project.INPUT.exists() and not project.INPUT.with_suffix(".dvc").exists():
+        track_inputs(Path())
+        git(Path(), "add", "--", str(project.INPUT.with_suffix(".dvc")))
+
+
+def check_experiment_has_files(params: Params) -> None:
+    """A queued experiment runs in a copy of what git and DVC track, and would miss the rest."""
+    original = project.memo_path().parent.parent
+    if not (original / project.PARAMS).is_file() or original.samefile("."):
+        return
+    for source in params.files:
+        if (original / source).exists() and not Path(source).exists():
+            raise InputError(
+                f"This experiment cannot see {source}, which DVC does not track yet. Run "
+                "`patsynth run` once, commit, and queue it again."
+            )
+    for name in git(original, "ls-files", "-z", "--others", f"{project.PROMPTS}/*.j2").split("\0"):
+        if not Path(name).exists():
+            raise InputError(
+                f"This experiment cannot see {name}, which git does not track yet. Run "
+                f"`git add {project.PROMPTS}`, and queue it again."
+            )
+
+
+def _commit(draft: Path) -> None:
+    git(draft, "init", "--quiet", "--initial-branch=main")
+    ensure_identity(draft)
+    if (draft / project.INPUT).exists():
+        track_inputs(draft)
+    git(draft, "add", "--all")
+    git(draft, "commit", "--quiet", "--no-gpg-sign", "--message=Start a patsynth project")

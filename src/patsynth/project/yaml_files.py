@@ -1,0 +1,28 @@
+"""YAML files that people edit, read and written with their comments."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from patsynth_core.errors import SettingsError
+from patsynth_core.files import replacing
+
+
+def load_yaml(path: Path, *, with_comments: bool = True) -> Any:
+    try:
+        return YAML(typ="rt" if with_comments else "safe").load(path)
+    except YAMLError as error:
+        raise SettingsError(f"{path} is not valid YAML. Correct it here:\n{error}") from error
+
+
+def save_yaml(path: Path, content: Any) -> None:
+    yaml = YAML()
+    yaml.width = 100
+    yaml.indent(sequence=4, offset=2)
+    yaml.representer.add_representer(
+        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    with replacing(path) as draft:
+        yaml.dump(content, draft)

@@ -1,0 +1,117 @@
+"""The README.md cards, in Hugging Face's format."""
+
+import importlib.metadata
+import io
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from ruamel.yaml import YAML
+
+from patsynth import project
+from patsynth.release import layout
+from patsynth.release.cards.generators import describe_generator
+from patsynth.release.contents import STUDIES_ON_CARDS, Contents
+from patsynth.release.screening import REASONS
+from patsynth_core.rounds import TEST
+from patsynth_core.storage import load_json
+from patsynth_experiment.arms import title
+from patsynth_train.saving import OWN_EMBEDDER
+
+
+class Markdown(str):
+    """Text that is markup already."""
+
+
+def escaped(value: object) -> str:
+    """Every value in a template passes through here, so that a user's text stays text."""
+    if isinstance(value, Markdown):
+        return value
+    return re.sub(
+        r"[\\`*\[\]<>|&#~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(str(value).split())
+    )
+
+
+def fenced(text: str, language: str) -> Markdown:
+    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    return Markdown(f"{fence}{language}\n{text.rstrip()}\n{fence}")
+
+
+def as_yaml(value: object, *, compact: bool = True) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.default_flow_style = None if compact else False
+    yaml.dump(value, text)
+    return text.getvalue()
+
+
+class Cards:
+    def __init__(self, contents: Contents, version: str, licence: str | None) -> None:
+        self._contents, self._version, self._licence = contents, version, licence
+        self._model = load_json(project.MODEL / "model.json")
+        split = contents.prepared.split
+        self._templates = Environment(
+            loader=FileSystemLoader(Path(__file__).parent),
+            undefined=StrictUndefined,
+            finalize=escaped,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        self._templates.filters |= {"fenced": fenced, "yaml": as_yaml, "number": "{:,}".format}
+        self._values = {
+            "contents": contents,
+            "version": version,
+            "licence": licence,
+            "patsynth": importlib.metadata.version("patsynth"),
+            "metrics": contents.metrics,
+            "model": self._model,
+            "classifier": contents.params.classifiers[self._model["about"]["classifier"]],
+            "own_embedder": self._model["embedder"] == OWN_EMBEDDER,
+            "title": title,
+            "tested": len(split.tested),
+            "cross_validated": split.rounds[-1].test != TEST,
+            "demo": not contents.params.data.documents,
+            "generators": [describe_generator(name, contents) for name in contents.corpora],
+            "studies": STUDIES_ON_CARDS,
+            "reasons": REASONS,
+        }
+
+    def render(self, part: str, files: Mapping[str, str]) -> str:
+        """`part` is corpus, model or release, and `files` has the hashes of what lies in it."""
+        body = self._templates.get_template(f"{part}.md.j2").render(self._values, files=files)
+        if part == layout.MODEL.name:
+            metadata = self._model_metadata()
+        else:
+            metadata = self._dataset_metadata(whole=part != layout.CORPUS.name)
+        common = {"license": self._licence or "unknown"}
+        return f"---\n{as_yaml(common | metadata, compact=False)}---\n\n{body}"
+
+    def _dataset_metadata(self, *, whole: bool) -> dict[str, object]:
+        if not self._contents.rows:
+            return {"tags": ["patents", "patsynth"]}
+        path = layout.PARQUET.as_posix() if whole else layout.PARQUET.name
+        return {
+            "pretty_name": f"Synthetic patents {self._version}",
+            "tags": ["synthetic", "patents", "patsynth"],
+            "language_creators": ["machine-generated"],
+            "task_categories": ["text-classification"],
+            "task_ids": ["multi-label-classification"],
+            "configs": [
+                {"config_name": "default", "data_files": [{"split": "train", "path": path}]}
+            ],
+        }
+
+    def _model_metadata(self) -> dict[str, object]:
+        scores = self._contents.metrics["best"]
+        result = {
+            "task": {"type": "text-classification"},
+            "dataset": {"name": "Real test patents", "type": "private"},
+            "metrics": [{"type": name, "value": round(scores[name], 4)} for name in scores],
+        }
+        return {
+            "library_name": "patsynth",
+            "pipeline_tag": "text-classification",
+            "tags": ["patents", "multi-label", "patsynth"],
+            "model-index": [{"name": f"Patent classifier {self._version}", "results": [result]}],
+        }

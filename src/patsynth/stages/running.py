@@ -1,0 +1,62 @@
+"""Running a stage with only the params that dvc.yaml declares for it.
+
+A stage that read any other would not be run again when that one changes.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import Any
+
+from pydantic import BaseModel
+
+from patsynth import project
+from patsynth.project.migrations import PARAMS_FORMAT
+from patsynth.project.params import Params, load_params
+from patsynth.project.scaffold import check_experiment_has_files
+from patsynth.project.yaml_files import load_yaml
+from patsynth_core.errors import SettingsError
+
+ITEM = "${item}"
+# No result depends on these, so no stage declares them.
+ALWAYS_HANDED = ("executor",)
+
+
+def run_stage(name: str, arguments: Sequence[str]) -> None:
+    params = load_params()
+    if params.format < PARAMS_FORMAT:
+        raise SettingsError(
+            "This project was made by an earlier patsynth. Run `patsynth upgrade`, which keeps "
+            "your settings, and then try again."
+        )
+    check_experiment_has_files(params)
+    import_module(f"patsynth.stages.{name}").run(declared(params, name, arguments), *arguments)
+
+
+def declared(params: Params, name: str, arguments: Sequence[str]) -> Params:
+    """`params` less what the stage does not declare. Reading one of those raises an error."""
+    for entry in load_yaml(project.PIPELINE, with_comments=False)["stages"].values():
+        stage = entry.get("do", entry)
+        if re.match(rf"patsynth stage {name}\b", str(stage.get("cmd"))):
+            if stage.get("always_changed"):
+                return params
+            keys = [key.replace(ITEM, "".join(arguments)) for key in stage.get("params", ())]
+            narrowed: Params = _narrowed(
+                params, [key.split(".") for key in (*keys, *ALWAYS_HANDED)]
+            )
+            return narrowed
+    raise SettingsError(f"{project.PIPELINE} has no stage that runs `patsynth stage {name}`.")
+
+
+def _narrowed(value: Any, paths: Iterable[list[str]]) -> Any:
+    below: dict[str, list[list[str]]] = {}
+    for path in paths:
+        if not path:
+            return value
+        below.setdefault(path[0], []).append(path[1:])
+    kept = {key: _narrowed(each, below[key]) for key, each in dict(value).items() if key in below}
+    if not isinstance(value, BaseModel):
+        return kept
+    copy = value.model_copy()
+    object.__setattr__(copy, "__dict__", kept)
+    return copy
