@@ -1,13 +1,16 @@
 """What a language model is asked, and what it answers, whichever engine runs it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """One sample. An engine that can begin the reply with `reply_start` does so."""
+    """One sample. An engine that can begin the reply with `reply_start` does so.
+
+    A completion that fails `check` is passed on but not remembered, so it is asked for again.
+    """
 
     prompt: str
     system: str = ""
@@ -18,6 +21,7 @@ class Request:
     top_p: float = 1.0
     top_k: int | None = None
     seed: int
+    check: Callable[["Completion"], bool] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

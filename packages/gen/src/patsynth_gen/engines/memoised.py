@@ -84,7 +84,12 @@ class MemoisedEngine:
             ready.extend(completions.items())
 
         def finish(completions: Mapping[int, Completion]) -> None:
-            self._store.put({keys[position]: done for position, done in completions.items()})
+            usable = (
+                (keys[position], done)
+                for position, done in completions.items()
+                if (check := requests[position].check) is None or check(done)
+            )
+            self._store.put(dict(usable))
             pass_on(completions)
 
         with closing(self._started().run(Job(requests, admit, finish, pass_on))) as steps:
