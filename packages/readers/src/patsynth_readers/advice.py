@@ -48,3 +48,20 @@ def rare_labels(taxonomy: Taxonomy, documents: Sequence[Document]) -> Iterator[s
                 f"{counted(len(rare), 'label')} with {wording} to learn from: {listed(rare)}. "
                 "Label a few more patents for each, or fold them into broader labels."
             )
+
+
+def no_counterexample(taxonomy: Taxonomy, documents: Sequence[Document]) -> Iterator[str]:
+    if len(taxonomy) == 1 and all(document.labels for document in documents):
+        yield (
+            f"Every labelled patent has the label {listed(taxonomy.ids)}, so nothing shows what "
+            "lies outside it. Write no in the rows of such patents, or pass --negatives if the "
+            "empty cells mean no."
+        )
+
+
+def contradictions(places: Sequence[str]) -> Iterator[str]:
+    if places:
+        yield (
+            f"{places[0]}: this row says no, but another row of the file gives the same patent a "
+            f"label, which was kept ({counted(len(places), 'such row')}). Make the rows agree."
+        )

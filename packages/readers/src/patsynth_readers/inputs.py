@@ -2,21 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import advice
-from patsynth_readers.labelling import (
-    LoadedFile,
-    apply_taxonomy,
-    labelled_stream,
-    load,
-    taxonomy_of,
-)
-from patsynth_readers.merging import merge, with_unique_ids
+from patsynth_readers.answers import Answer
+from patsynth_readers.labelling import give_labels, labelled_stream, load
+from patsynth_readers.merging import Patent, merge, with_unique_ids
 from patsynth_readers.phrases import counted
+from patsynth_readers.records import LoadedFile
 from patsynth_readers.rows import RowStream, check_settings_apply, open_patents
 from patsynth_readers.settings import ReadSettings
 from patsynth_readers.summary import FileSummary
@@ -34,13 +30,17 @@ ROLES = {
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """`answers` has, by id, the rows that decided a document. Any other was not looked at."""
+
     documents: list[Document]
     summary: FileSummary
+    taxonomy: Taxonomy
+    answers: dict[str, list[Answer]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Inputs:
-    """`labelled` has one list for each file of documents."""
+    """`labelled` has one list for each file of documents. `answers` is as in `Reading`."""
 
     taxonomy: Taxonomy
     labelled: list[list[Document]]
@@ -49,6 +49,7 @@ class Inputs:
     unlabelled: list[Document]
     files: list[FileSummary]
     warnings: list[str]
+    answers: dict[str, list[Answer]] = field(default_factory=dict)
 
 
 def read_file(source: str, settings: ReadSettings, taxonomy: Taxonomy | None = None) -> Reading:
@@ -89,8 +90,12 @@ def read_inputs(
         warnings += _file_warnings(reading, settings, english_only)
     _require_labels(readings)
     negatives = settings.unlabelled_rows == "negatives"
-    labelled = [[doc for doc in file if doc.labels or negatives] for file in by_role["documents"]]
-    pool = [doc for doc in _joined(by_role["documents"]) if not (doc.labels or negatives)]
+    answers = {id: rows for reading in readings for id, rows in reading.answers.items()}
+    labelled = [
+        [doc for doc in file if negatives or doc.id in answers] for file in by_role["documents"]
+    ]
+    pool = [doc for doc in _joined(by_role["documents"]) if not (negatives or doc.id in answers)]
+    warnings += advice.no_counterexample(taxonomy, _joined(labelled))
     warnings += advice.rare_labels(taxonomy, _joined(labelled))
     order = ("documents", "validation", "test", "unlabelled")
     return Inputs(
@@ -101,6 +106,7 @@ def read_inputs(
         unlabelled=pool + _joined(by_role["unlabelled"]),
         files=sorted((each.summary for each in readings), key=lambda each: order.index(each.role)),
         warnings=warnings,
+        answers=answers,
     )
 
 
@@ -110,45 +116,66 @@ def _read(
     check_settings_apply(tables, settings)
     depth = settings.labels_from_codes
     files = [
-        load(RowStream(table, [], ticks=False), None, count_labels=False)
+        load(RowStream(table), None, count_labels=False)
         if role == "unlabelled"
         else load(labelled_stream(table, settings, taxonomy), depth, count_labels=taxonomy is None)
         for table, role in zip(tables, roles, strict=True)
     ]
-    labelled = [file for file, role in zip(files, roles, strict=True) if role != "unlabelled"]
-    doubts: list[str] = []
-    if taxonomy is None:
-        taxonomy, doubts = taxonomy_of(labelled, depth)
-    apply_taxonomy(labelled, taxonomy, depth)
-    return taxonomy, _merged(files, roles), doubts
+    # The training files come first, since the first column of yes and no names its label.
+    labelled = [
+        file
+        for wanted in ("documents", "validation", "test")
+        for file, role in zip(files, roles, strict=True)
+        if role == wanted
+    ]
+    taxonomy, doubts = give_labels(labelled, taxonomy, depth)
+    return taxonomy, _merged(files, roles, taxonomy), doubts
 
 
-def _merged(files: Sequence[LoadedFile], roles: Sequence[str]) -> list[Reading]:
+def _merged(files: Sequence[LoadedFile], roles: Sequence[str], taxonomy: Taxonomy) -> list[Reading]:
     readings = [
-        Reading([], FileSummary.of(file.stream, role, len(file.records)))
+        Reading([], FileSummary.of(file.stream, role, len(file.records)), taxonomy)
         for file, role in zip(files, roles, strict=True)
     ]
     patents = merge([file.records for file in files], roles)
     documents = with_unique_ids([patent.document for patent in patents if patent.document.text])
     for patent in patents:
         if not patent.document.text:
-            for file, number in patent.mentions:
+            for file, record in patent.mentions:
                 summary = readings[file].summary
                 summary.without_text += 1
-                place = f"{files[file].stream.table.sheet.unit} {number}"
+                place = f"{files[file].stream.table.sheet.unit} {record.number}"
                 summary.first_without_text = summary.first_without_text or place
             continue
         document, owner = next(documents), readings[patent.owner]
         owner.documents.append(document)
         owner.summary.documents += 1
         owner.summary.labelled += bool(document.labels)
+        if answers := _answers(patent, files, roles):
+            owner.answers[document.id] = answers
+            owner.summary.answered_none += not document.labels
+            labelling = {each.source for each in answers if each.labels}
+            owner.summary.contradictions += [
+                each.place for each in answers if not each.labels and each.source in labelling
+            ]
         owner.summary.labels.update(document.labels)
         owner.summary.renamed += document.id != patent.document.id
         mentions = Counter(file for file, _ in patent.mentions)
         owner.summary.duplicates += mentions.pop(patent.owner) - 1
         for file, count in mentions.items():
             readings[file].summary.elsewhere[owner.summary.source] += count
+    for reading in readings:
+        reading.summary.warnings += advice.contradictions(reading.summary.contradictions)
     return readings
+
+
+def _answers(patent: Patent, files: Sequence[LoadedFile], roles: Sequence[str]) -> list[Answer]:
+    return [
+        Answer(table.source, record.number, table.place(record.number), record.document.labels)
+        for file, record in patent.mentions
+        if record.answered and roles[file] == roles[patent.owner]
+        for table in [files[file].stream.table]
+    ]
 
 
 def _require_labels(readings: Sequence[Reading]) -> None:
@@ -182,7 +209,7 @@ def _file_warnings(reading: Reading, settings: ReadSettings, english_only: bool)
         )
     if english_only:
         warnings += advice.not_english(summary.source, reading.documents)
-    unlabelled = summary.documents - summary.labelled
+    unlabelled = summary.documents - len(reading.answers)
     if unlabelled and summary.role in ("validation", "test") and settings.unlabelled_rows == "pool":
         warnings.append(
             f"{summary.source}: {counted(unlabelled, 'patent')} without labels will be scored as "

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from patsynth_core.documents import Document
@@ -18,33 +18,14 @@ from patsynth_readers.labels import (
     split_comma_lists,
 )
 from patsynth_readers.limits import check_label_count, check_label_length
-from patsynth_readers.numbers import id_of
 from patsynth_readers.phrases import listed, quoted
-from patsynth_readers.rows import Row, RowStream, with_labels
+from patsynth_readers.records import LoadedFile, Record
+from patsynth_readers.relevance import give_relevance, take_answers, with_relevance
+from patsynth_readers.rows import RowStream, with_labels
 from patsynth_readers.settings import CodeDepth, ReadSettings
 from patsynth_readers.table import Table
 
 MOST_FAULTS_SHOWN = 10
-
-
-@dataclass(slots=True)
-class Record:
-    """A row's document. `has_id` is false where its id is only its place in the file."""
-
-    number: int
-    document: Document
-    has_id: bool
-
-    @classmethod
-    def of(cls, stream: RowStream, row: Row) -> "Record":
-        has_id = bool(stream.value("id", id_of, row.number, row.cells))
-        return cls(row.number, row.document, has_id)
-
-
-@dataclass(frozen=True, slots=True)
-class LoadedFile:
-    stream: RowStream
-    records: list[Record]
 
 
 def labelled_stream(table: Table, settings: ReadSettings, taxonomy: Taxonomy | None) -> RowStream:
@@ -58,13 +39,13 @@ def labelled_stream(table: Table, settings: ReadSettings, taxonomy: Taxonomy | N
     if taxonomy is None or not stream.ticks or "labels" in settings.columns:
         return stream
     matcher = LabelMatcher(taxonomy)
-    columns = [column for column in stream.label_columns if matcher.likely(column.name)]
-    if others := [column.name for column in stream.label_columns if column not in columns]:
+    ticks = [each for each in stream.ticks if matcher.likely(each.column.name)]
+    if others := [each.column.name for each in stream.ticks if each not in ticks]:
         table.doubts.append(
             f"{table.source}: the ticks under {listed(others)} were not read. If these are "
             "labels, add them to the taxonomy."
         )
-    return RowStream(table, columns, ticks=True)
+    return RowStream(table, ticks=ticks, relevance=stream.relevance)
 
 
 def load(stream: RowStream, depth: CodeDepth | None, *, count_labels: bool) -> LoadedFile:
@@ -81,6 +62,19 @@ def load(stream: RowStream, depth: CodeDepth | None, *, count_labels: bool) -> L
                 seen.update(map(label_key, parts[:1]))
             check_label_count(place, len(seen))
     return LoadedFile(stream, records)
+
+
+def give_labels(
+    files: Sequence[LoadedFile], taxonomy: Taxonomy | None, depth: CodeDepth | None
+) -> tuple[Taxonomy, list[str]]:
+    """Turn what the rows say into labels of the taxonomy, or of the one that they imply."""
+    name = take_answers(files, taxonomy)
+    labels, doubts = taxonomy_of(files, depth) if taxonomy is None else (taxonomy, [])
+    apply_taxonomy(labels, files, depth)
+    if name:
+        labels = with_relevance(labels, name, files) if taxonomy is None else labels
+        doubts += give_relevance(files, labels, name)
+    return labels, doubts
 
 
 def taxonomy_of(files: Sequence[LoadedFile], depth: CodeDepth | None) -> tuple[Taxonomy, list[str]]:
@@ -113,7 +107,7 @@ def taxonomy_of(files: Sequence[LoadedFile], depth: CodeDepth | None) -> tuple[T
 
 
 def apply_taxonomy(
-    files: Sequence[LoadedFile], taxonomy: Taxonomy, depth: CodeDepth | None
+    taxonomy: Taxonomy, files: Sequence[LoadedFile], depth: CodeDepth | None
 ) -> None:
     """Replace the labels as written by the taxonomy's ids, or refuse all unknown ones at once."""
     matcher = LabelMatcher(taxonomy)

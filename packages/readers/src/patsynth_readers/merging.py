@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from patsynth_core.documents import Document
-from patsynth_readers.labelling import Record
 from patsynth_readers.numbers import Number, parse_number
+from patsynth_readers.records import Record
 from patsynth_readers.values import fold
 
 D = TypeVar("D", bound=Document)
@@ -17,12 +17,13 @@ MOST_NAMESAKES = 20
 
 @dataclass(slots=True)
 class Patent:
-    """`owner` is the file that keeps it. `mentions` has the file and number of each of its rows."""
+    """`owner` is the file that keeps it. `mentions` has each of its rows, with the row's file."""
 
     document: Document
     number: Number | None
     owner: int
-    mentions: list[tuple[int, int]] = field(default_factory=list)
+    mentions: list[tuple[int, Record]] = field(default_factory=list)
+    answered: bool = False
 
 
 def merge(files: Sequence[Iterable[Record]], roles: Sequence[str]) -> list[Patent]:
@@ -53,8 +54,10 @@ def merge(files: Sequence[Iterable[Record]], roles: Sequence[str]) -> list[Paten
                         replace(patent.document, id=document.id),
                     )
                     namesakes.append(patent)
-                _absorb(patent, document, file, same_role=roles[file] == roles[patent.owner])
-            patent.mentions.append((file, record.number))
+                _absorb(patent, document, same_role=roles[file] == roles[patent.owner])
+            if record.answered and not patent.answered and roles[file] == roles[patent.owner]:
+                patent.owner, patent.answered = file, True
+            patent.mentions.append((file, record))
             if document.text:
                 by_text.setdefault(text_key, patent)
             above = patent
@@ -95,10 +98,8 @@ def _is_same(patent: Patent, document: Document, number: Number, file: int) -> b
     return any(agree) if number.is_publication else all(agree)
 
 
-def _absorb(patent: Patent, new: Document, file: int, *, same_role: bool) -> None:
+def _absorb(patent: Patent, new: Document, *, same_role: bool) -> None:
     old = patent.document
-    if same_role and new.labels and not old.labels:
-        patent.owner = file
     patent.document = Document(
         id=old.id,
         title=max(old.title, new.title, key=len),

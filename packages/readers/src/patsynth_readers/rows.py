@@ -1,6 +1,7 @@
 """Each row of a table as a document."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -8,13 +9,14 @@ from typing import NamedTuple, TypeVar
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 from patsynth_readers import values
+from patsynth_readers.answers import Says
 from patsynth_readers.codes import codes_of
 from patsynth_readers.headers import PATENT_ALIASES, Column, header_key, named_columns
 from patsynth_readers.numbers import family_of, id_of
 from patsynth_readers.phrases import listed, quoted
 from patsynth_readers.settings import ReadSettings
 from patsynth_readers.table import Search, Table, open_table
-from patsynth_readers.ticks import could_hold_ticks, find_tick_columns, is_ticked
+from patsynth_readers.ticks import Ticks, count_marks, find_relevance, find_ticks
 
 T = TypeVar("T")
 
@@ -34,17 +36,27 @@ class Row(NamedTuple):
 class RowStream:
     """The data rows of one file, read afresh each time it is iterated."""
 
-    def __init__(self, table: Table, label_columns: Sequence[Column], *, ticks: bool) -> None:
+    def __init__(
+        self,
+        table: Table,
+        lists: Sequence[Column] = (),
+        *,
+        ticks: Sequence[Ticks] = (),
+        relevance: Ticks | None = None,
+    ) -> None:
         self.table = table
         self.header = tuple(table.header)
-        self.label_columns = label_columns
+        self.label_columns = label_columns = [*lists, *(each.column for each in ticks)]
         self.ticks = ticks
+        self.relevance = relevance
         self.checks_labels = True
         self.sources = {
             name: columns[:1] if name in ("id", "family") else columns
             for name, columns in (table.columns | {"labels": list(label_columns)}).items()
             if columns and (name != "sublabels" or (label_columns and not ticks))
         }
+        if relevance:
+            self.sources["relevance"] = [relevance.column]
         self.columns = {
             name: ", ".join(column.name.strip() for column in columns)
             for name, columns in self.sources.items()
@@ -69,13 +81,26 @@ class RowStream:
                 return parsed
         return parse(None)
 
+    def says(self, number: int, cells: Sequence[object]) -> Says:
+        """What the row answers in its column of relevance, or by a "no" under every label."""
+        if self._is_totals(cells):
+            return Says.NOTHING
+        if self.relevance:
+            return self._cell(self.relevance.column, self.relevance.answer, number, cells)
+        said = {self._cell(each.column, each.tick, number, cells) for each in self.ticks}
+        return Says.NO if said - {Says.NOTHING} == {Says.NO} else Says.NOTHING
+
+    def _is_totals(self, cells: Sequence[object]) -> bool:
+        """Whether this is the row below a table that counts its ticks."""
+        texts = (column for name in TEXT_FIELDS for column in self.sources.get(name, ()))
+        return not any(cells[each.position] for each in texts) and bool(TOTALS.search(str(cells)))
+
     def _document(self, ordinal: int, number: int, cells: Sequence[object]) -> Document:
         title = self.value("title", values.text_of, number, cells)
         abstract = self.value("abstract", values.abstract_of, number, cells)
         claim = self.value("claim", values.first_claim_of, number, cells)
         try:
-            is_totals = not (title or abstract or claim) and TOTALS.search(str(cells))
-            labels = () if is_totals and self.ticks else self._labels(number, cells)
+            labels = () if self.ticks and self._is_totals(cells) else self._labels(number, cells)
         except InputError:
             if self.checks_labels:
                 raise
@@ -100,9 +125,9 @@ class RowStream:
     def _labels(self, number: int, cells: Sequence[object]) -> tuple[str, ...]:
         if self.ticks:
             return tuple(
-                " ".join(column.name.split())
-                for column in self.label_columns
-                if self._cell(column, is_ticked, number, cells)
+                " ".join(each.column.name.split())
+                for each in self.ticks
+                if self._cell(each.column, each.tick, number, cells) is Says.YES
             )
         labels = [
             label
@@ -162,25 +187,32 @@ def open_patents(
 
 
 def with_labels(table: Table, settings: ReadSettings, sample: int | None = None) -> RowStream:
-    """Find where the labels are: in lists or, failing that, in tick columns."""
+    """Find where the labels are: in lists or else in tick columns, and a column of relevance."""
     lists = table.columns.get("labels", [])
     wanted = settings.columns.get("labels")
     if wanted == "" or settings.labels_from_codes:
-        return RowStream(table, [], ticks=False)
+        return RowStream(table)
+    used = {column.position for columns in table.columns.values() for column in columns}
+    spare = [Column(at, name) for at, name in enumerate(table.header) if at not in used]
     if wanted and named_columns(table.header, wanted):
-        ticked = _tick_columns(table, lists, sample)
-        return RowStream(table, lists, ticks=bool(ticked))
+        marks = _marks(table, [*lists, *spare], sample)
+        named = {column: marks[column] for column in lists if column in marks}
+        relevance = find_relevance(named)
+        lists = [column for column in lists if not relevance or column != relevance.column]
+        named = {column: named[column] for column in lists if column in named}
+        if found := {each.column: each for each in find_ticks(named, named=True)}:
+            ticks = [found.get(column, Ticks(column)) for column in lists]
+            return RowStream(table, ticks=ticks, relevance=relevance)
+        others = {column: marks[column] for column in spare if column in marks}
+        return RowStream(table, lists, relevance=relevance or find_relevance(others))
+    marks = _marks(table, spare, sample)
+    if relevance := find_relevance(marks):
+        del marks[relevance.column]
     if lists:
         # "Label 1" and "Label 2" belong together; "Tags" beside "Labels" is something else.
         kin = [column for column in lists if _stem(column) == _stem(lists[0])]
-        return RowStream(table, kin, ticks=False)
-    used = {column.position for columns in table.columns.values() for column in columns}
-    spare = [
-        Column(position, name)
-        for position, name in enumerate(table.header)
-        if position not in used and could_hold_ticks(name)
-    ]
-    return RowStream(table, _tick_columns(table, spare, sample), ticks=True)
+        return RowStream(table, kin, relevance=relevance)
+    return RowStream(table, ticks=find_ticks(marks), relevance=relevance)
 
 
 def check_settings_apply(tables: Sequence[Table], settings: ReadSettings) -> None:
@@ -201,14 +233,16 @@ def check_settings_apply(tables: Sequence[Table], settings: ReadSettings) -> Non
             )
 
 
-def _tick_columns(table: Table, candidates: Sequence[Column], sample: int | None) -> list[Column]:
+def _marks(
+    table: Table, candidates: Sequence[Column], sample: int | None
+) -> dict[Column, Counter[str]]:
     texts = [column.position for name in TEXT_FIELDS for column in table.columns.get(name, ())]
     rows = (
         cells
         for _, cells in islice(table.rows(), sample)
         if not texts or any(cells[position] for position in texts)
     )
-    return find_tick_columns(candidates, rows)
+    return count_marks(candidates, rows)
 
 
 def _stem(column: Column) -> str:

@@ -24,6 +24,8 @@ class FileSummary:
     skipped: int
     documents: int = 0
     labelled: int = 0
+    answered_none: int = 0
+    contradictions: list[str] = field(default_factory=list)
     duplicates: int = 0
     without_text: int = 0
     first_without_text: str = ""
@@ -65,6 +67,8 @@ class FileSummary:
         ]
         rows = [counted(self.documents, "document"), *(text for count, text in fates if count)]
         commonest = listed((label for label, _ in self.labels.most_common()), 5)
+        noes = f", {self.answered_none:,} answered with no or none," if self.answered_none else ""
+        unread = self.documents - self.labelled - self.answered_none
         details = [
             (True, f"columns: {columns}"),
             (self.unused_columns, f"columns not used: {listed(self.unused_columns)}"),
@@ -72,7 +76,7 @@ class FileSummary:
             (True, f"{counted(self.rows, 'row')}: {', '.join(rows)}"),
             (
                 self.labels,
-                f"{self.labelled:,} labelled and {self.documents - self.labelled:,} not, with "
+                f"{self.labelled:,} labelled{noes} and {unread:,} not, with "
                 f"{counted(len(self.labels), 'label')}: {commonest}",
             ),
             (

@@ -6,8 +6,9 @@ from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.headers import SYNTHETIC_ALIASES
-from patsynth_readers.labelling import LoadedFile, Record, apply_taxonomy, labelled_stream
+from patsynth_readers.labelling import give_labels, labelled_stream
 from patsynth_readers.merging import with_unique_ids
+from patsynth_readers.records import LoadedFile, Record
 from patsynth_readers.rows import open_patents
 from patsynth_readers.settings import ReadSettings
 from patsynth_readers.values import items_of, text_of
@@ -23,11 +24,11 @@ def read_synthetic(
     if "labels" in table.columns:
         settings = settings.model_copy(update={"labels_from_codes": None})
     stream = labelled_stream(table, settings, taxonomy)
-    if not (stream.label_columns or settings.labels_from_codes):
+    if not (stream.label_columns or stream.relevance or settings.labels_from_codes):
         raise InputError(f"{source} has no labels. Add a column called 'labels'.")
     rows = list(stream)
     records = [Record.of(stream, row) for row in rows]
-    apply_taxonomy([LoadedFile(stream, records)], taxonomy, settings.labels_from_codes)
+    give_labels([LoadedFile(stream, records)], taxonomy, settings.labels_from_codes)
     documents = [
         SyntheticDocument(
             **{field.name: getattr(record.document, field.name) for field in fields(Document)},

@@ -80,7 +80,8 @@ def labels_of(cell: object) -> tuple[str, ...]:
         cell = [label for label, holds in cell.items() if holds]
     if isinstance(cell, list) and len(cell) > 2 and all(each in (0, 1) for each in cell):
         raise CellError("a list of 0 and 1 does not say which labels are meant. List their names")
-    return items_of(cell)
+    # Elsewhere "none" stands for an empty cell. Here it is an answer.
+    return items_of(cell) or (("none",) if fold(str(cell)[:9]) == "none" and cell else ())
 
 
 def applicants_of(cell: object) -> tuple[str, ...]:
