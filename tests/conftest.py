@@ -24,6 +24,13 @@ def commands_on_path():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATSYNTH_STATE", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def embed(tmp_path_factory):
     return Embedder(DEFAULT_EMBEDDER, Memo(tmp_path_factory.mktemp("memo") / "memo.sqlite"))

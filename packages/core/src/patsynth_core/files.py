@@ -1,5 +1,6 @@
 """Atomic writes: a killed process leaves the old file or the new one."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -42,3 +43,8 @@ def write_json(path: Path, value: object) -> None:
 def write_json_lines(path: Path, rows: Iterable[object]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
