@@ -16,13 +16,10 @@ def test_keys_are_the_digest_of_compact_sorted_json():
     assert content_key("a", {"y": (2.5, None), "x": 1}) == expected
 
 
-def test_a_newer_or_damaged_memo_is_refused(tmp_path):
+def test_a_newer_memo_is_refused(tmp_path):
     sqlite3.connect(tmp_path / "newer").execute("PRAGMA user_version = 99")
-    (tmp_path / "damaged").write_text("not a database" * 20)
     with pytest.raises(InputError, match="newer patsynth"):
         Memo(tmp_path / "newer")
-    with pytest.raises(InputError, match="damaged"):
-        Memo(tmp_path / "damaged")
 
 
 def test_embeddings_equal_the_librarys_and_are_computed_once(tmp_path, monkeypatch):

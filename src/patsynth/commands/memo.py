@@ -8,13 +8,15 @@ import click
 from patsynth import project
 
 PAID_FOR = "completion"
+# These say whose the completions are, so they stay and go with them.
+IDENTITIES = "identity"
 
 
 @click.command()
 @click.option("--prune", is_flag=True, help="Delete all but the completions, which may cost money.")
 @click.option("--prune-completions", is_flag=True, help="Delete the completions.")
 def memo(prune: bool, prune_completions: bool) -> None:
-    """Show how much finished work this project keeps, or free its space."""
+    """Check the finished work that this project keeps and show its size, or free its space."""
     from contextlib import closing
 
     from rich.filesize import decimal
@@ -25,13 +27,16 @@ def memo(prune: bool, prune_completions: bool) -> None:
     load_params()
     path, models = project.memo_path(), project.remembered_models()
     with closing(Memo(path)) as store:
+        store.repair()
         if prune or prune_completions:
-            before, others = _size(path.parent), set(store.sizes()) - {PAID_FOR}
-            store.prune([*(others if prune else ()), *([PAID_FOR] if prune_completions else [])])
+            paid = {PAID_FOR, IDENTITIES}
+            before, others = _size(path.parent), set(store.sizes()) - paid
+            store.prune([*(others if prune else ()), *(paid if prune_completions else ())])
             if prune and models.exists():
                 shutil.rmtree(models)
             click.echo(f"Freed {decimal(before - _size(path.parent))}.")
         sizes = store.sizes()
+    sizes.pop(IDENTITIES, None)
     if tuned := list(models.glob("*")):
         sizes["tuned model"] = len(tuned), _size(models)
     for kind, (count, size) in sizes.items():

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from copy import deepcopy
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from patsynth import project
 from patsynth.project.migrations import PARAMS_FORMAT, migrate_params
 from patsynth.project.yaml_files import load_yaml, save_yaml
+from patsynth_core.engine_settings import place_generators
 from patsynth_core.errors import SettingsError
 from patsynth_draft.settings import Pap2PatSettings
 from patsynth_experiment.settings import ExperimentSettings
@@ -23,6 +24,11 @@ class Params(ExperimentSettings):
 
     format: int = Field(ge=1)
     pap2pat: Pap2PatSettings = Pap2PatSettings()
+
+    @model_validator(mode="after")
+    def _place_generators(self) -> Self:
+        place_generators(self.generators)
+        return self
 
 
 def load_params(path: Path = project.PARAMS) -> Params:

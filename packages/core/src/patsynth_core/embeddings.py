@@ -82,6 +82,13 @@ def copy_embedder(source: Path, target: Path) -> None:
         shutil.copyfile(source / name, target / name)
 
 
+def _is_unit_vector(value: bytes) -> bool:
+    """Finds what was damaged in a memo of format 1, before its entries got checksums."""
+    vector = np.frombuffer(value, "<f4", count=len(value) // 4)
+    with np.errstate(all="ignore"):
+        return len(value) % 4 == 0 and bool(abs(vector @ vector - 1) < 1e-5)
+
+
 class Embedded:
     """The vectors of the texts that it was given, for a worker that has no memo."""
 
@@ -109,7 +116,11 @@ class Embedder:
     def _vectors(self, texts: Sequence[str]) -> dict[str, Floats]:
         keys = {text: content_key(self._identity, text) for text in texts}
         stored = {text: self._memo and self._memo.get("embedding", keys[text]) for text in keys}
-        vectors = {text: np.frombuffer(value, "<f4") for text, value in stored.items() if value}
+        vectors = {
+            text: np.frombuffer(value, "<f4")
+            for text, value in stored.items()
+            if value and _is_unit_vector(value)
+        }
         missing = sorted((text for text in keys if text not in vectors), key=len)
         with progress("Embedding", len(missing), quiet=self._quiet or not missing) as advance:
             for start in range(0, len(missing), TEXTS_PER_WRITE):

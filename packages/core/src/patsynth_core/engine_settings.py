@@ -1,6 +1,7 @@
 """Which model writes, where it runs and what it may cost."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -10,6 +11,7 @@ from pydantic import (
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
+    PrivateAttr,
     field_validator,
     model_validator,
 )
@@ -29,12 +31,25 @@ ENGINES_THAT_READ = {
 }
 
 
+class Place(NamedTuple):
+    """A generator among those of a project that ask a server for the same model.
+
+    `urls` has each one's by name. A twin differs from it only in where and how fast it runs.
+    """
+
+    name: str
+    urls: dict[str, str | None]
+    has_earlier_twin: bool
+
+
 class EngineSettings(Section):
     # A refused URL may hold a password.
     model_config = ConfigDict(hide_input_in_errors=True)
 
     engine: str = "transformers"
     model: Annotated[str, Field(min_length=1)]
+    identity: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)] | None = None
+    _place: Place | None = PrivateAttr(None)
 
     max_total_tokens: PositiveInt | None = None
     max_cost: PositiveFloat | None = None
@@ -58,6 +73,10 @@ class EngineSettings(Section):
     quantization: str | None = None
     tensor_parallel: PositiveInt = 1
     gpu_memory_share: Annotated[float, Field(gt=0, le=1)] = 0.9
+
+    @property
+    def place(self) -> Place | None:
+        return self._place
 
     @property
     def has_prices(self) -> bool:
@@ -102,3 +121,17 @@ class EngineSettings(Section):
         if faults:
             raise ValueError("; ".join(faults))
         return self
+
+
+def place_generators(generators: Mapping[str, object]) -> None:
+    """Give each server's entry its `place`, from which the memo tells their replies apart."""
+    servers = {
+        name: each
+        for name, each in generators.items()
+        if isinstance(each, EngineSettings) and each.url
+    }
+    first_url: dict[tuple[str, str], str | None] = {}
+    for name, each in servers.items():
+        asks = each.model, each.model_dump_json(exclude=set(EngineSettings.model_fields))
+        urls = {other: one.url for other, one in servers.items() if one.model == each.model}
+        each._place = Place(name, urls, first_url.setdefault(asks, each.url) != each.url)

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from patsynth_core.engine import Completion, Request
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo, content_key
+from patsynth_gen.engines.identity import identify
 
 KIND = "completion"
 RECORD_FORMAT = 1
@@ -23,17 +24,33 @@ class CompletionStore:
             for name in SETTINGS_THAT_CHANGE_TEXT
             if getattr(settings, name) != EngineSettings.model_fields[name].default
         }
+        self._former, self._former_keys = self._writer, dict[str, str]()
+        identity, self._inherits = identify(settings, memo)
+        if identity:
+            is_folder = settings.engine != "server" and not settings.identity
+            self._writer = self._writer | {"model" if is_folder else "identity": identity}
 
     def key(self, request: Request) -> str:
         # As text, because the order of a schema's properties is the order they are written in.
         schema = None if request.schema is None else json.dumps(dict(request.schema))
         texts = (request.system, request.prompt, request.reply_start, schema)
         sampling = (float(request.temperature), float(request.top_p), request.top_k, request.seed)
-        return content_key(self._writer, texts, request.max_tokens, sampling)
+        key = content_key(self._writer, texts, request.max_tokens, sampling)
+        if self._inherits:
+            self._former_keys[key] = content_key(self._former, texts, request.max_tokens, sampling)
+        return key
+
+    def _stored(self, key: str) -> bytes | None:
+        """A reply without an identity goes to the first that asks for it, and to no other."""
+        stored, former = self._memo.get(KIND, key), self._former_keys.get(key)
+        if stored is None and former and self._memo.get(KIND, former):
+            self._memo.rename(KIND, former, key)
+            return self._memo.get(KIND, key)
+        return stored
 
     def get(self, key: str) -> Completion | None:
         """A record that is damaged, or of another format, counts as missing."""
-        stored = self._memo.get(KIND, key)
+        stored = self._stored(key)
         if stored is None:
             return None
         try:
