@@ -69,7 +69,7 @@ def test_every_part_of_a_request_is_in_the_key(client):
         "top_k": 5,
         "seed": 2,
     }
-    assert changes.keys() == set(request().__slots__)
+    assert changes.keys() == set(request().__slots__) - {"check"}
     for name, value in changes.items():
         assert not engine.is_remembered(request(**{"schema": SCHEMA, name: value})), name
 
