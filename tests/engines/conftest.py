@@ -26,6 +26,7 @@ def engine_with(memo):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr("patsynth_gen.engines.server.client.FIRST_PAUSE_SECONDS", 0.01)
     with ScriptedServer() as server:
         yield server
 

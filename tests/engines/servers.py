@@ -37,10 +37,12 @@ HANG_UP = Response(None)
 
 
 def reply(content, finish="stop", usage=(10, 5), **message):
+    """A third number in `usage` counts only toward the total."""
     choice = {"message": {"role": "assistant", "content": content, **message}}
     body = {"object": "chat.completion", "choices": [choice | {"finish_reason": finish}]}
     if usage:
         body["usage"] = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
+        body["usage"]["total_tokens"] = sum(usage)
     return Response(200, body)
 
 
@@ -54,6 +56,10 @@ def prompt_of(body):
 
 def echo(body):
     return reply(f"re: {prompt_of(body)}")
+
+
+def failing_on(prompt, response):
+    return lambda body: response if prompt_of(body) == prompt else echo(body)
 
 
 def in_turn(*responses, then=echo):
@@ -71,6 +77,7 @@ class ScriptedServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = script
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.path = "/v1/chat/completions"
         self.bodies, self.headers = [], []
         self.in_flight = self.most_in_flight = 0
         self._lock = threading.Lock()
@@ -111,7 +118,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        known = self.path == "/v1/chat/completions"
+        known = self.path == self.server.path
         response = self.server.answer(body, self.headers) if known else error(404, "Not found")
         if response.status is None:
             self.close_connection = True

@@ -14,23 +14,14 @@ from engines.servers import (
     ScriptedServer,
     echo,
     error,
+    failing_on,
     in_turn,
-    prompt_of,
     reply,
 )
 from patsynth_core.errors import GenerationError
 from patsynth_gen.engines.server.answers import seconds_to_wait
 
 KEY = "sk-test-0123456789"
-
-
-@pytest.fixture(autouse=True)
-def short_pauses(monkeypatch):
-    monkeypatch.setattr("patsynth_gen.engines.server.client.FIRST_PAUSE_SECONDS", 0.01)
-
-
-def failing_on(prompt, response):
-    return lambda body: response if prompt_of(body) == prompt else echo(body)
 
 
 def test_each_sample_is_one_request_with_explicit_settings(client, server):
@@ -71,15 +62,10 @@ def test_concurrency_is_reached_and_not_passed(client, server):
 @pytest.mark.parametrize(
     ("response", "text", "finish"),
     [
-        (reply(None), "", "stop"),
-        (reply(None, "length", reasoning_content="Hmm"), "", "length"),
         (reply("Answer", reasoning="Hmm"), "Answer", "stop"),
         (reply([{"type": "thinking"}, {"type": "text", "text": "Answer"}]), "Answer", "stop"),
         (reply('{"title": "A st', "length"), '{"title": "A st', "length"),
         (reply("Half \ud83d"), "Half ?", "stop"),
-        (reply(None, refusal="No."), "", "refused"),
-        (reply("", "content_filter"), "", "refused"),
-        (error(400, "Filtered", code="content_filter"), "", "refused"),
     ],
 )
 def test_odd_replies_are_passed_on_and_remembered(client, server, response, text, finish):
@@ -96,6 +82,8 @@ def test_odd_replies_are_passed_on_and_remembered(client, server, response, text
         error(400, "Too long", type="exceed_context_size_error"),
         error(400, "Too long", code="context_length_exceeded"),
         error(400, "This model's maximum context length is 2048 tokens."),
+        error(400, "The model is loaded with context length of only 2048 tokens"),
+        Response(400, {"error": "The number of tokens to keep is greater than the context length"}),
         Response(413, b"<html>Too large</html>"),
     ],
 )

@@ -6,17 +6,21 @@ from copy import deepcopy
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError, model_validator
 
 from patsynth import project
 from patsynth.project.migrations import PARAMS_FORMAT, migrate_params
 from patsynth.project.yaml_files import load_yaml, save_yaml
-from patsynth_core.engine_settings import place_generators
+from patsynth_core.engine_settings import AUTOMATIC_KEY, EngineSettings, place_generators
 from patsynth_core.errors import SettingsError
 from patsynth_draft.settings import Pap2PatSettings
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_readers.settings import ReadSettings
+
+# That of the template's `server`, which stays in a project that uses another.
+EXAMPLE_URL = "http://localhost:8000/v1"
 
 
 class Params(ExperimentSettings):
@@ -28,6 +32,24 @@ class Params(ExperimentSettings):
     @model_validator(mode="after")
     def _place_generators(self) -> Self:
         place_generators(self.generators)
+        return self
+
+    @model_validator(mode="after")
+    def _keep_keys_apart(self) -> Self:
+        """Among several servers, only OpenAI's gets OPENAI_API_KEY without naming it."""
+        servers: list[EngineSettings] = [self.pap2pat.writer]
+        servers += [
+            entry
+            for name, entry in self.generators.items()
+            if isinstance(entry, EngineSettings)
+            and (name in self.grid.generators or entry.url != EXAMPLE_URL)
+        ]
+        if len({urlsplit(each.url).netloc for each in servers if each.url}) > 1:
+            for each in (self.pap2pat.writer, *self.generators.values()):
+                if not isinstance(each, EngineSettings) or each.is_openai:
+                    continue
+                if each.url and each.api_key_env == AUTOMATIC_KEY:
+                    object.__setattr__(each, "api_key_env", None)
         return self
 
 

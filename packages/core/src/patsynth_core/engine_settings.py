@@ -1,5 +1,6 @@
 """Which model writes, where it runs and what it may cost."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
@@ -18,9 +19,11 @@ from pydantic import (
 
 from patsynth_core.settings import Section
 
+AUTOMATIC_KEY = "auto"
 # A setting that the chosen engine would ignore is refused: it would promise what does not happen.
 ENGINES_THAT_READ = {
     "url": ("server",),
+    "api_key_env": ("server",),
     "extra_body": ("server",),
     "revision": ("transformers", "vllm"),
     "dtype": ("transformers", "vllm"),
@@ -57,6 +60,7 @@ class EngineSettings(Section):
     completion_price_per_million: NonNegativeFloat = 0.0
 
     url: str | None = None
+    api_key_env: str | None = AUTOMATIC_KEY
     concurrency: PositiveInt = 16
     timeout_seconds: PositiveFloat = 600.0
     retry_seconds: NonNegativeFloat = 120.0
@@ -82,18 +86,31 @@ class EngineSettings(Section):
     def has_prices(self) -> bool:
         return bool(self.prompt_price_per_million or self.completion_price_per_million)
 
+    @property
+    def is_openai(self) -> bool:
+        return f".{urlsplit(self.url or '').hostname}".endswith(".api.openai.com")
+
     def cost(self, prompt_tokens: float, completion_tokens: float) -> float:
         reading = prompt_tokens * self.prompt_price_per_million
         return (reading + completion_tokens * self.completion_price_per_million) / 1e6
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _check_is_no_key(cls, name: str | None) -> str | None:
+        if name is None or name == AUTOMATIC_KEY or re.fullmatch(r"[A-Z_][A-Z0-9_]{0,63}", name):
+            return name
+        raise ValueError("give the name of a variable in capitals, such as MY_KEY, and not the key")
 
     @field_validator("url")
     @classmethod
     def _check_url(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        if "@" in url or "?" in url or "#" in url:
+        url, _, query = url.partition("?")
+        if "@" in url or "#" in url or not re.fullmatch(r"(api-version=[\w.-]+)?", query):
             raise ValueError(
-                "the URL must hold no user name, password or query: put the key in OPENAI_API_KEY"
+                "the URL must hold no user name or password, and no query but Azure's api-version:"
+                " put the key in OPENAI_API_KEY"
             )
         try:
             parts = urlsplit(url)
@@ -102,7 +119,9 @@ class EngineSettings(Section):
             usable = False
         if not usable or not url.isprintable() or " " in url:
             raise ValueError("write the URL as http://host:port/v1")
-        return url.rstrip("/").removesuffix("/chat/completions")
+        if str(parts.hostname).endswith(".azure.com") and not parts.path.strip("/"):
+            return f"{url.rstrip('/')}/openai/v1"
+        return url.rstrip("/").removesuffix("/chat/completions") + (query and f"?{query}")
 
     @model_validator(mode="after")
     def _check_engine_fits(self) -> Self:

@@ -47,6 +47,7 @@ def _request(document: Document, taxonomy: Taxonomy) -> Request:
         max_tokens=MOST_TOKENS,
         temperature=0,
         seed=0,
+        check=lambda completion: _rating(completion.text) is not None,
     )
 
 

@@ -108,12 +108,13 @@ generators:
     top_k: 50
     seed: 0
 
-  # Any OpenAI-compatible server. Its key is read from OPENAI_API_KEY.
+  # Any OpenAI-compatible server.
   server:
     engine: server
     url: http://localhost:8000/v1
     model: Qwen/Qwen3-4B-Instruct-2507
-    concurrency: 16
+    api_key_env: auto  # the variable with its key; auto is OPENAI_API_KEY, for a lone server
+    concurrency: 16  # at most
     strategies: [synthesis]
     domain: patent
     prompt_families: [patent, faq, summary, comparison]

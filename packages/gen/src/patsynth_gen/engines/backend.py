@@ -18,6 +18,10 @@ BACKENDS = {
 Steps = Generator[None, None, None]
 
 
+class Admit(Protocol):
+    def __call__(self, position: int, prompt_tokens: int, thinking_tokens: int = 0, /) -> bool: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Job:
     """Distinct requests that the memo lacks.
@@ -25,13 +29,14 @@ class Job:
     A backend asks `admit(position, prompt_tokens)` before it starts one. A refusal means that a
     cap is near: ask again once something has finished, or return if nothing is running.
     `finish` stores completions by position. `fail` passes them on without storing them, for
-    failures that may not happen next time.
+    failures that may not happen next time. `charge` counts a try that will be made again.
     """
 
     requests: Sequence[Request]
-    admit: Callable[[int, int], bool]
+    admit: Admit
     finish: Callable[[Mapping[int, Completion]], None]
     fail: Callable[[Mapping[int, Completion]], None]
+    charge: Callable[[int, Completion], None] = lambda position, completion: None
 
 
 class Backend(Protocol):

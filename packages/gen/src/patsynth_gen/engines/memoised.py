@@ -75,8 +75,9 @@ class MemoisedEngine:
         ready: deque[tuple[int, Completion]] = deque()
         left = len(requests)
 
-        def admit(position: int, prompt_tokens: int) -> bool:
-            return budget.reserve(position, prompt_tokens, requests[position].max_tokens)
+        def admit(position: int, prompt_tokens: int, thinking_tokens: int = 0) -> bool:
+            limit = requests[position].max_tokens + thinking_tokens
+            return budget.reserve(position, prompt_tokens, limit)
 
         def pass_on(completions: Mapping[int, Completion]) -> None:
             for position, completion in completions.items():
@@ -92,7 +93,8 @@ class MemoisedEngine:
             self._store.put(dict(usable))
             pass_on(completions)
 
-        with closing(self._started().run(Job(requests, admit, finish, pass_on))) as steps:
+        job = Job(requests, admit, finish, pass_on, budget.settle)
+        with closing(self._started().run(job)) as steps:
             working = True
             while working:
                 working = self._take_step(steps)

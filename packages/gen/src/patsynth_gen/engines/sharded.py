@@ -29,7 +29,7 @@ class ShardWriter:
     def __call__(self, requests: Sequence[Request]) -> tuple[ByPosition, ByPosition]:
         finished: ByPosition = {}
         failed: ByPosition = {}
-        job = Job(requests, lambda position, tokens: True, finished.update, failed.update)
+        job = Job(requests, lambda *_: True, finished.update, failed.update)
         deque(self._backend.run(job), maxlen=0)
         return finished, failed
 

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from collections.abc import Mapping
 from typing import Any
 
 from patsynth_core.engine import Request
@@ -12,7 +13,7 @@ from patsynth_gen.engines.chat import chat_messages, without_system_message
 
 NOT_ACCEPTED = re.compile(
     r"unsupported|not support|unexpected|unrecogni[sz]ed|unknown|not permitted|not allowed"
-    r"|unavailable|not enabled"
+    r"|unavailable|not enabled|deprecated|cannot both|only one of"
 )
 EXTENSIONS = ("chat_template_kwargs", "top_k")
 # `transformers serve` says this of top_k. It samples only if `generation_config` tells it to.
@@ -25,10 +26,19 @@ FEATURES = {
     "seed": ("seed", "samples will not be repeatable"),
     "top_p": ("top_p", "the server's own value applies"),
     "temperature": ("temperature", "the server's own value applies"),
-    "json_schema": ("response_format|json_schema", "asking for any JSON object instead"),
-    "json_object": ("response_format|json_object", "only the prompt asks for JSON"),
     "system": ("system (role|message|instruction)|'system'", "it now begins the prompt"),
 }
+SAMPLING = ("temperature", "top_p", "max_tokens", "max_completion_tokens")
+ABOUT_SCHEMA = re.compile(r"schema|response_format|json_object|grammar|\benum")
+# The ways to ask for JSON, strictest first, with what the user is told on falling back to each.
+FORMS = (
+    "",
+    "The server refuses the schema with its lists of values: sending it without them.",
+    "The server refuses the schema: asking for any JSON object instead.",
+    "The server refuses `response_format`: only the prompt asks for JSON.",
+)
+LIMITS_OF_VALUES = ("enum", "minItems", "maxItems", "uniqueItems")
+THINKING_TOKENS = 4096
 
 
 class Dialect:
@@ -36,9 +46,12 @@ class Dialect:
         self._settings = settings
         self._rejected: set[str] = set()
         self._is_transformers_serve = False
+        self._accepted_formats: set[int] = set()
         self._lock = threading.Lock()
+        self.form = self.thinking_tokens = 0
 
-    def body(self, request: Request) -> dict[str, Any]:
+    def body(self, request: Request, form: int) -> dict[str, Any]:
+        """`form` is a position in FORMS."""
         with self._lock:
             rejected = set(self._rejected)
         if "system" in rejected:
@@ -52,7 +65,7 @@ class Dialect:
             "top_p": request.top_p,
             "top_k": request.top_k or 0,
             "seed": request.seed,
-            "response_format": _response_format(request, rejected),
+            "response_format": _response_format(request, form),
             "chat_template_kwargs": {"enable_thinking": False},
         }
         if self._is_transformers_serve:
@@ -69,6 +82,8 @@ class Dialect:
         if TRANSFORMERS_SERVE in complaint and "top_k" in in_use:
             self._is_transformers_serve = True
             return True
+        if "response_format" in in_use and ABOUT_SCHEMA.search(complaint):
+            return False  # It may quote a label that is named like a field.
         if not NOT_ACCEPTED.search(complaint):
             # A filtering field with a bad value is the user's to correct.
             in_use &= set(EXTENSIONS)
@@ -81,17 +96,57 @@ class Dialect:
                 return True
         return False
 
+    def blames_a_setting(self, complaint: str) -> bool:
+        """Whether the complaint is about a value that the user chose for every request."""
+        names = (*SAMPLING, *self._settings.extra_body)
+        return any(name in complaint for name in names)
+
+    def simpler_form(self, request: Request, form: int) -> int | None:
+        """The next way to ask for JSON, if the server may be refusing this one."""
+        sent = _response_format(request, form)
+        is_ours = sent and "response_format" not in self._settings.extra_body
+        if not is_ours or hash(str(sent)) in self._accepted_formats:
+            return None
+        return next(n for n in range(form, len(FORMS)) if _response_format(request, n) != sent)
+
+    def accepted(self, request: Request, form: int) -> None:
+        """Keep to a simpler form only now that it is shown to help."""
+        with self._lock:
+            self._accepted_formats.add(hash(str(_response_format(request, form))))
+            if form > self.form:
+                self.form = form
+                note(FORMS[form])
+
+    def make_room_to_think(self) -> None:
+        if not self.thinking_tokens:
+            self.thinking_tokens = THINKING_TOKENS
+            note(
+                f"The model thinks before it answers, so each request may use {THINKING_TOKENS:,}"
+                " more tokens. Where the server allows it, `extra_body: {reasoning_effort: none}`"
+                " saves them."
+            )
+
     def _features_in(self, body: dict[str, Any]) -> set[str]:
         """What the user put in `extra_body` is theirs, and is never given up."""
         ours = {name: body[name] for name in body.keys() - self._settings.extra_body.keys()}
-        roles = [message["role"] for message in ours.get("messages", [])]
-        return {*ours, *roles, ours.get("response_format", {}).get("type", "")}
+        return {*ours, *(message["role"] for message in ours.get("messages", []))}
 
 
-def _response_format(request: Request, rejected: set[str]) -> dict[str, Any] | None:
-    if request.schema is None or "json_object" in rejected:
+def _response_format(request: Request, form: int) -> dict[str, Any] | None:
+    if request.schema is None:
         return None
-    if "json_schema" in rejected:
-        return {"type": "json_object"}
-    schema = {"name": "reply", "strict": True, "schema": dict(request.schema)}
-    return {"type": "json_schema", "json_schema": schema}
+    named = [
+        {"name": "reply", "strict": True, "schema": schema}
+        for schema in (dict(request.schema), _without_limits(request.schema))
+    ]
+    formats: list[dict[str, Any]] = [{"type": "json_schema", "json_schema": one} for one in named]
+    return [*formats, {"type": "json_object"}, None][form]
+
+
+def _without_limits(schema: Mapping[str, Any]) -> dict[str, Any]:
+    plain = {key: value for key, value in schema.items() if key not in LIMITS_OF_VALUES}
+    if "items" in plain:
+        plain["items"] = _without_limits(plain["items"])
+    if "properties" in plain:
+        plain["properties"] = {k: _without_limits(v) for k, v in plain["properties"].items()}
+    return plain
