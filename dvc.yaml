@@ -25,6 +25,14 @@ stages:
       - data/split: {push: false}
       - data/answers.json: {push: false}
 
+  llm:
+    desc: Have the LLM describe labels, label unlabelled patents, and answer for held-out ones.
+    cmd: patsynth stage llm
+    deps: [data/code, data/input, data/read, data/split, prompts]
+    params: [llm, grid.generators, generators, data, split.near_copy]
+    outs:
+      - data/llm: {push: false}
+
   generate:
     foreach: ${grid.generators}
     do:
@@ -38,6 +46,7 @@ stages:
         - data/code/wiring
         - data/input
         - data/split
+        - data/llm/descriptions.json
         - prompts
       params:
         - data.read
@@ -66,12 +75,13 @@ stages:
     do:
       desc: Train every arm, and choose its settings on validation data.
       cmd: patsynth stage train ${item}
-      deps: [data/code, data/split, data/corpora, models/embedders]
+      deps: [data/code, data/split, data/llm, data/corpora, models/embedders]
       params:
         - grid.generators
         - grid.ratios
         - grid.seeds
         - grid.metric
+        - llm
         - generators
         - augmenters
         - classifiers.${item}
@@ -85,10 +95,11 @@ stages:
       - data/code
       - data/read/documents.jsonl
       - data/split
+      - data/llm
       - data/corpora
       - results/cells
       - models/embedders
-    params: [grid, generators, augmenters, classifiers]
+    params: [grid, llm, generators, augmenters, classifiers]
     outs:
       - models/best: {push: false}
 
@@ -103,6 +114,7 @@ stages:
         - data/read
         - data/split
         - data/answers.json
+        - data/llm
         - data/raw
         - data/corpora
         - results/cells
@@ -110,6 +122,7 @@ stages:
         - prompts
       params:
         - grid
+        - llm
         - data
         - split
         - filters
@@ -129,11 +142,12 @@ stages:
       - data/read/notes.json
       - data/split
       - data/answers.json
+      - data/llm
       - data/corpora
       - results/filters
       - results/cells
       - results/studies
-    params: [grid, studies, generators, classifiers]
+    params: [grid, llm, studies, generators, classifiers]
     outs:
       - results/verdict.json: {push: false}
       - results/analysis: {push: false}

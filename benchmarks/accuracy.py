@@ -10,7 +10,7 @@ import argparse
 import shutil
 from pathlib import Path
 
-from harness import finished_run, micro_and_macro_f1, shipped_model
+from harness import finished_run, micro_and_macro_f1, shipped_model, verdict_of
 from patsynth import project, read_documents
 
 SETS = ["train_few", "train_300", "train_all", "few_alone", "few_merged"]
@@ -37,9 +37,7 @@ def main(corpus, preset, sets, keep):
         line = f"{name}: {micro:.3f} / {macro:.3f}"
         line += ", reported {micro_f1:.3f} / {macro_f1:.3f}".format(**metrics["best"])
         if metrics["gain"] is not None:
-            line += ", {verdict}: {gain:+.3f} ({gain_low:+.3f} to {gain_high:+.3f})".format(
-                **metrics
-            )
+            line += f", {verdict_of(metrics)}"
         print(line, flush=True)
 
 

@@ -60,7 +60,13 @@ def finished_run(labels, *, preset="instant", change=None, **sets):
 def run_stages():
     params = load_params()
     grid = params.grid
-    stages = [["code"], ["read"], ["split"], *(["generate", each] for each in grid.generators)]
+    stages = [
+        ["code"],
+        ["read"],
+        ["split"],
+        ["llm"],
+        *(["generate", each] for each in grid.generators),
+    ]
     stages += [["train", name] for name in grid.classifiers]
     for stage in [*stages, ["model"], *(["study", name] for name in params.studies), ["verdict"]]:
         patsynth("stage", *stage)
@@ -76,3 +82,7 @@ def micro_and_macro_f1(model, documents):
     return [
         f1_score(truth, predicted, average=each, zero_division=0) for each in ("micro", "macro")
     ]
+
+
+def verdict_of(metrics):
+    return "{verdict}: {gain:+.3f} ({gain_low:+.3f} to {gain_high:+.3f})".format(**metrics)

@@ -53,7 +53,13 @@ def set_params(folder, changes):
 def run_stages(folder):
     params = load_params(folder / "params.yaml")
     grid = params.grid
-    stages = [["code"], ["read"], ["split"], *(["generate", name] for name in grid.generators)]
+    stages = [
+        ["code"],
+        ["read"],
+        ["split"],
+        ["llm"],
+        *(["generate", name] for name in grid.generators),
+    ]
     stages += [["embedder", name] for name in grid.tuned_embedders]
     stages += [["train", name] for name in grid.classifiers]
     for stage in [*stages, ["model"], *(["study", name] for name in params.studies), ["verdict"]]:

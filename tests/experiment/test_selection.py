@@ -17,7 +17,7 @@ def result(name, f1_by_round, predicted=None):
     """`f1_by_round` has each round's validation F1 at each seed."""
     run, unused = (
         TrainingRun(name),
-        dict.fromkeys(["validation", "weights", "variant", "collapsed"]),
+        dict.fromkeys(["validation", "weights", "variant", "collapsed", "doubts"]),
     )
     return Result(
         [
@@ -44,7 +44,7 @@ def system(name, random, wrong, wrong_on_test=None):
                 validation_f1=f1_by_seed(truth, validation),
                 validation=validation,
                 test=test,
-                **dict.fromkeys(["weights", "variant", "collapsed"], np.zeros(1)),
+                **dict.fromkeys(["weights", "variant", "collapsed", "doubts"], np.zeros(1)),
             )
         )
     return Result(rounds)
@@ -57,7 +57,7 @@ def judged(*results):
         truth=TRUTH,
         families=SPLIT.families(SPLIT.tested),
     )
-    return judge(experiment, results)
+    return judge(experiment, results)[0]
 
 
 def test_each_round_makes_its_own_choice_and_the_last_one_ships():
@@ -97,7 +97,7 @@ def test_a_lead_that_is_noise_ships_about_one_time_in_six():
 def test_a_clear_lead_on_validation_ships_even_when_it_loses_on_test():
     random = np.random.default_rng(0)
     verdict = judged(system("real_only", random, 0.3, 0), system("write", random, 0.1, 1))
-    metrics = verdict.metrics()
+    metrics = verdict.metrics({})
     assert (verdict.shipped, metrics["verdict"], metrics["gain"]) == ("write", "hurt", -1)
     assert metrics["best"] == metrics["synthetic"] == {"micro_f1": 0, "macro_f1": 0}
     assert metrics["validation"] == verdict.arms["write"].validation_f1

@@ -80,7 +80,7 @@ def test_a_mistake_gives_one_message_and_leaves_nothing(tmp_path, arguments, mes
         ("per_label: 20", "per_label: many", "generators.server.per_label"),
         ("ratios: [original]", "ratios: ['1:10']", "write 1:10 as 10"),
         ("classifiers: [kernel_ridge]", "classifiers: [svm]", "grid.classifiers names svm"),
-        ("format: 1", "format: 99", "newer patsynth"),
+        ("format: 2", "format: 99", "newer patsynth"),
         ("seeds: [42, 123, 456]", "seeds: [42", "not valid YAML"),
     ],
 )

@@ -9,6 +9,15 @@ import click
 from patsynth.commands.options import label_options, table_options
 from patsynth.project import presets
 
+USES = ("write", "label", "describe", "ask")
+
+
+def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    named = " ".join(values).replace(",", " ").lower().split()
+    if unknown := [each for each in named if each not in USES]:
+        raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(USES)}")
+    return list(dict.fromkeys(named))
+
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
@@ -24,8 +33,25 @@ from patsynth.project import presets
 @click.option("--test", metavar="FILE", help="Labelled patents that only measure the result.")
 @click.option("--unlabelled", multiple=True, metavar="FILE", help="Patents still to be sorted.")
 @click.option("--synthetic", metavar="FILE", help="A corpus made elsewhere, to filter and judge.")
+@click.option(
+    "--use",
+    "uses",
+    multiple=True,
+    metavar="USE,...",
+    callback=_uses,
+    help="What the LLM does: write (default), label, describe, ask. Each gets its own verdict.",
+)
+@click.option(
+    "--label-budget",
+    metavar="N",
+    type=click.IntRange(0),
+    help="How many unlabelled patents the LLM labels. Default: 500.",
+)
+@click.option(
+    "--model-labelled", metavar="FILE", help="Labels that a model gave elsewhere: id,labels."
+)
 @click.option("--url", metavar="URL", help="An OpenAI-compatible server: http://host:port/v1.")
-@click.option("--model", metavar="NAME", help="The LLM that writes.")
+@click.option("--model", metavar="NAME", help="The LLM.")
 @click.option(
     "--study", "studies", multiple=True, metavar="NAME", help="Switch a study on, such as leakage."
 )

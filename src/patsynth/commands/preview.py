@@ -11,15 +11,16 @@ from patsynth.commands.upgrade import upgraded
 @click.option(
     "--samples",
     "count",
-    type=click.IntRange(1),
+    type=click.IntRange(0),
     default=8,
     show_default=True,
-    help="How many to write. More give a better estimate, and the run reuses them.",
+    help="How many to write. More give a better estimate, and the run reuses them. With 0, "
+    "nothing is sent.",
 )
 def preview(count: int) -> None:
-    """Write a few samples, and estimate the tokens, time and cost of the whole run."""
+    """Estimate the tokens and cost of each use of the LLM, and write a few samples."""
     from patsynth.project.params import load_params
-    from patsynth.project.previewing import preview_lines
+    from patsynth.project.previewing import consulting_lines, preview_lines
     from patsynth.project.tools import reproduce
     from patsynth_gen.settings import GeneratorSettings
 
@@ -27,10 +28,12 @@ def preview(count: int) -> None:
     params = load_params()
     chosen = {name: params.generators[name] for name in params.grid.generators}
     writers = {name: each for name, each in chosen.items() if isinstance(each, GeneratorSettings)}
-    if not writers:
+    if not (writers or params.llm.uses):
         click.echo("This project runs no LLM, so generation takes no tokens, time or cost.")
         return
     if status := reproduce("split"):
         sys.exit(status)
+    for line in consulting_lines(params):
+        click.echo(line)
     for name, settings in writers.items():
         click.echo("\n".join(preview_lines(params, name, settings, count)))

@@ -15,6 +15,13 @@ SPLIT = Path("data/split")
 ANSWERS = Path("data/answers.json")
 RAW = Path("data/raw")
 CORPORA = Path("data/corpora")
+LLM = Path("data/llm")
+LLM_DESCRIPTIONS = LLM / "descriptions.json"
+MODEL_LABELS = LLM / "model_labelled.json"
+LLM_ANSWERS = LLM / "asked.json"
+DESCRIPTIONS = Path("descriptions.csv")
+EDITED_DESCRIPTIONS = CODE / "edited_descriptions.json"
+SPENT = Path(".dvc/tmp/patsynth-spent.json")
 PAIR_SOURCES = Path("data/pap2pat/sources")
 BUILT_PAIRS = Path("data/pap2pat/built")
 FUNNELS = Path("results/filters")
@@ -40,6 +47,12 @@ TEMPLATE = Path(__file__).parent / "template"
 def memo_path() -> Path:
     """Queued experiments run in a copy of the project, and share the original's memo."""
     return Path(os.environ.get("DVC_ROOT", ".")) / ".memo" / "memo.sqlite"
+
+
+def home() -> Path:
+    """The project's own folder, also for a queued experiment that runs in a copy of it."""
+    original = memo_path().parent.parent
+    return original if (original / PARAMS).is_file() else Path()
 
 
 def remembered_models() -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from patsynth import project
@@ -9,8 +10,10 @@ from patsynth.project import presets
 from patsynth.project.inputs import copy_in, read_data, understood
 from patsynth.project.params import editing, load_params, read_settings
 from patsynth.project.scaffold import check_free, new_project
+from patsynth.project.uses import apply_uses, destinations
 from patsynth_core.errors import InputError
 from patsynth_readers import read_synthetic
+from patsynth_readers.model_labels import read_model_labels
 from patsynth_readers.settings import DataSettings
 
 SUPPLIED = "supplied"
@@ -34,6 +37,9 @@ class InitOptions:
     multilingual: bool
     metric: str
     studies: Sequence[str]
+    uses: Sequence[str]
+    label_budget: int | None
+    model_labelled: str | None
 
 
 def create_project(folder: Path, options: InitOptions) -> list[str]:
@@ -41,10 +47,14 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
     check_free(folder)
     data = _data_settings(options)
     engine = {"url": options.url, "model": options.model}
-    preset = options.preset or presets.default_preset(**engine, synthetic=options.synthetic)
-    lines = _read_everything(data, options.synthetic)
+    supplied = None if options.uses else options.synthetic or options.model_labelled
+    preset = options.preset or presets.default_preset(**engine, synthetic=supplied)
+    lines = _read_everything(data, options)
     with new_project(folder) as draft, editing(draft / project.PARAMS) as params:
         presets.apply_preset(params, preset, **engine)
+        apply_uses(params, options.uses, options.label_budget)
+        if options.model_labelled:
+            params["llm"]["model_labelled"] = copy_in(options.model_labelled, draft)
         presets.switch_on(params, options.studies)
         params["grid"]["metric"] = f"{options.metric}_f1"
         if options.multilingual:
@@ -62,7 +72,7 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
         from patsynth_experiment.studies.overview import overview
 
         lines += overview(made)
-    return [*lines, f"Made the project {folder} with the {preset} preset."]
+    return [*lines, *destinations(made), f"Made the project {folder} with the {preset} preset."]
 
 
 def _data_settings(options: InitOptions) -> DataSettings:
@@ -89,16 +99,23 @@ def _data_settings(options: InitOptions) -> DataSettings:
     )
 
 
-def _read_everything(data: DataSettings, synthetic: str | None) -> list[str]:
+def _read_everything(data: DataSettings, options: InitOptions) -> list[str]:
     if data.documents:
         inputs = read_data(data)
         taxonomy, lines = inputs.taxonomy, understood(inputs)
+        if source := options.model_labelled:
+            known = list(chain(*inputs.labelled, inputs.validation, inputs.test, inputs.unlabelled))
+            patents, warnings = read_model_labels(source, data.read, taxonomy, known)
+            lines.append(f"{source}: {len(patents):,} model-labelled patents to judge.")
+            lines += (f"Warning: {warning}" for warning in warnings)
+        if "label" in options.uses and not inputs.unlabelled:
+            raise InputError("--use label needs patents to label: name them with --unlabelled.")
     else:
         from patsynth_readers.demo.labels import demo_taxonomy
 
         taxonomy = demo_taxonomy()
         lines = [f"The demo corpus: US medical technology patents, with {len(taxonomy)} labels."]
-    if synthetic:
+    if synthetic := options.synthetic:
         rows = read_synthetic(synthetic, data.read, taxonomy)
         lines.append(f"{synthetic}: {len(rows):,} synthetic documents to filter and judge.")
     return lines

@@ -1,23 +1,80 @@
-"""What `patsynth preview` prints for one generator."""
+"""What `patsynth preview` prints of each use of an LLM."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from itertools import islice
 from textwrap import fill, shorten
 
+from patsynth import project
 from patsynth.project.params import Params
-from patsynth.project.store import open_experiment
+from patsynth.project.store import open_experiment, supplied_model_labels
+from patsynth_core.engine import Request
+from patsynth_core.storage import load_json
+from patsynth_experiment.arms import ASK, DESCRIBE, LABEL, WRITE
+from patsynth_experiment.consulting import Consultation
 from patsynth_experiment.generating import contexts, filter_context
-from patsynth_gen.engines import open_engine
+from patsynth_gen.describing import describe
+from patsynth_gen.engines import MemoisedEngine, open_engine
+from patsynth_gen.engines.budget import estimate_prompt_tokens
 from patsynth_gen.preview import Estimate, preview
 from patsynth_gen.settings import GeneratorSettings
+from patsynth_gen.strategies import place_orders
 
 SHOWN, WIDTH = 4, 96
+UNWRITTEN_DESCRIPTION = "as long as a description " * 12
+
+
+def consulting_lines(params: Params) -> Iterator[str]:
+    """Estimates for describing, labelling and asking, for which nothing is sent."""
+    if not (params.llm.uses and params.consulted):
+        return
+    experiment, (_, settings) = open_experiment(params), params.consulted
+    consultation, engine = (
+        Consultation(experiment, settings),
+        open_engine(settings, experiment.memo),
+    )
+    edited = load_json(project.EDITED_DESCRIPTIONS)
+    undescribed = consultation.to_describe(edited)
+    known = {label: each for label, each in undescribed.items() if engine.is_remembered(each)}
+    texts = {label.id: UNWRITTEN_DESCRIPTION for label in undescribed} | edited
+    texts |= {each.label: each.text for each in describe([*known], [*known.values()], engine)}
+    labeller = consultation.labeller(experiment.prepared.taxonomy.described(texts))
+    pool = consultation.to_label(supplied_model_labels(params, experiment))
+    requests = {
+        DESCRIBE: list(undescribed.values()),
+        LABEL: [request for request, _ in labeller.requests(pool)],
+        ASK: [request for request, _ in labeller.requests(*consultation.to_ask())],
+    }
+    for use in params.llm.uses:
+        yield _unsent_line(use, requests[use], settings, engine)
+
+
+def _unsent_line(
+    use: str, requests: Sequence[Request], settings: GeneratorSettings, engine: MemoisedEngine
+) -> str:
+    unsent = [each for each in requests if not engine.is_remembered(each)]
+    read, written = sum(map(estimate_prompt_tokens, unsent)), sum(e.max_tokens for e in unsent)
+    cost = (
+        f", which costs at most {settings.cost(read, written):,.4f}" if settings.has_prices else ""
+    )
+    return (
+        f"{use} ({settings.model}): {len(unsent):,} of {len(requests):,} requests are still to "
+        f"send.\n  Tokens: up to about {read:,} read and at most {written:,} written{cost}"
+    )
 
 
 def preview_lines(
     params: Params, generator: str, settings: GeneratorSettings, count: int
 ) -> Iterator[str]:
     experiment = open_experiment(params)
+    if not count:
+        orders = (
+            one for each in contexts(experiment, generator, settings) for one in place_orders(each)
+        )
+        wanted = (one for each in orders for one in islice(each.planned, each.wanted))
+        requests = [one for each in wanted for one in each.requests]
+        yield _unsent_line(WRITE, requests, settings, open_engine(settings, experiment.memo))
+        return
     taxonomy, planned = experiment.prepared.taxonomy, contexts(experiment, generator, settings)
     with closing(open_engine(settings, experiment.memo)) as engine:
         samples, estimate = preview(planned, engine, filter_context(experiment), count)

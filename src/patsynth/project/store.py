@@ -1,11 +1,14 @@
 """The files that stages hand to one another."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import fields, replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields, replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from patsynth import project
 from patsynth.project.embedders import named_embedder, tuned_entry
@@ -15,6 +18,7 @@ from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.embeddings import Embedder
 from patsynth_core.files import replacing, write_json, write_json_lines
 from patsynth_core.memo import Memo, content_key
+from patsynth_core.progress import note
 from patsynth_core.rounds import TEST
 from patsynth_core.splits import Split
 from patsynth_core.storage import (
@@ -27,10 +31,17 @@ from patsynth_core.storage import (
     save_documents,
     save_taxonomy,
 )
+from patsynth_experiment.consulting import sort_supplied
 from patsynth_experiment.experiment import Experiment, Prepared
+from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.runs import TrainingRun
 from patsynth_experiment.selection import Result
+from patsynth_gen.describing import Description
+from patsynth_gen.engines import MemoisedEngine, Usage
 from patsynth_gen.samples import Sample
+from patsynth_readers.model_labels import read_model_labels
+
+Record = TypeVar("Record")
 
 
 def open_experiment(params: Params) -> Experiment:
@@ -55,6 +66,7 @@ class ProjectStore:
             Split(documents=list(by_id.values()), **plan),
             real,
             load_documents(project.SPLIT / "unlabelled.jsonl"),
+            load_documents(project.SPLIT / "former_pool.jsonl"),
         )
 
     def corpus(self, generator: str) -> list[SyntheticDocument]:
@@ -66,6 +78,24 @@ class ProjectStore:
         for row in rows:
             del row["rejected"], row["reply"]
         return [each for each in map(row_document, rows) if isinstance(each, SyntheticDocument)]
+
+    def descriptions(self) -> list[Description]:
+        return _load_records(project.LLM_DESCRIPTIONS, Description)
+
+    def model_labels(self) -> list[ModelLabelled]:
+        return _load_records(project.MODEL_LABELS, ModelLabelled)
+
+    def answers(self) -> list[ModelLabelled]:
+        return _load_records(project.LLM_ANSWERS, ModelLabelled)
+
+    @contextmanager
+    def metered(self, generator: str, engine: MemoisedEngine) -> Iterator[None]:
+        spent = load_json(project.SPENT) if project.SPENT.exists() else {}
+        engine.usage = Usage(**spent.get(generator, {}))
+        yield
+        counted = ("requests", "prompt_tokens", "completion_tokens", "cost")
+        spent[generator] = {name: getattr(engine.usage, name) for name in counted}
+        write_json(project.SPENT, spent)
 
     def result(self, run: TrainingRun) -> Result | None:
         path = project.CELLS / run.classifier / _result_file(run)
@@ -81,6 +111,26 @@ class ProjectStore:
         return bool(tuned_entry(embedder))
 
 
+def save_records(path: Path, records: Iterable[Description | ModelLabelled]) -> None:
+    write_json(path, list(map(asdict, records)))
+
+
+def _load_records(path: Path, kind: type[Record]) -> list[Record]:
+    if not path.exists():
+        return []
+    return list(map(TypeAdapter(kind).validate_python, load_json(path)))
+
+
+def supplied_model_labels(params: Params, experiment: Experiment) -> list[ModelLabelled]:
+    if not (source := params.llm.model_labelled):
+        return []
+    taxonomy, known = experiment.prepared.taxonomy, real_patents(params)
+    patents, warnings = read_model_labels(source, params.data.read, taxonomy, known)
+    for warning in warnings:
+        note(f"Warning: {warning}")
+    return sort_supplied(experiment, patents)
+
+
 def save_prepared(prepared: Prepared) -> None:
     """The test labels go to a file of their own, which the stages that choose do not read."""
     split = prepared.split
@@ -89,6 +139,7 @@ def save_prepared(prepared: Prepared) -> None:
     blind = (replace(each, labels=()) if each.id in answers else each for each in split.documents)
     save_documents(project.SPLIT / "documents.jsonl", blind)
     save_documents(project.SPLIT / "unlabelled.jsonl", prepared.pool)
+    save_documents(project.SPLIT / "former_pool.jsonl", prepared.former_pool)
     save_taxonomy(project.SPLIT / "labels.json", prepared.taxonomy)
     ratios = {ratio: [each.id for each in real] for ratio, real in prepared.real.items()}
     plan = {each.name: getattr(split, each.name) for each in fields(split)[1:]}

@@ -4,6 +4,7 @@ STAGES = (
     "code",
     "read",
     "split",
+    "llm",
     "generate",
     "embedder",
     "train",

@@ -8,7 +8,7 @@ from patsynth.project.embedders import check_tuned_embedders
 from patsynth.project.params import Params
 from patsynth_core.errors import SettingsError
 from patsynth_core.executor.ray_cluster import require_ray
-from patsynth_core.files import write_text
+from patsynth_core.files import write_json, write_text
 from patsynth_core.progress import note
 from patsynth_gen.engines.backend import check_engine
 from patsynth_gen.settings import GeneratorSettings
@@ -38,5 +38,16 @@ def run(params: Params) -> None:
     for folder in (project.INPUT, project.PROMPTS, *unfilled):
         if not any(folder.glob("*")):
             write_text(folder / ".keep", "")
+    # Caps hold for one run, across its stages.
+    project.SPENT.unlink(missing_ok=True)
+    write_json(project.EDITED_DESCRIPTIONS, _edited_descriptions(params))
     for path, digest in code_digests().items():
         write_text(path, digest)
+
+
+def _edited_descriptions(params: Params) -> dict[str, str]:
+    if "describe" not in params.llm.uses:
+        return {}
+    from patsynth.project.descriptions import edited_descriptions
+
+    return edited_descriptions(project.home() / project.DESCRIPTIONS)

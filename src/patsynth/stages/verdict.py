@@ -14,14 +14,16 @@ from patsynth_core.files import write_json, write_text
 from patsynth_core.imbalance import Balance
 from patsynth_core.storage import load_json
 from patsynth_experiment.analysis import Analysis, summarise
-from patsynth_experiment.arms import WRITE
+from patsynth_experiment.arms import ASK, WRITE
+from patsynth_experiment.asking import agreement, asking_curve
 from patsynth_experiment.report.findings import ANALYSIS, Findings
 from patsynth_experiment.report.page import render_page
 from patsynth_experiment.report.plots import plot_tables
 from patsynth_experiment.report.wording import summary
+from patsynth_experiment.spending import spent_by_use
 from patsynth_experiment.study_result import StudyResult
 from patsynth_experiment.study_settings import StudySettings
-from patsynth_experiment.verdict import judge
+from patsynth_experiment.verdict import Verdict, judge
 from patsynth_gen.funnel import Funnel
 
 
@@ -31,34 +33,44 @@ def run(params: Params) -> None:
     taxonomy, split = prepared.taxonomy, prepared.split
     balances = {ratio: Balance.of(taxonomy.matrix(each)) for ratio, each in prepared.real.items()}
     analysis = Analysis(taxonomy=taxonomy, truth=experiment.truth, families=experiment.families)
-    verdicts, tables = [], []
+    verdicts, tables, sections = list[Verdict](), [], {}
+    answers = experiment.store.answers()
     for ratio in grid.ratios:
         results = experiment.grid_results(ratio)
-        verdicts.append(judge(experiment, results))
+        verdict, asked = judge(experiment, results, [] if verdicts else answers)
+        verdicts.append(verdict)
+        if asked and params.consulted:
+            sections[ASK] = asking_curve(asked, params.consulted[1])
         tables.append(analysis.rows(results, balances[ratio].counts))
-    studies, written = _studies(params, summarise(tables)), verdicts[0].arms.get(WRITE)
+    if agreed := agreement(experiment, [*experiment.store.model_labels(), *answers]):
+        sections["agreement"] = agreed
+    for name, section in sections.items():
+        save_result(project.ANALYSIS / name, section)
+    funnels = [
+        funnel
+        for name in grid.generators
+        for funnel in TypeAdapter(list[Funnel]).validate_python(
+            load_json(project.funnel_path(name))
+        )
+    ]
+    studies, written = sections | _studies(params, summarise(tables)), verdicts[0].arms.get(WRITE)
     findings = Findings(
         verdicts=verdicts,
         taxonomy=taxonomy,
         split=split,
         real=prepared.real[grid.ratios[0]],
         balances=balances,
-        funnels=[
-            funnel
-            for name in grid.generators
-            for funnel in TypeAdapter(list[Funnel]).validate_python(
-                load_json(project.funnel_path(name))
-            )
-        ],
+        funnels=funnels,
         corpus=experiment.corpus(written.generator, grid.ratios[0]) if written else [],
         seeds=len(grid.seeds),
         warnings=notes["warnings"],
         demo=notes["demo"],
         studies=studies,
+        spent=spent_by_use(experiment, funnels),
     )
 
     figures = {name: study.metrics for name, study in studies.items() if study.metrics}
-    write_json(project.METRICS, verdicts[0].metrics() | figures)
+    write_json(project.METRICS, verdicts[0].metrics(findings.spent) | figures)
     details = [
         {"verdict": each.outcome, **asdict(each), "balance": asdict(findings.balances[each.ratio])}
         for each in verdicts

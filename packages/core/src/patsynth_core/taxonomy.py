@@ -1,7 +1,7 @@
 """The user's labels and how they nest."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -60,6 +60,13 @@ class Taxonomy:
     @property
     def leaves(self) -> tuple[str, ...]:
         return self.most_specific(self.ids)
+
+    def described(self, descriptions: Mapping[str, str]) -> "Taxonomy":
+        """With these descriptions for the labels that have none."""
+        return Taxonomy(
+            replace(each, description=each.description or descriptions.get(each.id, ""))
+            for each in self
+        )
 
     def with_ancestors(self, label_ids: Iterable[str]) -> tuple[str, ...]:
         """The labels and all that they imply, in the taxonomy's order."""

@@ -10,15 +10,16 @@ from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
 if TYPE_CHECKING:
     from patsynth_experiment.settings import ExperimentSettings
 
-REAL_ONLY, CONTROL, WRITE, TOGETHER = "real_only", "control", "write", "all"
+REAL_ONLY, CONTROL, TOGETHER = "real_only", "control", "all"
+WRITE, LABEL, DESCRIBE, ASK = "write", "label", "describe", "ask"
 
 
 @dataclass(frozen=True)
 class Arm:
     """The sources that are added to the real patents.
 
-    One that uses an LLM gets a verdict, under its `title`. The others compete to be the control,
-    if `optional` only for a classifier that lists them among its `controls`.
+    One that uses an LLM gets a verdict, under its `title`. The others compete to be the control.
+    One that is `optional` is tried only if `llm.uses` or the classifier's `controls` names it.
     """
 
     name: str
@@ -37,11 +38,17 @@ ARMS = [
     Arm("duplicate", (sources.DUPLICATES,)),
     Arm("same_steps", (sources.SAME_STEPS,), optional=True),
     Arm(WRITE, (sources.WRITTEN,), uses_llm=True, title="Synthetic patents"),
+    Arm(LABEL, (sources.MODEL_LABELLED,), uses_llm=True, title="Model labels", optional=True),
+    Arm(DESCRIBE, (sources.DESCRIBED,), uses_llm=True, title="Descriptions", optional=True),
 ]
 
 
 def title(name: str) -> str:
-    titles = {CONTROL: "Control (no LLM)", TOGETHER: "All uses together"}
+    titles = {
+        CONTROL: "Control (no LLM)",
+        TOGETHER: "All training uses together",
+        ASK: "The LLM's answers",
+    }
     return (titles | {arm.name: arm.title for arm in ARMS}).get(name) or name
 
 
@@ -51,12 +58,13 @@ def uses_llm(name: str) -> bool:
 
 def grid_runs(params: "ExperimentSettings", classifier: str, ratio: str) -> Iterator[TrainingRun]:
     """Each arm's runs: one, or one for each corpus, by strategy and whole."""
-    controls, corpora = params.classifiers[classifier].controls, list(_corpora(params))
+    wanted = {*params.classifiers[classifier].controls, *params.uses}
+    corpora = list(_corpora(params))
 
     def places(arm: Arm) -> list[tuple[str, str]] | list[tuple[None, None]]:
         return corpora if any(each.per_corpus for each in arm.sources) else [(None, None)]
 
-    arms = [arm for arm in ARMS if places(arm) and (arm.name in controls or not arm.optional)]
+    arms = [arm for arm in ARMS if places(arm) and (arm.name in wanted or not arm.optional)]
     if len(uses := [arm for arm in arms if arm.uses_llm]) > 1:
         arms.append(Arm(TOGETHER, tuple(each for arm in uses for each in arm.sources)))
     for arm in arms:

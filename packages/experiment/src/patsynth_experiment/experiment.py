@@ -1,6 +1,7 @@
 """What an experiment works with: settings, patents, the memo and the files of earlier stages."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,19 +14,27 @@ from patsynth_core.memo import Memo
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.arms import grid_runs
+from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
 from patsynth_experiment.selection import Result
 from patsynth_experiment.settings import ExperimentSettings
+from patsynth_gen.describing import Description
+from patsynth_gen.engines import MemoisedEngine
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """The patents, divided. `real` is the training set at each ratio, and `pool` the unlabelled."""
+    """The patents, divided. `real` is the training set at each ratio, and `pool` the unlabelled.
+
+    `former_pool` came as unlabelled patents too, and left the pool when people labelled them or a
+    relative. It carries no labels.
+    """
 
     taxonomy: Taxonomy
     split: Split
     real: dict[str, list[Document]]
     pool: list[Document]
+    former_pool: Sequence[Document] = ()
 
 
 class Store(Protocol):
@@ -41,6 +50,20 @@ class Store(Protocol):
 
     def samples(self, generator: str) -> list[SyntheticDocument]:
         """Every sample of a generator, kept or not."""
+        ...
+
+    def descriptions(self) -> list[Description]: ...
+
+    def model_labels(self) -> list[ModelLabelled]:
+        """The LLM's labels of pool patents, and those that were supplied."""
+        ...
+
+    def answers(self) -> list[ModelLabelled]:
+        """The LLM's labels of tested patents."""
+        ...
+
+    def metered(self, generator: str, engine: MemoisedEngine) -> AbstractContextManager[None]:
+        """Count what earlier stages of this run spent on a generator toward the engine's caps."""
         ...
 
     def result(self, run: TrainingRun) -> Result | None:
@@ -86,6 +109,12 @@ class Experiment:
         """The families of the tested patents."""
         return self.prepared.split.families(self.prepared.split.tested)
 
+    @cached_property
+    def described(self) -> Taxonomy:
+        """The taxonomy with the LLM's descriptions."""
+        found = self.store.descriptions()
+        return self.prepared.taxonomy.described({each.label: each.text for each in found})
+
     def corpus(
         self, generator: str | None, ratio: str, strategy: str | None = ALL_STRATEGIES
     ) -> list[SyntheticDocument]:
@@ -98,7 +127,9 @@ class Experiment:
         return self._rows[key]
 
     def is_empty(self, source: Source, run: TrainingRun) -> bool:
-        """Whether a source that brings rows of its own has none."""
+        """Whether a source that brings rows or descriptions of its own has none."""
+        if source.describes:
+            return self.described.labels == self.prepared.taxonomy.labels
         return bool(source.rows) and not self.rows(source, run)
 
     def grid_results(self, ratio: str) -> list[Result]:

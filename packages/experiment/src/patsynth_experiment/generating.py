@@ -1,14 +1,15 @@
 """Writing a generator's samples, for the stage, the preview and the studies."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
 
 from patsynth_core.embeddings import Embedder
 from patsynth_core.progress import note
 from patsynth_experiment.experiment import Experiment
 from patsynth_gen.corpus import generate_corpus
-from patsynth_gen.engines import open_engine
+from patsynth_gen.engines import MemoisedEngine, open_engine
 from patsynth_gen.filters.context import FilterContext
 from patsynth_gen.prompts import Templates
 from patsynth_gen.requests import GenerationContext
@@ -39,7 +40,7 @@ def contexts(
             generator=generator,
             settings=settings,
             ratio=ratio,
-            taxonomy=prepared.taxonomy,
+            taxonomy=experiment.described,
             split=prepared.split,
             real=real,
             pool=prepared.pool,
@@ -50,16 +51,29 @@ def contexts(
     ]
 
 
-def write_corpus(experiment: Experiment, planned: Sequence[GenerationContext]) -> Batches:
-    generator, settings, memo = planned[0].generator, planned[0].settings, experiment.memo
-    engine = open_engine(settings, memo, experiment.params.executor)
-    with memo.turn_with(settings.model), closing(engine):
-        filtering = filter_context(experiment)
-        batches = {each.ratio: generate_corpus(each, engine, filtering) for each in planned}
+@contextmanager
+def engine_of(
+    experiment: Experiment, generator: str, settings: GeneratorSettings
+) -> Iterator[MemoisedEngine]:
+    """Yield an engine whose caps cover the whole run, and then say what it was used for."""
+    engine = open_engine(settings, experiment.memo, experiment.params.executor)
+    with (
+        experiment.memo.turn_with(settings.model),
+        experiment.store.metered(generator, engine),
+        closing(engine),
+    ):
+        before = replace(engine.usage)
+        yield engine
     usage = engine.usage
-    cost = f", costing {usage.cost:.2f}" if settings.has_prices else ""
+    written = usage.completion_tokens - before.completion_tokens
+    cost = f", costing {usage.cost - before.cost:.2f}" if settings.has_prices else ""
     note(
-        f"{generator}: {usage.requests:,} new replies ({usage.completion_tokens:,} tokens in "
+        f"{generator}: {usage.requests - before.requests:,} new replies ({written:,} tokens in "
         f"{usage.seconds:.0f} s{cost}) and {usage.remembered_requests:,} from the memo"
     )
-    return batches
+
+
+def write_corpus(experiment: Experiment, planned: Sequence[GenerationContext]) -> Batches:
+    with engine_of(experiment, planned[0].generator, planned[0].settings) as engine:
+        filtering = filter_context(experiment)
+        return {each.ratio: generate_corpus(each, engine, filtering) for each in planned}

@@ -32,6 +32,8 @@ class Source:
     on, and is withheld from any fit that holds one of them out. `pick` chooses among what is left.
     Validation chooses one of `weights`, which default to the classifier's `synthetic_weights`.
     `timing` says when a classifier that takes steps learns the rows, relative to the real ones.
+    A source that `describes` gives the labels the LLM's descriptions. One that is `trusted` ships
+    where there are too few labels to judge it.
     """
 
     description: str
@@ -42,6 +44,8 @@ class Source:
     timing: Timing = "mixed"
     replaces_real: bool = False
     per_corpus: bool = False
+    trusted: bool = False
+    describes: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from patsynth_core.executor import Arrays
 from patsynth_core.settings import Metric
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_eval.significance import standard_error
+from patsynth_eval.significance import FEWEST_FAMILIES, standard_error
 from patsynth_experiment.arms import CONTROL, REAL_ONLY, uses_llm
 from patsynth_experiment.runs import TrainingRun
 
@@ -28,6 +28,7 @@ class RoundResult:
     validation_f1: Floats
     validation: Bools
     test: Bools
+    doubts: Floats
     weights: Floats
     variant: Integers
     collapsed: Bools
@@ -54,6 +55,11 @@ class Result:
     def predicted(self) -> Bools:
         """By seed, tested patent and label. Each round predicts the patents that it held out."""
         return np.concatenate([each.test for each in self.rounds], axis=1)
+
+    @property
+    def doubts(self) -> Floats:
+        """By seed and tested patent: how unsure the classifier was."""
+        return np.concatenate([each.doubts for each in self.rounds], axis=1)
 
     @property
     def collapses(self) -> int:
@@ -98,10 +104,25 @@ def select_arms(results: Sequence[Result]) -> dict[str, Result]:
     return {name: select(runs) for name, runs in runs_of.items()}
 
 
+def can_judge(split: Split) -> bool:
+    return len(set(split.families(split.validated(split.rounds[-1])).tolist())) >= FEWEST_FAMILIES
+
+
+def is_trusted(run: TrainingRun) -> bool:
+    return bool(run.sources) and all(each.trusted for each in run.sources)
+
+
 def select_shipped(
     arms: Mapping[str, Result], split: Split, taxonomy: Taxonomy, metric: Metric
 ) -> Result:
-    """In each round, the best use whose lead exceeds its standard error, or else the control."""
+    """In each round, the best use whose lead exceeds its standard error, or else the control.
+
+    With too few labels to judge, the uses that are trusted ship untested.
+    """
+    if not can_judge(split) and (
+        trusted := [each for each in arms.values() if is_trusted(each.run)]
+    ):
+        return max(trusted, key=lambda each: len(each.run.sources))
     candidates = [arms[CONTROL], *(each for name, each in arms.items() if uses_llm(name))]
     chosen = []
     by_round = zip(split.rounds, arms[CONTROL].rounds, rankings(candidates), strict=True)

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.settings import Choices, Metric, Name, Ratio, Section
 from patsynth_core.splits import SplitSettings
-from patsynth_experiment.arms import ARMS
+from patsynth_experiment.arms import ARMS, LABEL
 from patsynth_experiment.runs import ALL_STRATEGIES
 from patsynth_experiment.study_settings import Scope, StudySettings
 from patsynth_gen.settings import (
@@ -15,6 +15,7 @@ from patsynth_gen.settings import (
     CorpusSource,
     FilterSettings,
     GeneratorSettings,
+    LlmSettings,
     SuppliedSettings,
 )
 from patsynth_readers.settings import DataSettings
@@ -40,6 +41,7 @@ class Grid(Section):
 
 class ExperimentSettings(Section):
     grid: Grid
+    llm: LlmSettings = LlmSettings()
     studies: list[str] = Field(default_factory=list)
     study_settings: StudySettings = StudySettings()
     executor: ExecutorSettings = ExecutorSettings()
@@ -59,6 +61,18 @@ class ExperimentSettings(Section):
         return [ALL_STRATEGIES]
 
     @property
+    def uses(self) -> list[str]:
+        """The uses that are tried beside writing. Supplied model labels count as `label`."""
+        return list(dict.fromkeys([*self.llm.uses, *([LABEL] if self.llm.model_labelled else [])]))
+
+    @property
+    def consulted(self) -> tuple[str, GeneratorSettings] | None:
+        """The name and settings of the LLM that labels, describes and is asked."""
+        names = [self.llm.generator] if self.llm.generator else self.grid.generators
+        entries = ((name, self.generators.get(name)) for name in names)
+        return next(((name, e) for name, e in entries if isinstance(e, GeneratorSettings)), None)
+
+    @property
     def usual_embedder(self) -> str:
         return self.classifiers[self.grid.classifiers[0]].embedder
 
@@ -68,7 +82,11 @@ class ExperimentSettings(Section):
         chosen = [self.generators[name] for name in self.grid.generators]
         supplied = [entry.file for entry in chosen if isinstance(entry, SuppliedSettings)]
         judgements = "retrieval" in self.studies and self.study_settings.retrieval.judgements
-        return [*self.data.sources, *supplied, *([judgements] if judgements else [])]
+        return [
+            *self.data.sources,
+            *supplied,
+            *filter(None, [judgements or None, self.llm.model_labelled]),
+        ]
 
     @model_validator(mode="after")
     def _check_grid_names(self) -> Self:
@@ -82,8 +100,14 @@ class ExperimentSettings(Section):
         return self
 
     @model_validator(mode="after")
+    def _check_an_llm_is_named(self) -> Self:
+        if (self.llm.uses or self.llm.generator) and not self.consulted:
+            raise ValueError("llm.generator must name a model under `generators`")
+        return self
+
+    @model_validator(mode="after")
     def _check_controls(self) -> Self:
-        known = [arm.name for arm in ARMS if arm.optional]
+        known = [arm.name for arm in ARMS if arm.optional and not arm.uses_llm]
         for name, classifier in self.classifiers.items():
             if unknown := [each for each in classifier.controls if each not in known]:
                 raise ValueError(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from patsynth_core.documents import Document
+from patsynth_experiment.model_labels import training_rows
 from patsynth_experiment.runs import Available, Source, TrainingRun
 from patsynth_gen.augmenters import augment
 from patsynth_train.training_set import label_names
@@ -26,6 +27,10 @@ def drawn(documents: Sequence[Document], count: int, seed: int) -> list[Document
 
 def _corpus(experiment: "Experiment", run: TrainingRun) -> Sequence[Document]:
     return experiment.corpus(run.generator, run.ratio, run.strategy)
+
+
+def _model_labelled(experiment: "Experiment", run: TrainingRun) -> Sequence[Document]:
+    return training_rows(experiment.store.model_labels(), experiment.prepared.split)
 
 
 def _names(experiment: "Experiment", run: TrainingRun) -> Sequence[Document]:
@@ -59,6 +64,8 @@ DUPLICATES = replace(WRITTEN, description="duplicates to match {corpus}", pick=_
 SAME_STEPS = replace(
     WRITTEN, description="as many steps as with {corpus}", weights=UNWEIGHTED, timing="steps_only"
 )
+MODEL_LABELLED = Source("model-labelled patents", _model_labelled, trusted=True)
+DESCRIBED = Source("described labels", weights=UNWEIGHTED, trusted=True, describes=True)
 OVERSAMPLED = Source("rare labels repeated", pick=_rare_labels_repeated)
 NAMES_ALONE = Source("label names alone", _names, weights=UNWEIGHTED, replaces_real=True)
 EDA = Source("small random edits", partial(_reworded, "eda"))

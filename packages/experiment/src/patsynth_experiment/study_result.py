@@ -11,7 +11,8 @@ class Chart:
     """Names columns of a table. Rows that share a panel, series and place are averaged.
 
     `points` lists the categories of `x` down the side. `heat` colours `x` by `series` with `y`.
-    `low` and `high` are the ends of an interval around `y`.
+    `low` and `high` are the ends of an interval around `y`. `top_x` is proportional to `x`, and
+    gets an axis of its own.
     """
 
     kind: Literal["line", "points", "scatter", "heat"]
@@ -22,6 +23,7 @@ class Chart:
     low: str | None = None
     high: str | None = None
     log_x: bool = False
+    top_x: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,6 +25,7 @@ from patsynth_experiment.sources import NAMES_ALONE, UNWEIGHTED
 from patsynth_train.classifiers import KINDS, Classifier, Learner, Task, classifier_kind
 from patsynth_train.fields import Fields, check_codes_are_no_answers
 from patsynth_train.model import Model
+from patsynth_train.review import doubt
 from patsynth_train.self_training import with_pseudo_labels
 from patsynth_train.settings import ClassifierSettings
 from patsynth_train.thresholds import Decision, blind_micro_f1, f1
@@ -33,7 +34,7 @@ from patsynth_train.training_set import TrainingSet, label_names
 
 # The memo key leaves out what cannot change a result, and what the blocks already say.
 SETTINGS_NOT_IN_KEY = {"device", "tokens_at_once", "controls", "synthetic_weights"}
-FILES_NOT_IN_KEY = {"model.py", "review.py", "saving.py", "settings.py"}
+FILES_NOT_IN_KEY = {"model.py", "saving.py", "settings.py"}
 MODULES_IN_KEY = (__name__, Result.__module__, Round.__module__, Taxonomy.__module__)
 
 
@@ -268,6 +269,7 @@ class Trainer:
             validation_f1=np.array([f1(truth, chosen, self.metric)]),
             validation=chosen[None],
             test=(tested & ~self._off_topic[each][:, None])[None],
+            doubts=doubt(decision.scores(test[variant], self.taxonomy))[None],
             weights=np.array([weights]),
             variant=np.array([variant]),
             collapsed=np.array([f1(truth, chosen, "micro_f1") <= blind_micro_f1(truth) < 1]),

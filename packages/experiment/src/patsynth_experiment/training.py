@@ -33,7 +33,9 @@ def train(experiment: Experiment, runs: Sequence[TrainingRun], title: str) -> It
         # Runs that differ only in what they add share a trainer, and so its features.
         groups: defaultdict[object, list[TrainingRun]] = defaultdict(list)
         for run in runs:
-            groups[run.classifier, run.ratio, run.view, *run.changes.items()].append(run)
+            groups[
+                run.classifier, run.ratio, run.view, _describes(run), *run.changes.items()
+            ].append(run)
         for group in groups.values():
             cell = _Cell(_trainer(experiment, group))
             for run in group:
@@ -49,6 +51,10 @@ def train(experiment: Experiment, runs: Sequence[TrainingRun], title: str) -> It
     total = len(runs) * len(params.grid.seeds)
     map_cells(cells(), total=total, executor=params.executor, memo=memo, title=title)
     return (Result.of(run, [finished_cell(key, memo) for key in keys[run]]) for run in runs)
+
+
+def _describes(run: TrainingRun) -> bool:
+    return any(each.describes for each in run.sources)
 
 
 def _seen(run: TrainingRun, documents: Sequence[Document]) -> list[Document]:
@@ -67,7 +73,7 @@ def _trainer(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
     return Trainer(
         settings=settings,
         metric=experiment.params.grid.metric,
-        taxonomy=prepared.taxonomy,
+        taxonomy=experiment.described if _describes(first) else prepared.taxonomy,
         split=replace(prepared.split, documents=_seen(first, prepared.split.documents)),
         real=_seen(first, prepared.real[first.ratio]),
         pool=_seen(first, prepared.pool),

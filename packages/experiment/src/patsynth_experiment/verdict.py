@@ -1,14 +1,17 @@
 """Whether each use of an LLM beat the control on the test patents."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 
 from patsynth_core.settings import Metric
 from patsynth_eval.metrics import Scores, f1_by_seed, f1_by_seed_and_label, score
 from patsynth_eval.significance import Comparison, compare, micro_f1_interval
-from patsynth_experiment.arms import CONTROL, REAL_ONLY, WRITE, uses_llm
+from patsynth_experiment.arms import ASK, CONTROL, REAL_ONLY, WRITE, uses_llm
+from patsynth_experiment.asking import REPORTED_SHARE, Asked
 from patsynth_experiment.experiment import Experiment
-from patsynth_experiment.selection import Result, select_arms, select_shipped
+from patsynth_experiment.model_labels import ModelLabelled
+from patsynth_experiment.selection import Result, can_judge, is_trusted, select_arms, select_shipped
+from patsynth_experiment.spending import Spent
 
 NOT_TESTED = "not_tested"
 
@@ -19,11 +22,16 @@ class JudgedArm:
 
     trained_on: str
     generator: str | None
-    validation_f1: float
+    validation_f1: float | None
     test: Scores
     interval: tuple[float, float]
     collapses: int
     comparison: Comparison | None
+    untested: bool
+
+    @property
+    def verdict(self) -> str:
+        return self.comparison.verdict if self.comparison and not self.untested else NOT_TESTED
 
     @property
     def f1(self) -> dict[str, float]:
@@ -64,7 +72,7 @@ class Verdict:
         """The verdict on written text."""
         return self.uses[WRITE].verdict if WRITE in self.uses else NOT_TESTED
 
-    def metrics(self) -> dict[str, object]:
+    def metrics(self, spent: Mapping[str, Spent]) -> dict[str, object]:
         """The content of `metrics.json`."""
         written = self.uses.get(WRITE)
         return {
@@ -76,14 +84,21 @@ class Verdict:
             CONTROL: self.arms[CONTROL].f1,
             "synthetic": self.arms[WRITE].f1 if written else None,
             "uses": {
-                name: {"verdict": each.verdict, **asdict(each), **self.arms[name].f1}
+                name: {
+                    "verdict": self.arms[name].verdict,
+                    **asdict(each),
+                    **self.arms[name].f1,
+                    **asdict(spent.get(name, Spent())),
+                }
                 for name, each in self.uses.items()
             },
         }
 
 
-def judge(experiment: Experiment, results: Sequence[Result]) -> Verdict:
-    """`results` are the grid's at one ratio."""
+def judge(
+    experiment: Experiment, results: Sequence[Result], answers: Sequence[ModelLabelled] = ()
+) -> tuple[Verdict, Asked | None]:
+    """`results` are the grid's at one ratio, and `answers` the LLM's for tested patents."""
     prepared, metric = experiment.prepared, experiment.params.grid.metric
     truth, families, arms = experiment.truth, experiment.families, select_arms(results)
     shipped = select_shipped(arms, prepared.split, prepared.taxonomy, metric)
@@ -98,13 +113,30 @@ def judge(experiment: Experiment, results: Sequence[Result]) -> Verdict:
             interval=micro_f1_interval(truth, predicted, families),
             collapses=arm.collapses,
             comparison=compare(truth, control, predicted, families, metric) if compared else None,
+            untested=not can_judge(prepared.split) and is_trusted(arm.run),
         )
 
-    return Verdict(
+    best = judged(shipped, compared=False)
+    judged_arms = {name: judged(arm, compared=uses_llm(name)) for name, arm in arms.items()}
+    asked = Asked(experiment, shipped, answers) if answers else None
+    if asked:
+        # Against the control, a poor LLM would take credit for what the shipped model gained.
+        known, related = truth[asked.rows], families[asked.rows]
+        before, after = asked.predicted(0), asked.predicted(REPORTED_SHARE)
+        judged_arms[ASK] = replace(
+            best,
+            trained_on=f"the shipped model, asking about the hardest {REPORTED_SHARE:.0%}",
+            validation_f1=None,
+            test=score(known, after),
+            interval=micro_f1_interval(known, after, related),
+            comparison=compare(known, before, after, related, metric),
+            untested=False,
+        )
+    verdict = Verdict(
         ratio=shipped.run.ratio,
         metric=metric,
-        arms={name: judged(arm, compared=uses_llm(name)) for name, arm in arms.items()},
-        best=judged(shipped, compared=False),
+        arms=judged_arms,
+        best=best,
         shipped=shipped.run.name if uses_llm(shipped.run.name) else CONTROL,
         runs=[
             JudgedRun(
@@ -120,3 +152,4 @@ def judge(experiment: Experiment, results: Sequence[Result]) -> Verdict:
         families=len(set(families.tolist())),
         positives=truth.sum(axis=0).tolist(),
     )
+    return verdict, asked

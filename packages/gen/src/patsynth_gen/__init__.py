@@ -1,1 +1,1 @@
-"""Engines, prompts and filters that turn a taxonomy into a synthetic corpus."""
+"""Engines, and what an LLM is asked to do: write, label and describe."""

@@ -30,6 +30,8 @@ class Funnel:
     rejected: dict[str, int]
     labels: dict[str, LabelCount]
     cooccurrence_drift: float | None
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
 
     @property
     def reasons(self) -> str:
@@ -72,4 +74,6 @@ def count_funnel(
             for label, made, left in counts
         },
         cooccurrence_drift=cooccurrence_drift(taxonomy.matrix(real), kept) if len(kept) else None,
+        prompt_tokens=sum(each.prompt_tokens for each in samples),
+        completion_tokens=sum(each.completion_tokens for each in samples),
     )

@@ -1,13 +1,15 @@
-"""A model's reply as a title, an abstract and a claim."""
+"""Reading a model's reply: a title, an abstract and a claim, or one field of JSON."""
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from patsynth_core.engine import Completion
 
 THOUGHTS = re.compile(r"^.*</think>|<think>.*$", re.DOTALL)
+OBJECT_START = re.compile(r'\{\s*"')
 CODE_FENCE = re.compile(r"^```(?:json)?|```$")
 HEADING = re.compile(r"(?:^|\s)(title|abstract|first claim|claims?)\s*:", re.IGNORECASE)
 # The full stop in "as follows: 1." ends no sentence.
@@ -24,14 +26,18 @@ class Reply:
     fault: str | None = None
 
 
-def reply_schema(claims: bool) -> dict[str, Any]:
-    keys = ["title", "abstract", *(["first_claim"] if claims else [])]
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
     return {
         "type": "object",
-        "properties": {key: {"type": "string"} for key in keys},
-        "required": keys,
+        "properties": properties,
+        "required": list(properties),
         "additionalProperties": False,
     }
+
+
+def reply_schema(claims: bool) -> dict[str, Any]:
+    keys = ["title", "abstract", *(["first_claim"] if claims else [])]
+    return object_schema({key: {"type": "string"} for key in keys})
 
 
 def parse_reply(completion: Completion, schema: dict[str, Any] | None) -> Reply:
@@ -45,7 +51,18 @@ def parse_reply(completion: Completion, schema: dict[str, Any] | None) -> Reply:
     return Reply(fault="cut_off") if cut_off else _from_json(text, schema["required"])
 
 
-def _tidy(text: str) -> str:
+def parse_field(completion: Completion, key: str) -> tuple[object, str | None]:
+    """The value of `key` in a reply's last JSON object that has it, or else why there is none."""
+    if completion.finish != "stop":
+        return None, "cut_off" if completion.finish == "length" else completion.finish
+    text, decoder = THOUGHTS.sub("", completion.text).strip(), json.JSONDecoder(strict=False)
+    for brace in reversed(list(OBJECT_START.finditer(text))):
+        with suppress(ValueError, RecursionError, KeyError):
+            return decoder.raw_decode(text, brace.start())[0][key], None
+    return None, "invalid_json" if text else "empty_reply"
+
+
+def tidy(text: str) -> str:
     # JSON can spell half of a surrogate pair, which no file can hold.
     return " ".join(text.encode(errors="ignore").decode().split())
 
@@ -60,7 +77,7 @@ def _from_json(text: str, keys: list[str]) -> Reply:
     fields.setdefault("first_claim", fields.get("claim"))
     if not all(isinstance(fields.get(key), str) for key in keys):
         return Reply(fault="wrong_fields")
-    return Reply(*(_tidy(fields[key]) for key in keys))
+    return Reply(*(tidy(fields[key]) for key in keys))
 
 
 def _from_plain_text(text: str, cut_off: bool) -> Reply:
@@ -69,8 +86,8 @@ def _from_plain_text(text: str, cut_off: bool) -> Reply:
     for heading, body in zip(headed[::2], headed[1::2], strict=True):
         sections.setdefault(heading.lower(), body)
     title, _, below_title = sections.get("title", opening).strip().partition("\n")
-    abstract = _tidy(sections.get("abstract", below_title))
+    abstract = tidy(sections.get("abstract", below_title))
     if cut_off:
         whole = WHOLE_SENTENCES.match(abstract)
         abstract = whole[0] if whole else ""
-    return Reply(_tidy(title).strip('"'), abstract)
+    return Reply(tidy(title).strip('"'), abstract)

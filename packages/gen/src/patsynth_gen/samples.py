@@ -12,3 +12,5 @@ class Sample:
     document: SyntheticDocument
     rejection: str | None = None
     reply: str = ""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0

@@ -73,6 +73,19 @@ CorpusSource = Annotated[
 ]
 
 
+class LlmSettings(Section):
+    """What an LLM does beside writing. Without `generator`, it is the grid's first model."""
+
+    generator: Name | None = None
+    uses: list[Literal["label", "describe", "ask"]] = Field(default=[])
+    label_budget: NonNegativeInt = 500
+    model_labelled: str | None = None
+    ask_patents: PositiveInt = 1000
+    examples: NonNegativeInt = 16
+    example_words: PositiveInt = 100
+    most_labels: Annotated[int, Field(ge=10)] = 300
+
+
 class FilterSettings(Section):
     min_title_words: NonNegativeInt = 1
     min_abstract_words: NonNegativeInt = 30

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from patsynth_core.engine import Engine
+from patsynth_core.engine import Completion, Engine
 from patsynth_core.errors import GenerationError
 from patsynth_gen.replies import Reply, parse_reply
 from patsynth_gen.requests import GenerationContext, GenerationRequest
@@ -42,11 +42,11 @@ def write_samples(
     """With `may_give_up`, stop once the first replies show that none can be read."""
     requests = [request for asked in planned for request in asked.requests]
     replies: dict[int, Reply] = {}
-    texts: dict[int, str] = {}
+    completions: dict[int, Completion] = {}
     faults: Counter[str] = Counter()
     for position, completion in engine.complete(requests):
         reply = replies[position] = parse_reply(completion, context.schema)
-        texts[position] = completion.text
+        completions[position] = completion
         if reply.fault is None:
             may_give_up = False
         # Long prompts fail first and cost nothing, so they say little about the rest.
@@ -62,6 +62,8 @@ def write_samples(
         written = replace(
             asked.document, title=reply.title, abstract=reply.abstract, claim=reply.claim
         )
-        samples.append(Sample(written, reply.fault, texts[best]))
+        paid = [completions[first + each] for each in range(len(asked.requests))]
+        tokens = sum(e.prompt_tokens for e in paid), sum(e.completion_tokens for e in paid)
+        samples.append(Sample(written, reply.fault, completions[best].text, *tokens))
         first += len(asked.requests)
     return samples

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 from scipy.special import entr
 
-from patsynth_core.arrays import Floats
+from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document
 from patsynth_train.model import Model, Prediction
 from patsynth_train.neighbours import nearest
@@ -25,8 +25,19 @@ Item = TypeVar("Item", bound=HasDocument)
 
 
 def uncertainty(prediction: Prediction) -> float:
-    scores = np.fromiter(prediction.scores.values(), dtype=float)
-    return float((entr(scores) + entr(1 - scores)).sum())
+    return float(doubt(np.fromiter(prediction.scores.values(), dtype=float)))
+
+
+def doubt(scores: Floats) -> Floats:
+    """The entropy of each patent's scores, summed over the labels."""
+    return np.asarray((entr(scores) + entr(1 - scores)).sum(axis=-1))
+
+
+def hardest(doubts: Floats, share: float) -> Bools:
+    """Marks the `share` of the patents that the classifier is least sure of."""
+    chosen = np.zeros(len(doubts), dtype=bool)
+    chosen[np.argsort(-doubts, kind="stable")[: round(share * len(doubts))]] = True
+    return chosen
 
 
 def pick_for_review(

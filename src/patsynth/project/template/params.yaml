@@ -12,6 +12,17 @@ grid:
   seeds: [42, 123, 456]
   metric: micro_f1  # or macro_f1, if rare labels matter as much as common ones
 
+# What an LLM does beside writing. Each use gets a verdict of its own; see docs/uses.md.
+llm:
+  uses: []  # any of label, describe and ask
+  generator: null  # a model under `generators`; null is the first in grid.generators
+  label_budget: 500  # how many unlabelled patents it labels
+  model_labelled: null  # a file in data/input with labels that a model gave elsewhere
+  ask_patents: 1000  # asking is measured on at most so many held-out patents
+  examples: 16  # labelled patents in a request
+  example_words: 100
+  most_labels: 300  # with more, a request lists only those nearest to its patent
+
 # Any of the names under `study_settings`; see docs/studies.md.
 studies: []
 

@@ -6,6 +6,7 @@ import math
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,12 @@ def _panels(chart: Chart, rows: Sequence[Row]) -> Figure:
             shift = 0.7 * ((number + 0.5) / len(names) - 0.5)
             handles[name] = _draw(axes, chart, series, palette(number % 20), places, shift)
         _label(axes, chart, places)
+        if chart.top_x and (rate := _mean(own, chart.top_x) / _mean(own, chart.x)):
+            top = axes.secondary_xaxis(
+                "top", (partial(np.multiply, rate), partial(np.multiply, 1 / rate))
+            )
+            top.set_xlabel(heading(chart.top_x))
+            top.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
         if across > 2 and chart.kind == "points":
             axes.locator_params(axis="x", nbins=3)
     for axes in grid[len(panels) :]:

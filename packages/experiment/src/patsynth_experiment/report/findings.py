@@ -9,6 +9,7 @@ from patsynth_core.rounds import TEST
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_experiment.arms import CONTROL
+from patsynth_experiment.spending import Spent
 from patsynth_experiment.study_result import StudyResult
 from patsynth_experiment.verdict import Verdict
 from patsynth_gen.funnel import Funnel
@@ -44,6 +45,7 @@ class Findings:
     warnings: Sequence[str]
     demo: bool
     studies: Mapping[str, StudyResult]
+    spent: Mapping[str, Spent]
 
     @property
     def verdict(self) -> Verdict:
@@ -55,10 +57,10 @@ class Findings:
 
     @property
     def main_use(self) -> str | None:
-        """The use of an LLM that is shipped, or else the first that was tried."""
-        verdict = self.verdict
+        """The use of an LLM that is shipped, or else the one that gained most."""
+        uses, shipped = self.verdict.uses, self.verdict.shipped
         return (
-            verdict.shipped if verdict.shipped in verdict.uses else next(iter(verdict.uses), None)
+            shipped if shipped in uses else max(uses, key=lambda use: uses[use].gain, default=None)
         )
 
     def label_rows(self) -> list[LabelRow]:

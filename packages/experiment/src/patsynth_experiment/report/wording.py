@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import fill
 
 from patsynth_eval.significance import FEWEST_FAMILIES
-from patsynth_experiment.arms import CONTROL, TOGETHER, WRITE, title
+from patsynth_experiment.arms import ASK, CONTROL, TOGETHER, WRITE, title
 from patsynth_experiment.report.findings import ANALYSIS, Findings, LabelRow
 
 MOST_NAMED = 8
@@ -19,7 +19,7 @@ def verdict_line(findings: Findings) -> str:
     verdict = findings.verdict
     if set(verdict.uses) <= {WRITE}:
         return verdict.outcome
-    return ", ".join(f"{name} {each.verdict}" for name, each in verdict.uses.items())
+    return ", ".join(f"{name} {verdict.arms[name].verdict}" for name in verdict.uses)
 
 
 def headline(findings: Findings, use: str | None) -> str:
@@ -29,6 +29,17 @@ def headline(findings: Findings, use: str | None) -> str:
     verdict, name = findings.verdict, title(use)
     comparison, is_shipped = verdict.uses[use], verdict.shipped in (use, TOGETHER)
     fate = f"The shipped model was trained {'with' if is_shipped else 'without'} them."
+    if use == TOGETHER and verdict.shipped not in (TOGETHER, CONTROL):
+        fate = f"The shipped model has only the {title(verdict.shipped).lower()}."
+    if use == ASK:
+        advice = {"helped": "Use", "hurt": "Do not use"}.get(comparison.verdict)
+        if not advice:
+            return f"{name} for the hardest quarter made no clear difference."
+        return (
+            f"{name} for the hardest quarter {comparison.verdict}. {advice} `predict --ask 0.25`."
+        )
+    if verdict.arms[use].untested:
+        return f"{name} are untested, since that takes more labelled patents. {fate}"
     if comparison.verdict == "helped":
         if verdict.shipped == CONTROL:
             return (
@@ -53,7 +64,8 @@ def evidence(findings: Findings, use: str | None) -> str:
         return f"The filters left no synthetic patent to train on. {fates}."
     comparison = verdict.uses[use]
     change = f"{metric_name(findings)} changed by {comparison.gain:+.3f}"
-    gain = f"Against the best method that needs no LLM, {change}"
+    baseline = "the shipped model alone" if use == ASK else "the best method that needs no LLM"
+    gain = f"Against {baseline}, {change}"
     if verdict.families < FEWEST_FAMILIES:
         return (
             f"{gain}, but {verdict.families} test families are too few to tell that from chance: "

@@ -1,0 +1,70 @@
+"""What each use of an LLM gains on medtech, from 74 labelled patents.
+
+    python benchmarks/uses.py CORPUS URL [--model NAME] [--cases label all_2008 ...]
+
+URL is an OpenAI-compatible server. `requests` counts the replies that the case had to ask for.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from harness import finished_run, micro_and_macro_f1, patsynth, shipped_model, verdict_of, write_csv
+from patsynth import Document, project, read_documents
+from patsynth_core.memo import Memo
+
+FILES = {"documents": "train_few", "unlabelled": "unlabelled"}
+HELD_OUT = {"validation": "validation", "test": "test"}
+CASES = {
+    "describe": (["describe"], 0, HELD_OUT),
+    "label": (["label", "ask"], 500, HELD_OUT),
+    "all_2008": (["label"], 2008, HELD_OUT),
+    "both": (["label", "describe"], 500, HELD_OUT),
+    "no_validation": (["label"], 500, {}),
+}
+
+
+def remembered():
+    return Memo(project.memo_path()).sizes().get("completion", (0, 0))[0]
+
+
+def asked_f1(model, test):
+    patsynth(
+        "predict", write_csv(Path("new.csv"), test, labels=False), "--ask", 0.25, "--out", "a.jsonl"
+    )
+    rows = map(json.loads, Path("a.jsonl").read_text().splitlines())
+    model.predict = lambda _: [Document(id="", labels=row["labels"]) for row in rows]
+    return micro_and_macro_f1(model, test)[0]
+
+
+def main(corpus, url, model, cases):
+    test = read_documents(corpus / "test.csv")
+    for case in cases:
+        uses, budget, more = CASES[case]
+
+        def change(params, uses=uses, budget=budget):
+            params["generators"]["server"].update(url=url, model=model)
+            params["llm"].update(generator="server", uses=uses, label_budget=budget)
+
+        sets = {
+            role: read_documents(corpus / f"{name}.csv") for role, name in (FILES | more).items()
+        }
+        before = remembered()
+        with finished_run(corpus / "labels.csv", change=change, **sets) as metrics:
+            requests, shipped = remembered() - before, shipped_model()
+            line = "{}: {:.3f} / {:.3f}".format(case, *micro_and_macro_f1(shipped, test))
+            line += f", reported {metrics['best']['micro_f1']:.3f}, requests {requests:,}"
+            if "ask" in uses:
+                line += f", with --ask 0.25 {asked_f1(shipped, test):.3f}"
+        for use, found in metrics["uses"].items():
+            line += f"\n  {use}: {found['micro_f1']:.3f}, {verdict_of(found)}"
+        print(line, flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpus", type=lambda path: Path(path).absolute())
+    parser.add_argument("url")
+    parser.add_argument("--model", default="recorded")
+    parser.add_argument("--cases", nargs="+", default=CASES, choices=CASES)
+    main(**vars(parser.parse_args()))

@@ -1,0 +1,136 @@
+"""What asking the LLM about the hardest patents adds, and how far it agrees with people."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from patsynth_core.arrays import Bools
+from patsynth_core.documents import Document
+from patsynth_eval.metrics import f1_by_seed, f1_by_seed_and_label, score
+from patsynth_experiment.experiment import Experiment
+from patsynth_experiment.model_labels import ModelLabelled
+from patsynth_experiment.selection import Result
+from patsynth_experiment.study_result import Chart, Row, StudyResult, Table
+from patsynth_gen.settings import GeneratorSettings
+from patsynth_train.review import hardest
+
+REPORTED_SHARE = 0.25
+SHARES = (0.0, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0)
+WITH_CLASSIFIER, ALONE = "shipped model, and the LLM for the hardest", "the LLM alone"
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The tested patents that the LLM was asked about, with its answers and the classifier's."""
+
+    experiment: Experiment
+    shipped: Result
+    answers: Sequence[ModelLabelled]
+
+    @property
+    def rows(self) -> list[int]:
+        """Their positions among all tested patents."""
+        position = {each.id: row for row, each in enumerate(self.experiment.prepared.split.tested)}
+        return [position[each.patent.id] for each in self.answers]
+
+    @property
+    def said(self) -> Bools:
+        return _matrix(self.experiment, self.answers)
+
+    def predicted(self, share: float) -> Bools:
+        """By seed: the LLM's labels for the hardest `share`, wherever it gave an answer."""
+        rows, said = self.rows, self.said
+        predicted = self.shipped.predicted[:, rows]
+        answered = np.array([not each.answer.fault for each in self.answers])
+        for own, doubts in zip(predicted, self.shipped.doubts[:, rows], strict=True):
+            asked = hardest(doubts, share) & answered
+            own[asked] = said[asked]
+        return predicted
+
+
+def _matrix(experiment: Experiment, answers: Sequence[ModelLabelled]) -> Bools:
+    labels = [Document(id="", labels=each.answer.labels) for each in answers]
+    return experiment.prepared.taxonomy.matrix(labels)
+
+
+def asking_curve(asked: Asked, settings: GeneratorSettings) -> StudyResult:
+    truth, answers = asked.experiment.truth[asked.rows], [each.answer for each in asked.answers]
+    read, written = 1000 * np.mean(
+        [(e.prompt_tokens, e.completion_tokens) for e in answers], axis=0
+    )
+
+    def row(method: str, share: float, predicted: Bools) -> Row:
+        return {
+            "method": method,
+            "share_asked": share,
+            "micro_f1": float(f1_by_seed(truth, predicted).mean()),
+            "macro_f1": float(f1_by_seed_and_label(truth, predicted).mean()),
+            "tokens_per_1000_patents": round(share * (read + written)),
+            "cost_per_1000_patents": share * settings.cost(read, written)
+            if settings.has_prices
+            else None,
+        }
+
+    rows = [row(WITH_CLASSIFIER, share, asked.predicted(share)) for share in SHARES]
+    rows.append(row(ALONE, 1.0, asked.said[None]))
+    f1 = {share: each["micro_f1"] for share, each in zip(SHARES, rows, strict=False)}
+    price = "cost_per_1000_patents" if settings.has_prices else "tokens_per_1000_patents"
+    failed = sum(bool(each.fault) for each in answers)
+    return StudyResult(
+        title="Asking the LLM",
+        finding=(
+            f"Micro F1 is {f1[0]:.3f} without asking, {f1[REPORTED_SHARE]:.3f} with `patsynth "
+            f"predict --ask {REPORTED_SHARE}`, and {rows[-1]['micro_f1']:.3f} from the LLM alone."
+        ),
+        method=(
+            f"Measured on {len(answers):,} held-out patents. The LLM gave no usable answer for "
+            f"{failed:,}, which keep the classifier's labels, and get none from the LLM alone."
+        ),
+        tables=[
+            Table(
+                name="shares",
+                caption="F1 against the share of patents asked about, and what that costs",
+                rows=rows,
+                chart=Chart(
+                    kind="line", x="share_asked", y="micro_f1", series=("method",), top_x=price
+                ),
+            )
+        ],
+    )
+
+
+def agreement(experiment: Experiment, answers: Sequence[ModelLabelled]) -> StudyResult | None:
+    """The model's labels against people's, on the patents that have both."""
+    known = {each.id: each for each in experiment.answered.split.documents}
+    both = {e.patent.id: e for e in answers if e.patent.id in known and not e.answer.fault}
+    if not both:
+        return None
+    taxonomy = experiment.prepared.taxonomy
+    truth = taxonomy.matrix([known[each] for each in both])
+    said = _matrix(experiment, list(both.values()))
+    scores = asdict(score(truth, said[None]))
+    rows: list[Row] = [
+        {
+            "label": label.name,
+            "given_by_people": int(truth[:, column].sum()),
+            "given_by_the_model": int(said[:, column].sum()),
+            **{name: scores[name][column] for name in ("precision", "recall", "f1")},
+        }
+        for column, label in enumerate(taxonomy)
+    ]
+    return StudyResult(
+        title="The LLM's agreement with people",
+        finding=(
+            f"On {len(both):,} patents that have both, the model's labels agree with people's at a "
+            f"micro F1 of {scores['micro_f1']:.3f}."
+        ),
+        method="Labels that were supplied from elsewhere may have been made with people's in view.",
+        tables=[
+            Table(
+                name="labels",
+                caption="Agreement per label, the most common first",
+                rows=sorted(rows, key=lambda each: -int(each["given_by_people"] or 0)),
+            )
+        ],
+    )

@@ -1,0 +1,104 @@
+"""What the LLM is asked beside writing: descriptions, labels for the pool, and held-out patents."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from patsynth_core.documents import Document
+from patsynth_core.embeddings import Embedder
+from patsynth_core.engine import Engine, Request
+from patsynth_core.memo import stable_seed
+from patsynth_core.near_copies import family_groups
+from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_experiment.arms import ASK, DESCRIBE, LABEL
+from patsynth_experiment.experiment import Experiment
+from patsynth_experiment.model_labels import ModelLabelled
+from patsynth_gen.describing import Description, describe, description_request
+from patsynth_gen.examples import by_fold, oldest
+from patsynth_gen.labelling import Answer, Labeller
+from patsynth_gen.picking import covering_order
+from patsynth_gen.prompts import Templates
+from patsynth_gen.settings import GeneratorSettings
+
+
+@dataclass(frozen=True)
+class Consultation:
+    """The requests of each use that is switched on, and their answers from an engine."""
+
+    experiment: Experiment
+    settings: GeneratorSettings
+
+    @property
+    def _templates(self) -> Templates:
+        return Templates(self.experiment.store.prompts)
+
+    def _uses(self, use: str) -> bool:
+        return use in self.experiment.params.llm.uses
+
+    def to_describe(self, edited: Collection[str]) -> dict[Label, Request]:
+        taxonomy = self.experiment.prepared.taxonomy
+        return {
+            each: description_request(each, taxonomy, self.settings, self._templates)
+            for each in taxonomy
+            if self._uses(DESCRIBE) and not each.description and each.id not in edited
+        }
+
+    def descriptions(self, edited: Mapping[str, str], engine: Engine) -> list[Description]:
+        """The LLM's, and the user's edits of earlier ones, which are not asked for again."""
+        asked = self.to_describe(edited)
+        kept = [Description(label=label, text=text) for label, text in edited.items()]
+        return describe(list(asked), list(asked.values()), engine) + kept * self._uses(DESCRIBE)
+
+    def labeller(self, taxonomy: Taxonomy) -> Labeller:
+        """Its examples are of the oldest labelled patents, and are trained on at every ratio."""
+        prepared, llm = self.experiment.prepared, self.experiment.params.llm
+        real = min(prepared.real.values(), key=len)
+        folds = by_fold(oldest(real, prepared.split), prepared.split)
+        return Labeller(
+            taxonomy=taxonomy,
+            examples=[fold[: llm.examples] for fold in folds],
+            llm=llm,
+            settings=self.settings,
+            templates=self._templates,
+            embed=Embedder(self.settings.embedder, self.experiment.memo),
+        )
+
+    def to_label(self, supplied: Sequence[ModelLabelled]) -> list[Document]:
+        """Pool patents within the budget, picked by their text alone."""
+        budget, prepared = self.experiment.params.llm.label_budget, self.experiment.prepared
+        if not (self._uses(LABEL) and budget and prepared.pool):
+            return []
+        # Those that people have labelled since still count, or their neighbours' ranks would move.
+        patents = [*prepared.pool, *prepared.former_pool]
+        patents.sort(key=lambda each: stable_seed(each.text))
+        embed = Embedder(self.settings.embedder, self.experiment.memo)
+        order = covering_order(embed([each.text for each in patents]))
+        wanted = {each.id for each in prepared.pool} - {each.patent.id for each in supplied}
+        return [patents[row] for row in order if patents[row].id in wanted][:budget]
+
+    def to_ask(self) -> tuple[list[Document], list[Collection[str]]]:
+        """A sample of the tested patents, each with the patents that are held out beside it."""
+        split, llm = self.experiment.prepared.split, self.experiment.params.llm
+        tested = sorted(split.tested, key=lambda each: stable_seed(each.text, ASK))
+        patents = tested[: llm.ask_patents] if self._uses(ASK) else []
+        parts = {name: {each.id for each in split.part(name)} for name in {*split.part_of.values()}}
+        return patents, [parts[split.part_of[each.id]] for each in patents]
+
+
+def sort_supplied(experiment: Experiment, patents: Sequence[Document]) -> list[ModelLabelled]:
+    """Patents that a model labelled elsewhere, less the relatives of people's labelled patents.
+
+    Those labelled patents themselves stay, to be compared with people's labels.
+    """
+    split = experiment.prepared.split
+    others = [each for each in patents if each.id not in split.group_of]
+    related = {each.id for each in patents if split.parts_behind(each)} - split.part_of.keys()
+    if others:
+        groups = family_groups([*split.documents, *others], experiment.params.split.near_copy)
+        labelled = set(groups[: len(split.documents)].tolist())
+        own = zip(others, groups[len(split.documents) :].tolist(), strict=True)
+        related |= {each.id for each, group in own if group in labelled}
+    return [
+        ModelLabelled(replace(each, labels=()), Answer(labels=each.labels), supplied=True)
+        for each in patents
+        if each.id not in related
+    ]

@@ -1,0 +1,65 @@
+"""Asking an LLM for scope notes, from the taxonomy alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from patsynth_core.engine import Completion, Engine, Request
+from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_gen.outline import outline
+from patsynth_gen.prompts import Templates
+from patsynth_gen.replies import object_schema, parse_field, tidy
+from patsynth_gen.settings import GeneratorSettings
+
+SCHEMA = object_schema({"description": {"type": "string"}})
+FEWEST_TOKENS, MOST_WORDS, MOST_SIBLINGS = 200, 120, 40
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Description:
+    """`text` is empty if the reply could not be used."""
+
+    label: str
+    text: str
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+def _text(completion: Completion) -> str:
+    said, _ = parse_field(completion, "description")
+    return " ".join(tidy(said).split()[:MOST_WORDS]) if isinstance(said, str) else ""
+
+
+def _is_usable(completion: Completion) -> bool:
+    return bool(_text(completion))
+
+
+def description_request(
+    label: Label, taxonomy: Taxonomy, settings: GeneratorSettings, templates: Templates
+) -> Request:
+    """A request that shows only the label's ancestors and siblings, so few edits change it."""
+    siblings = [each.id for each in taxonomy if each.parent == label.parent]
+    start = siblings.index(label.id) // MOST_SIBLINGS * MOST_SIBLINGS
+    labels = outline(taxonomy, siblings[start : start + MOST_SIBLINGS])
+    return Request(
+        system=templates.render("describe", domain=settings.domain, labels=labels),
+        prompt=f"Write the scope note for: {label.name}",
+        schema=SCHEMA,
+        max_tokens=max(settings.max_tokens, FEWEST_TOKENS),
+        temperature=0,
+        seed=settings.seed,
+        check=_is_usable,
+    )
+
+
+def describe(
+    labels: Sequence[Label], requests: Sequence[Request], engine: Engine
+) -> list[Description]:
+    return [
+        Description(
+            label=labels[position].id,
+            text=_text(completion),
+            prompt_tokens=completion.prompt_tokens,
+            completion_tokens=completion.completion_tokens,
+        )
+        for position, completion in sorted(engine.complete(requests), key=lambda each: each[0])
+    ]

@@ -1,0 +1,27 @@
+"""Which unlabelled patents an LLM labels first."""
+
+import numpy as np
+
+from patsynth_core.arrays import Floats, Integers
+
+NEIGHBOURS, ROWS_AT_ONCE = 3, 1024
+
+
+def covering_order(vectors: Floats) -> Integers:
+    """The rows from those that stand for a cluster of their own to those that add little.
+
+    These are density peaks (Rodriguez and Laio, 2014): a row ranks by how much closer its
+    neighbours are than any row of a denser place. Each rank depends on the row's surroundings
+    alone, so a change to the pool moves few picks, where a greedy cover would move many.
+    """
+    density, to_denser = np.zeros((2, len(vectors)))
+    blocks = [slice(top, top + ROWS_AT_ONCE) for top in range(0, len(vectors), ROWS_AT_ONCE)]
+    for block in blocks:
+        # The nearest is the row itself.
+        nearest = np.sort(vectors[block] @ vectors.T, axis=1)[:, -1 - NEIGHBOURS : -1]
+        density[block] = nearest.sum(axis=1) / NEIGHBOURS
+    rank = np.argsort(np.argsort(-density, kind="stable"))
+    for block in blocks:
+        is_denser = rank < rank[block, None]
+        to_denser[block] = np.where(is_denser, vectors[block] @ vectors.T, -1).max(axis=1)
+    return np.argsort(to_denser - density, kind="stable")

@@ -1,0 +1,54 @@
+"""The LLM describes labels, labels pool patents, and answers for held-out ones."""
+
+from collections.abc import Sequence
+
+from patsynth import project
+from patsynth.project.descriptions import save_descriptions
+from patsynth.project.params import Params
+from patsynth.project.store import open_experiment, save_records, supplied_model_labels
+from patsynth_core.files import write_json
+from patsynth_core.progress import note
+from patsynth_core.storage import load_json
+from patsynth_experiment.consulting import Consultation
+from patsynth_experiment.generating import engine_of
+from patsynth_experiment.model_labels import ModelLabelled
+from patsynth_gen.labelling import fault_counts
+
+
+def run(params: Params) -> None:
+    for path in (project.LLM_DESCRIPTIONS, project.MODEL_LABELS, project.LLM_ANSWERS):
+        write_json(path, [])
+    if not params.uses:
+        return
+    experiment = open_experiment(params)
+    supplied = supplied_model_labels(params, experiment)
+    save_records(project.MODEL_LABELS, supplied)
+    if not (params.llm.uses and params.consulted):
+        return
+    name, settings = params.consulted
+    consultation, taxonomy = Consultation(experiment, settings), experiment.prepared.taxonomy
+    with engine_of(experiment, name, settings) as engine:
+        descriptions = consultation.descriptions(load_json(project.EDITED_DESCRIPTIONS), engine)
+        save_records(project.LLM_DESCRIPTIONS, descriptions)
+        if written := sum(bool(each.text) for each in descriptions):
+            save_descriptions(descriptions, taxonomy)
+            note(f"{written:,} labels are described. Edit the texts in {project.DESCRIPTIONS}.")
+        labeller = consultation.labeller(experiment.described)
+        pool, (tested, held_out) = consultation.to_label(supplied), consultation.to_ask()
+        labelled = list(map(ModelLabelled, pool, labeller.label(pool, engine)))
+        asked = list(map(ModelLabelled, tested, labeller.label(tested, engine, held_out)))
+    save_records(project.MODEL_LABELS, [*supplied, *labelled])
+    save_records(project.LLM_ANSWERS, asked)
+    _say("pool", labelled)
+    _say("held-out", asked)
+
+
+def _say(kind: str, patents: Sequence[ModelLabelled]) -> None:
+    if answers := [each.answer for each in patents]:
+        usable = sum(not each.fault for each in answers)
+        line = f"Model-labelled: {usable:,} of {len(answers):,} {kind} patents."
+        if faults := fault_counts(answers):
+            line += f" No usable answer: {faults}."
+        if strays := sum(each.strays for each in answers):
+            line += f" Labels outside the taxonomy, left out: {strays:,}."
+        note(line)
