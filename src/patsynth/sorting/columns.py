@@ -21,7 +21,7 @@ RUNNERS_UP = 3
 
 
 def status(prediction: Prediction) -> str:
-    if prediction.closest is None:
+    if not prediction.scores:
         return "no text"
     return "off topic" if prediction.off_topic else "labelled" if prediction.labels else "no label"
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.taxonomy import Taxonomy
@@ -21,7 +22,7 @@ DOCUMENTS_AT_ONCE = 512
 class Evidence:
     """The labelled patent that is most alike, by the cosine of their embeddings.
 
-    A released model knows no titles, so `title` is empty.
+    A model that was released with its patents knows no titles, so `title` is empty.
     """
 
     id: str
@@ -34,7 +35,8 @@ class Evidence:
 class Prediction:
     """`scores` are probabilities. `labels` reach their own threshold; an off-topic patent has none.
 
-    A patent without text has no labels, no scores and no `closest`.
+    A patent without text has no labels, no scores and no `closest`. A distilled model, as a
+    release has it, knows no patents and so gives no `closest` either.
     """
 
     id: str
@@ -79,15 +81,23 @@ class Model:
         embeddings = self.embed(texts)
         off_topic = self.topic.is_off(embeddings)
         assigned = self.decision.labels(outputs, self.taxonomy) & ~off_topic[:, None]
-        closest, similarity = nearest(embeddings, self.topic.known[: len(self.patents)], 1)
+        closest = self._closest(embeddings)
         shown = scores.astype(np.float64).round(4).tolist()
         for row, document in enumerate(documents):
-            patent = self.patents[closest[row, 0]]
-            cosine = round(float(similarity[row, 0]), 3)
             yield Prediction(
                 id=document.id,
                 labels=tuple(self.labels[column] for column in np.flatnonzero(assigned[row])),
                 scores=dict(zip(self.labels, shown[row], strict=True)),
                 off_topic=bool(off_topic[row]),
-                closest=Evidence(patent.id, patent.title, patent.labels, cosine),
+                closest=closest[row],
             )
+
+    def _closest(self, embeddings: Floats) -> list[Evidence | None]:
+        if not self.patents:
+            return [None] * len(embeddings)
+        rows, cosines = nearest(embeddings, self.topic.known[: len(self.patents)], 1)
+        patents = (self.patents[row] for row in rows[:, 0])
+        return [
+            Evidence(each.id, each.title, each.labels, round(float(cosine), 3))
+            for each, cosine in zip(patents, cosines[:, 0], strict=True)
+        ]

@@ -47,8 +47,8 @@ def pick_for_review(
     eligible = (
         (item, prediction)
         for item, prediction in predicted
-        if prediction.closest
-        and prediction.closest.similarity < ALREADY_LABELLED
+        if prediction.scores
+        and not (prediction.closest and prediction.closest.similarity >= ALREADY_LABELLED)
         and not prediction.off_topic
     )
     candidates = heapq.nlargest(MOST_CANDIDATES, eligible, key=lambda each: uncertainty(each[1]))

@@ -22,7 +22,7 @@ from patsynth_train.settings import ClassifierSettings
 from patsynth_train.thresholds import Decision
 from patsynth_train.topic import Topic
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 # An embedder from a folder travels with the model, under this name.
 OWN_EMBEDDER = "./embedder"
 

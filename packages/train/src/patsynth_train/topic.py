@@ -28,7 +28,7 @@ def technology_fields() -> list[str]:
 
 @dataclass(frozen=True)
 class Topic:
-    """Embeddings of the labelled patents followed by the label names, and of the fields."""
+    """Embeddings of the labelled patents or their centres, then the label names; and the fields."""
 
     known: Floats
     fields: Floats

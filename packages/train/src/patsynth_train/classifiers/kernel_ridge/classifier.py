@@ -14,8 +14,8 @@ from patsynth_core.embeddings import Embed
 from patsynth_core.files import write_json
 from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_train.classifiers.kernel_ridge.digests import DigestSpace, word_digest
-from patsynth_train.classifiers.kernel_ridge.features import FeatureSpace
+from patsynth_train.classifiers.kernel_ridge.digests import DigestSpace, digests_of
+from patsynth_train.classifiers.kernel_ridge.features import Features, FeatureSpace
 from patsynth_train.classifiers.kernel_ridge.solver import ROWS_AT_ONCE, embedding_kernel
 from patsynth_train.fields import Fields
 
@@ -30,7 +30,8 @@ class KernelRidge:
     """`coefficients` and `word_weights` have one slice per solved ridge.
 
     `names` are the embeddings of the names of the labels without children, and `name_labels` marks
-    each of those labels and its ancestors.
+    each of those labels and its ancestors. Only a distilled one has `linear`, which weighs the
+    plain embedding.
     """
 
     space: FeatureSpace
@@ -41,10 +42,15 @@ class KernelRidge:
     word_weights: Floats
     names: Floats
     name_labels: Floats
+    linear: Floats | None = None
 
     def outputs(self, documents: Sequence[Document]) -> Floats:
-        features = self.space.of(documents)
+        return self.outputs_of(self.space.of(documents))
+
+    def outputs_of(self, features: Features) -> Floats:
         ridges = np.stack([features.words @ weights for weights in self.word_weights])
+        if self.linear is not None:
+            ridges += features.plain @ self.linear
         for start in range(0, len(features), ROWS_AT_ONCE):
             block = slice(start, start + ROWS_AT_ONCE)
             kernel = embedding_kernel(features.embeddings[block], self.support, self.gamma)
@@ -56,7 +62,8 @@ class KernelRidge:
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self, name) for name in OWN_ARRAYS}
         arrays |= {name: getattr(self.space, name) for name in SPACE_ARRAYS}
-        digests = [word_digest(word) for word in self.space.vocabulary]
+        arrays |= {} if self.linear is None else {"linear": self.linear}
+        digests = digests_of(self.space)
         # In the words' own order, each digest's place would say how its word begins.
         order = np.argsort(digests)
         arrays |= {"idf": self.space.idf[order], "word_weights": self.word_weights[:, order]}

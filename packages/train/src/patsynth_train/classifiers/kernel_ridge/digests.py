@@ -10,15 +10,30 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from patsynth_train.classifiers.kernel_ridge.features import MOST_WORDS, FeatureSpace
 
+# How a digest can begin. In a distilled model these stand for the rare words, with no weight, so
+# that a text's other words keep their share of its length.
+BUCKETS = [f"{number:02x}" for number in range(256)]
+
 
 @lru_cache(maxsize=MOST_WORDS)
 def word_digest(word: str) -> str:
     return hashlib.blake2b(word.encode(), digest_size=8).hexdigest()
 
 
+def digests_of(space: FeatureSpace) -> list[str]:
+    words = space.vocabulary
+    return words if isinstance(space, DigestSpace) else list(map(word_digest, words))
+
+
 class DigestSpace(FeatureSpace):
+    """A word that the vocabulary lacks counts as one of `BUCKETS`, if it has those."""
+
     @cached_property
     def _tfidf(self) -> TfidfVectorizer:
         plain = super()._tfidf
-        words = plain.build_analyzer()
-        return plain.set_params(analyzer=lambda text: map(word_digest, words(text)))
+        words, known = plain.build_analyzer(), set(self.vocabulary)
+
+        def terms(text: str) -> list[str]:
+            return [each if each in known else each[:2] for each in map(word_digest, words(text))]
+
+        return plain.set_params(analyzer=terms)

@@ -23,14 +23,17 @@ SAME_TEXT = 0.999
 
 @dataclass(frozen=True)
 class Features:
+    """`plain` are the embeddings before they were moved toward their neighbours."""
+
     embeddings: Floats
     words: sparse.csr_matrix
+    plain: Floats
 
     def __len__(self) -> int:
         return len(self.embeddings)
 
     def __getitem__(self, rows: slice | Integers) -> "Features":
-        return Features(self.embeddings[rows], self.words[rows])
+        return Features(self.embeddings[rows], self.words[rows], self.plain[rows])
 
 
 def fit_vocabulary(texts: Sequence[str]) -> tuple[list[str], Floats]:
@@ -70,9 +73,9 @@ class FeatureSpace:
         if self._prepared and all(text in self._row_of for text in texts):
             return self._prepared[np.array([self._row_of[text] for text in texts], dtype=int)]
         embeddings = self.embed([self.fields.prose(document) for document in documents])
-        return Features(self._smoothed(embeddings), self._tfidf.transform(texts))
+        return Features(self.smoothed(embeddings), self._tfidf.transform(texts), embeddings)
 
-    def _smoothed(self, embeddings: Floats) -> Floats:
+    def smoothed(self, embeddings: Floats) -> Floats:
         count = min(self.neighbours, len(self.patents) // PATENTS_PER_NEIGHBOUR)
         if not (count and self.neighbour_share):
             return embeddings

@@ -1,0 +1,103 @@
+"""A kernel ridge classifier on centres and shared words, fitted to another one's outputs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import normalize
+
+from patsynth_core.arrays import Floats, Integers
+from patsynth_core.documents import Document
+from patsynth_core.embeddings import Embed
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
+from patsynth_train.classifiers.kernel_ridge.digests import BUCKETS, DigestSpace, digests_of
+from patsynth_train.classifiers.kernel_ridge.features import Features, FeatureSpace
+from patsynth_train.classifiers.kernel_ridge.solver import embedding_kernel
+from patsynth_train.distilling.centres import Crowd
+from patsynth_train.neighbours import nearest
+from patsynth_train.training_set import label_names
+
+NEIGHBOUR_CENTRES = 4
+BLENDS = 5000
+LARGER_PART = (0.5, 0.8)
+PENALTY = 0.3
+INVENTED_POINTS = 800
+
+
+def fit_student(
+    teacher: KernelRidge, taxonomy: Taxonomy, crowd: Crowd, added: Sequence[Document], embed: Embed
+) -> KernelRidge:
+    """It never sees a labelled patent whole: only unlabelled ones, and blends of two rows."""
+    rows = teacher.space.of([*crowd.patents, *added, *label_names(taxonomy)])
+    names = rows[-len(taxonomy) :]
+    kept, idf = _shared_words(teacher.space, crowd, rows[: len(crowd.patents)], names)
+    digests = digests_of(teacher.space)
+    space = DigestSpace(
+        embed=embed,
+        fields=teacher.space.fields,
+        vocabulary=[*(digests[column] for column in kept), *BUCKETS],
+        idf=idf,
+        patents=crowd.centres(),
+        neighbours=min(NEIGHBOUR_CENTRES, teacher.space.neighbours),
+        neighbour_share=teacher.space.neighbour_share,
+    )
+    support = _with_invented_points(np.concatenate([space.patents, names.plain]))
+    student = replace(
+        teacher,
+        space=space,
+        support=support,
+        coefficients=np.zeros((1, len(support), len(taxonomy)), dtype=np.float32),
+        word_weights=np.pad(teacher.word_weights[:, kept], ((0, 0), (0, len(BUCKETS)), (0, 0))),
+        names=space.smoothed(names.plain)[[taxonomy.column[label] for label in taxonomy.leaves]],
+    )
+
+    whole = [*np.flatnonzero(~crowd.is_labelled), *range(len(rows) - len(names), len(rows))]
+    probes = _probes(rows, whole, teacher.space)
+    words = sparse.hstack([probes.words[:, kept], sparse.csr_matrix((len(probes), len(BUCKETS)))])
+    seen = Features(space.smoothed(probes.plain), words.tocsr(), probes.plain)
+    basis = np.hstack([seen.plain, embedding_kernel(seen.embeddings, support, teacher.gamma)])
+    rest = (teacher.outputs_of(probes) - student.outputs_of(seen))[0]
+    ridge = Ridge(PENALTY, fit_intercept=False).fit(basis.astype(np.float64), rest)
+    solved = ridge.coef_.T.reshape(-1, len(taxonomy)).astype(np.float32)
+    linear, coefficients = np.split(solved, [seen.plain.shape[1]])
+    return replace(student, linear=linear, coefficients=coefficients[None])
+
+
+def _shared_words(
+    space: FeatureSpace, crowd: Crowd, real: Features, names: Features
+) -> tuple[Integers, Floats]:
+    """The columns of the words that stay, and the IDF of those and of the buckets.
+
+    A rare word of a label's name stays, since that is published anyway, but not its count.
+    """
+    shared, counts = crowd.shared(real.words), real.words.getnnz(axis=0)
+    kept = np.flatnonzero(shared | (names.words.getnnz(axis=0) > 0))
+    # A word of just one patent stands for those of a new text that no vocabulary has.
+    squares = (counts * space.idf**2)[~shared & (counts > 1)].sum()
+    unknown = np.sqrt(squares / max(1, counts[~shared].sum()))
+    rare = space.idf[~shared].mean() if not shared.all() else 1.0
+    idf = [*np.where(shared, space.idf, rare)[kept], *[unknown] * len(BUCKETS)]
+    return kept, np.array(idf, dtype=np.float32)
+
+
+def _with_invented_points(points: Floats) -> Floats:
+    """More support, which rare labels need: two neighbours each, pushed away from a third point."""
+    random = np.random.default_rng(0)
+    first, third = random.integers(len(points), size=(2, min(INVENTED_POINTS, 8 * len(points))))
+    around, _ = nearest(points[first], points, 12)
+    second = random.permuted(np.sort(around), axis=1)[:, 0]
+    return np.concatenate([points, normalize(points[first] + points[second] - 0.7 * points[third])])
+
+
+def _probes(rows: Features, whole: Sequence[int], space: FeatureSpace) -> Features:
+    """The rows numbered in `whole`, then blends of two rows each."""
+    random = np.random.default_rng(0)
+    pairs, share = random.integers(len(rows), size=2 * BLENDS), random.uniform(*LARGER_PART, BLENDS)
+    places = (np.tile(np.arange(BLENDS), 2), pairs)
+    blends = sparse.csr_matrix((np.concatenate([share, 1 - share]), places), (BLENDS, len(rows)))
+    mixing = sparse.vstack([sparse.identity(len(rows), format="csr")[whole], blends], "csr", "f4")
+    plain = normalize(mixing @ rows.plain)
+    return Features(space.smoothed(plain), normalize(mixing @ rows.words), plain)
