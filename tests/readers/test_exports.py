@@ -1,6 +1,7 @@
 """Samples of real services' exports. They may not be redistributed, so they lie outside."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,9 @@ CASES = json.loads(EXPECTED.read_text(encoding="utf-8")) if EXPECTED.exists() el
 def test_export_reads_as_expected(name):
     documents = read_file(str(EXPORTS / name), ReadSettings()).documents
     first = documents[0]
+    if name == "lens.jsonl":  # it has no family ids, but its first two records list each other
+        assert first.family == documents[1].family != documents[2].family
+        first = replace(first, family=None)
     assert len(documents) == CASES[name]["records"]
     assert {
         "id": first.id,

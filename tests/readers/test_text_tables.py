@@ -145,12 +145,14 @@ def test_the_manual_states_the_limits():
 def test_importing_the_readers_is_light():
     probe = "import sys, patsynth_readers; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
-    assert not {"openpyxl", "xlrd", "pyarrow", "datasets", "py3langid", "pandas"} & set(loaded)
+    assert not {"openpyxl", "xlrd", "rispy", "pyarrow", "datasets", "py3langid", "pandas"} & set(
+        loaded
+    )
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(
-    titles=st.lists(st.text('ab ,;|\t"\né中', max_size=12).map("<{}>".format), min_size=1),
+    titles=st.lists(st.text('ab ,;|\t"\né中', max_size=12).map("x{}x".format), min_size=1),
     separator=st.sampled_from(",;\t|"),
 )
 def test_any_title_survives_being_saved(tmp_path_factory, titles, separator):

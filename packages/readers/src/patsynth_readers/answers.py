@@ -71,13 +71,13 @@ UNSURE = _keys(
 )
 # Among classes these are classes: `Y` is a section of the CPC, `Si` silicon, `1` a cluster.
 YES_MARKS = _keys("x,\N{MULTIPLICATION SIGN},✓,✔,✅,☑,☒,✗,✘,√,●,○,◯,◎,+,1,1.0,y,j,si,o,r")
-YES_MARKS |= _keys("keep, hit, accept, accepted, valid")
-NO_MARKS = _keys("0, 0.0, n, nr, ❌, drop, discard, miss, reject, rejected")
-NO_MARKS |= _keys("noise, invalid, 노이즈, ノイズ, 噪音, 噪声")
+YES_MARKS |= _keys("keep, hit")
+NO_MARKS = _keys("0, 0.0, n, nr, ❌, drop, discard, miss")
+NO_MARKS |= _keys("noise, 노이즈, ノイズ, 噪音, 噪声")
 # Crosses tick a box, but beside a circle or a tick they mean no.
 CROSSES = _keys("x,\N{MULTIPLICATION SIGN},✗,✘")
 CIRCLES_AND_TICKS = _keys("o,○,◯,◎,✓,✔,√")
-EMPTY = frozenset(map(answer_key, PLACEHOLDERS | {"☐"})) - NONE
+EMPTY = frozenset(map(answer_key, PLACEHOLDERS | {"☐"})) - NONE - {"na"}
 
 
 def says(cell: object, *, marks: bool = True) -> Says | None:
@@ -91,7 +91,7 @@ def says(cell: object, *, marks: bool = True) -> Says | None:
 @lru_cache(maxsize=4096)
 def _says(text: str, marks: bool) -> Says | None:
     key = answer_key(text)
-    if key in EMPTY:
+    if key in EMPTY or text.strip() in ("NA", "<NA>"):  # from R and pandas; `Na` is sodium
         return Says.NOTHING
     if key in YES or (marks and key in YES_MARKS):
         return Says.YES

@@ -9,6 +9,7 @@ from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import advice
 from patsynth_readers.answers import Answer
+from patsynth_readers.families import join_families
 from patsynth_readers.labelling import give_labels, labelled_stream, load
 from patsynth_readers.merging import Patent, merge, with_unique_ids
 from patsynth_readers.phrases import counted
@@ -55,8 +56,7 @@ class Inputs:
 def read_file(source: str, settings: ReadSettings, taxonomy: Taxonomy | None = None) -> Reading:
     table = open_patents(source, settings, likely_sheets=ROLES["documents"])
     _, [reading], doubts = _read([table], ["documents"], settings, taxonomy)
-    if reading.summary.rows == reading.summary.skipped:
-        raise InputError(f"{source} has a header but no rows. Export it again.")
+    _require_patents([reading.summary])
     reading.summary.warnings += doubts
     return reading
 
@@ -89,6 +89,8 @@ def read_inputs(
         by_role[reading.summary.role].append(reading.documents)
         warnings += _file_warnings(reading, settings, english_only)
     _require_labels(readings)
+    if not any(reading.documents for reading in readings):
+        _require_patents([reading.summary for reading in readings])
     negatives = settings.unlabelled_rows == "negatives"
     answers = {id: rows for reading in readings for id, rows in reading.answers.items()}
     labelled = [
@@ -138,6 +140,7 @@ def _merged(files: Sequence[LoadedFile], roles: Sequence[str], taxonomy: Taxonom
         for file, role in zip(files, roles, strict=True)
     ]
     patents = merge([file.records for file in files], roles)
+    join_families(patents)
     documents = with_unique_ids([patent.document for patent in patents if patent.document.text])
     for patent in patents:
         if not patent.document.text:
@@ -176,6 +179,17 @@ def _answers(patent: Patent, files: Sequence[LoadedFile], roles: Sequence[str]) 
         if record.answered and roles[file] == roles[patent.owner]
         for table in [files[file].stream.table]
     ]
+
+
+def _require_patents(files: Sequence[FileSummary]) -> None:
+    for file in files:
+        if file.rows == file.skipped:
+            raise InputError(f"{file.source} has a header but no rows. Export it again.")
+        if not file.documents:
+            remedy = (
+                "No row has a title, an abstract or a claim. Name one with --column title=HEADER."
+            )
+            raise InputError("\n".join([*file.lines(), remedy]))
 
 
 def _require_labels(readings: Sequence[Reading]) -> None:

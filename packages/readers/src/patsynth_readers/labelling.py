@@ -9,20 +9,21 @@ from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.codes import levels
+from patsynth_readers.label_columns import LabelColumns
 from patsynth_readers.labels import (
     LabelMatcher,
     comma_parts,
     derive_taxonomy,
     label_key,
-    near_misses,
     split_comma_lists,
 )
-from patsynth_readers.limits import check_label_count, check_label_length
-from patsynth_readers.phrases import listed, quoted
-from patsynth_readers.records import LoadedFile, Record
+from patsynth_readers.limits import MAX_LABEL_CHARACTERS, check_label_count, check_label_length
+from patsynth_readers.phrases import counted, listed, quoted
+from patsynth_readers.records import LoadedFile, records_of
 from patsynth_readers.relevance import give_relevance, take_answers, with_relevance
 from patsynth_readers.rows import RowStream, with_labels
 from patsynth_readers.settings import CodeDepth, ReadSettings
+from patsynth_readers.slips import likely_slips
 from patsynth_readers.table import Table
 
 MOST_FAULTS_SHOWN = 10
@@ -36,31 +37,44 @@ def labelled_stream(table: Table, settings: ReadSettings, taxonomy: Taxonomy | N
             "Name it with --column codes=HEADER."
         )
     stream = with_labels(table, settings)
-    if taxonomy is None or not stream.ticks or "labels" in settings.columns:
+    if taxonomy is None or not stream.ticks:
         return stream
     matcher = LabelMatcher(taxonomy)
-    ticks = [each for each in stream.ticks if matcher.likely(each.column.name)]
+    # The taxonomy may group its labels otherwise than the header does.
+    stream.ticks = [
+        each._replace(label=" ".join(each.column.name.split()))
+        if matcher.match([each.label])[1]
+        else each
+        for each in stream.ticks
+    ]
+    if "labels" in settings.columns:
+        return stream
+    ticks = [each for each in stream.ticks if matcher.likely(each.label)]
     if others := [each.column.name for each in stream.ticks if each not in ticks]:
         table.doubts.append(
             f"{table.source}: the ticks under {listed(others)} were not read. If these are "
             "labels, add them to the taxonomy."
         )
-    return RowStream(table, ticks=ticks, relevance=stream.relevance)
+    return RowStream(table, LabelColumns(ticks=ticks, relevance=stream.relevance))
 
 
 def load(stream: RowStream, depth: CodeDepth | None, *, count_labels: bool) -> LoadedFile:
     """With `count_labels`, stop at the first row that exceeds the limit on labels."""
     records = []
+    written: set[str] = set()
     seen: set[str] = set()
-    for row in stream:
-        records.append(Record.of(stream, row))
-        if count_labels:
-            place = stream.table.place(row.number)
-            for label in _written(row.document, depth):
-                parts = comma_parts(label)
+    for _, record in records_of(stream):
+        records.append(record)
+        for label in _written(record.document, depth):
+            if label in written:
+                continue
+            written.add(label)
+            place, parts = stream.table.place(record.number), comma_parts(label)
+            check_label_count(place, max(len(parts), len(record.document.labels)))
+            if count_labels:
                 check_label_length(place, max(parts, key=len, default=""))
                 seen.update(map(label_key, parts[:1]))
-            check_label_count(place, len(seen))
+                check_label_count(place, len(seen))
     return LoadedFile(stream, records)
 
 
@@ -80,17 +94,21 @@ def give_labels(
 def taxonomy_of(files: Sequence[LoadedFile], depth: CodeDepth | None) -> tuple[Taxonomy, list[str]]:
     """The taxonomy that the files imply, and the doubts about it."""
     cells = Counter(_written(each.document, depth) for file in files for each in file.records)
-    headers = {
-        " ".join(column.name.split())
-        for file in files
-        if file.stream.ticks
-        for column in file.stream.label_columns
-    }
+    headers = {each.label for file in files for each in file.stream.ticks}
     in_lists = Counter({cell: count for cell, count in cells.items() if not headers >= set(cell)})
     written, doubts = split_comma_lists(in_lists)
     for cell, count in (cells - in_lists).items():
         written.update(dict.fromkeys(cell, count))
     sources = ", ".join(file.stream.table.source for file in files)
+    check_label_count(sources, len(set(map(label_key, written))))
+    if len(longest := max(written, key=len, default="")) > MAX_LABEL_CHARACTERS:
+        places = (
+            file.stream.table.place(record.number)
+            for file in files
+            for record in file.records
+            if longest in record.document.labels
+        )
+        check_label_length(next(places, sources), longest)
     taxonomy = derive_taxonomy(written)
     check_label_count(sources, len(taxonomy))
     if depth is None:
@@ -98,11 +116,15 @@ def taxonomy_of(files: Sequence[LoadedFile], depth: CodeDepth | None) -> tuple[T
         matcher = LabelMatcher(taxonomy)
         for label, count in written.items():
             counts.update(dict.fromkeys(taxonomy.with_ancestors(matcher.match([label])[0]), count))
-        doubts += [
-            f"{sources}: the label {quoted(rare)} looks like {quoted(common)}. They were kept "
-            "apart; if they are one, correct the spelling."
-            for rare, common in near_misses(taxonomy, counts)
-        ]
+        texts = [record.document.text for file in files for record in file.records[:5_000]]
+        if slips := list(likely_slips(taxonomy, counts, texts)):
+            pairs = [f"{quoted(rare)} looks like {quoted(common)}" for rare, common in slips]
+            shown, more = pairs[:MOST_FAULTS_SHOWN], len(pairs) - MOST_FAULTS_SHOWN
+            shown += [f"and so do {counted(more, 'more label')}"] * (more > 0)
+            doubts.append(
+                f"{sources}: the label {'; '.join(shown)}. They were kept apart; if they are one, "
+                "correct the spelling."
+            )
     return taxonomy, doubts
 
 
@@ -121,7 +143,8 @@ def apply_taxonomy(
                 labels, unknown = match(record.document.labels)
                 for each in unknown:
                     faults.setdefault(each, file.stream.table.place(record.number))
-            record.document = replace(record.document, labels=labels)
+            if labels != record.document.labels:
+                record.document = replace(record.document, labels=labels)
     if faults:
         shown = list(faults.items())[:MOST_FAULTS_SHOWN]
         lines = [f"{place}: {matcher.complaint(label)}" for label, place in shown]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_readers.codes import levels
@@ -155,22 +155,3 @@ def split_comma_lists(cells: Mapping[tuple[str, ...], int]) -> tuple[Counter[str
         for is_list, reading in ((True, "to separate labels"), (False, "as part of the name"))
         if (texts := doubts[is_list])
     ]
-
-
-def near_misses(taxonomy: Taxonomy, counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
-    """Pairs of a label and a commoner one that it looks like a slip for."""
-    from rapidfuzz import fuzz, process
-
-    ranked = sorted(taxonomy, key=lambda label: -counts.get(label.id, 0))
-    names = [fold(label.name) for label in ranked]
-    for rank, label in enumerate(ranked):
-        for _, score, other in process.extract(
-            names[rank], names[:rank], scorer=fuzz.ratio, score_cutoff=NEAR_MISS + 5
-        ):
-            parents = (label.parent, ranked[other].parent)
-            numbered_apart = re.findall(r"\d+", names[rank]) != re.findall(r"\d+", names[other])
-            if not numbered_apart and (
-                parents[0] == parents[1] or (score == 100 and None in parents)
-            ):
-                yield label.id, ranked[other].id
-                break

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from patsynth_core.documents import Document
+from patsynth_readers.answers import Says
 from patsynth_readers.numbers import Number, parse_number
 from patsynth_readers.records import Record
 from patsynth_readers.values import fold
@@ -13,6 +14,7 @@ D = TypeVar("D", bound=Document)
 
 # Bounds the work when a column that is no id at all gives thousands of rows one value.
 MOST_NAMESAKES = 20
+LONGEST_COMMON_TITLE = 100
 
 
 @dataclass(slots=True)
@@ -30,63 +32,115 @@ def merge(files: Sequence[Iterable[Record]], roles: Sequence[str]) -> list[Paten
     """Files come in order of precedence. Labels are united only between files of one role."""
     patents: list[Patent] = []
     by_serial: dict[str, list[Patent]] = {}
-    by_text: dict[int, Patent] = {}
+    by_text: dict[int, list[Patent]] = {}
+    by_cells: dict[int | None, Patent] = {}
     for file, records in enumerate(files):
         above = None
         for record in records:
-            document = record.document
+            document, text = record.document, record.document.text
             number = parse_number(document.id) if record.has_id else None
             namesakes = by_serial.setdefault(number.serial, []) if number else []
-            text_key = hash(fold(document.text))
-            if number is None and not document.text and document.labels:
-                # Cells merged down a sheet leave the further labels alone in their rows.
-                patent = above
+            twins = by_text.setdefault(hash(fold(text)), []) if text else []
+            if number is None and not text:
+                patent = above if above and _continues(above, record) else None
             else:
-                patent = _find(document, number, file, namesakes, by_text.get(text_key))
+                patent = by_cells.get(record.other_cells) or _find(
+                    record, number, file, namesakes, twins
+                )
             if patent is None:
                 patent = Patent(document, number, file)
                 patents.append(patent)
                 namesakes.append(patent)
             else:
                 if number and patent.number is None:
-                    patent.number, patent.document = (
-                        number,
-                        replace(patent.document, id=document.id),
-                    )
+                    patent.number = number
+                    patent.document = replace(patent.document, id=document.id)
                     namesakes.append(patent)
                 _absorb(patent, document, same_role=roles[file] == roles[patent.owner])
             if record.answered and not patent.answered and roles[file] == roles[patent.owner]:
                 patent.owner, patent.answered = file, True
             patent.mentions.append((file, record))
-            if document.text:
-                by_text.setdefault(text_key, patent)
+            if len(twins) < MOST_NAMESAKES and not any(each is patent for each in twins):
+                twins.append(patent)
+            if record.other_cells is not None and text:
+                by_cells[record.other_cells] = patent
             above = patent
     return patents
 
 
+class Finder:
+    """Finds a row's patent among those that were merged, by the same rules."""
+
+    def __init__(self, patents: Sequence[Patent]) -> None:
+        self._positions = {id(patent): at for at, patent in enumerate(patents)}
+        self._by_serial: dict[str, list[Patent]] = {}
+        self._by_text: dict[int, list[Patent]] = {}
+        for patent in patents:
+            if patent.number:
+                self._by_serial.setdefault(patent.number.serial, []).append(patent)
+            for text in {record.document.text for _, record in patent.mentions} - {""}:
+                self._by_text.setdefault(hash(fold(text)), []).append(patent)
+
+    def find(self, document: Document, has_id: bool) -> int | None:
+        """The patent's position, if there is one."""
+        number = parse_number(document.id) if has_id else None
+        namesakes = self._by_serial.get(number.serial, []) if number else []
+        twins = self._by_text.get(hash(fold(document.text)), [])[:MOST_NAMESAKES]
+        found = _find(Record(0, document, has_id), number, -1, namesakes, twins)
+        return self._positions[id(found)] if found else None
+
+
+def _continues(above: Patent, record: Record) -> bool:
+    """Cells merged down a sheet leave the further labels alone in their rows."""
+    is_answered_alike = record.says in (Says.NOTHING, above.mentions[-1][1].says)
+    new = record.document
+    is_own_row = new.family and new.family != above.document.family
+    return (
+        bool(new.labels) and is_answered_alike and not (is_own_row or _differ(above.document, new))
+    )
+
+
 def _find(
-    document: Document,
+    record: Record,
     number: Number | None,
     file: int,
     namesakes: Sequence[Patent],
-    twin: Patent | None,
+    twins: Sequence[Patent],
 ) -> Patent | None:
     for patent in reversed(namesakes[-MOST_NAMESAKES:]):
-        if number and _is_same(patent, document, number, file):
+        if number and _is_same(patent, record, number, file):
             return patent
-    # Different patents share a text, so it decides only where one of the two has no id.
-    if twin is None or (number and twin.number):
-        return None
-    is_title_only = not (document.abstract or document.claim)
-    return None if is_title_only and (number or twin.number) else twin
+    alike = [twin for twin in twins if _is_twin(twin, record, number, file)]
+    # Of several with one title, a file that is read again means the one in the same place.
+    return min(alike, key=lambda twin: twin.document.id != record.document.id, default=None)
 
 
-def _is_same(patent: Patent, document: Document, number: Number, file: int) -> bool:
-    known, kept = patent.number or number, patent.document
+def _is_twin(twin: Patent, record: Record, number: Number | None, file: int) -> bool:
+    """Different patents share a text, so it decides only where one of the two has no id."""
+    new, old = record.document, twin.document
+    if number and twin.number:
+        return False
+    if new.abstract or new.claim:
+        return not (new.family and old.family and new.family != old.family)
+    if number or twin.number or _differ(old, new):
+        return False
+    # Within a file, rows with one short title are one patent only if their other cells agree.
+    is_same_row = record.other_cells is None and new.id == old.id
+    return is_same_row or file != twin.mentions[-1][0] or len(new.title) > LONGEST_COMMON_TITLE
+
+
+def _differ(old: Document, new: Document) -> bool:
+    pairs = [(old.family, new.family), (old.year, new.year), (old.applicants, new.applicants)]
+    return any(first and second and first != second for first, second in pairs)
+
+
+def _is_same(patent: Patent, record: Record, number: Number, file: int) -> bool:
+    known, kept, document = patent.number or number, patent.document, record.document
     if known.country and number.country:
         if known.country != number.country:
             return False
-        if number.is_publication and len({known.kind, number.kind} - {""}) < 2:
+        is_certain = record.certain_id and patent.mentions[0][1].certain_id
+        if is_certain and number.is_publication and len({known.kind, number.kind} - {""}) < 2:
             return True
     if not (kept.text and document.text):
         same_kind = len({known.kind, number.kind} - {""}) < 2

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from patsynth_readers.phrases import quoted
-from patsynth_readers.values import CellError, fold, items_of, ungrouped
+from patsynth_readers.values import CellError, fold, is_missing, items_of, ungrouped
 
 SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d{1,2}|\d[.,]\d+[Ee]\d{1,2}")
 WHOLE_FLOAT = re.compile(r"(\d+)\.0{1,2}")
@@ -14,6 +14,13 @@ PUBLICATION = re.compile(
     r"(?P<country>(?!RE|PP)[A-Z]{2})?(?P<series>[A-Z]{0,2})(?P<digits>\d+)"
     r"(?:(?P<kind>[A-Z])\d?(?:\d{8})?)?"
 )
+# Orbit writes `(EP2990222)` before a text, and `EP2990222 A1 2016-03-02 [EP2990222]` in a list.
+DECORATED = re.compile(
+    r"\(([A-Z]{2,4}[ -]?\d[\d/-]{3,14} ?[A-Z]?\d?)\)"
+    r"|([A-Z]{2,4}\d[\d/-]{3,14})(?: [A-Z]\d?)? \d{4}-\d\d-\d\d\b"
+)
+PLAIN = re.compile(r"[A-Z]{2}\d{4,14}(?:[A-Z]\d?)?|\d{1,20}")
+JAPANESE_KINDS = {"特開": "A", "特表": "A", "特許": "B", "実開": "U", "実登": "U"}
 # Elsewhere, as in Japan, China and Korea, one number can serve two inventions of different kinds.
 ONE_SERIES_OFFICES = {"US", "EP", "WO", "GB", "FR", "CA", "AU"}
 
@@ -34,7 +41,13 @@ class Number(NamedTuple):
 
 def id_of(cell: object) -> str:
     """The first number in the cell, as spelled there, less what a spreadsheet did to it."""
+    if isinstance(cell, str) and PLAIN.fullmatch(cell):
+        return cell
     first = NEXT_NUMBER.split(next(iter(items_of(cell)), ""))[0]
+    if is_missing(first):
+        return ""
+    if decorated := DECORATED.match(first):
+        return decorated[1] or decorated[2]
     if SCIENTIFIC.fullmatch(first):
         number = Decimal(first.replace(",", "."))
         if len(number.as_tuple().digits) <= number.adjusted():
@@ -46,13 +59,24 @@ def id_of(cell: object) -> str:
     return whole[1] if (whole := WHOLE_FLOAT.fullmatch(first)) else first
 
 
+def ids_of(cell: object) -> list[str]:
+    """All the numbers in a cell. One that a spreadsheet rounded is left out."""
+    items = (each for item in items_of(cell) for each in NEXT_NUMBER.split(item))
+    numbers = (id_of(item) for item in items if not SCIENTIFIC.fullmatch(item))
+    return [number for number in numbers if number]
+
+
 def family_of(cell: object) -> str:
     family = ungrouped(id_of(cell))
     return "" if family in ("0", "-1") else family
 
 
 def parse_number(spelling: str) -> Number:
-    found = PUBLICATION.fullmatch(re.sub(r"[\W_]", "", fold(spelling)).upper())
+    if (japanese := JAPANESE_KINDS.get(spelling[:2])) and spelling[2:3].isdecimal():
+        spelling = f"JP{spelling[2:]}{japanese}"
+    found = PUBLICATION.fullmatch(
+        spelling if PLAIN.fullmatch(spelling) else re.sub(r"[\W_]", "", fold(spelling)).upper()
+    )
     if not found:
         return Number(fold(spelling))
     country, digits = found["country"] or "", found["digits"].lstrip("0")

@@ -13,5 +13,5 @@ def listed(names: Iterable[str], most: int = 8) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
-def quoted(value: str) -> str:
-    return repr(value if len(value) <= 60 else f"{value[:57]}...")
+def quoted(value: str, most: int | None = 60) -> str:
+    return repr(value if most is None or len(value) <= most else f"{value[: most - 3]}...")

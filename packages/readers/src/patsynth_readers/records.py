@@ -1,10 +1,11 @@
 """A file's rows once they are in memory."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from patsynth_core.documents import Document
+from patsynth_readers.aliases import LEVELS
 from patsynth_readers.answers import Says
-from patsynth_readers.numbers import id_of
 from patsynth_readers.rows import Row, RowStream
 
 
@@ -12,18 +13,17 @@ from patsynth_readers.rows import Row, RowStream
 class Record:
     """A row's document. `has_id` is false where its id is only its place in the file.
 
-    `says` is what the row answers apart from naming labels.
+    `says` is what the row answers apart from naming labels. `relatives` are the numbers of its
+    family's members. `other_cells` is a hash of all that is no label, for rows without an id.
     """
 
     number: int
     document: Document
     has_id: bool
     says: Says = Says.NOTHING
-
-    @classmethod
-    def of(cls, stream: RowStream, row: Row) -> "Record":
-        has_id = bool(stream.value("id", id_of, row.number, row.cells))
-        return cls(row.number, row.document, has_id, stream.says(row.number, row.cells))
+    certain_id: bool = True
+    relatives: tuple[str, ...] = ()
+    other_cells: int | None = None
 
     @property
     def answered(self) -> bool:
@@ -34,3 +34,23 @@ class Record:
 class LoadedFile:
     stream: RowStream
     records: list[Record]
+
+
+def records_of(stream: RowStream) -> Iterator[tuple[Row, Record]]:
+    fields = ("labels", "relevance", *LEVELS)
+    labels = {column.position for field in fields for column in stream.sources.get(field, ())}
+    others = [at for at in range(len(stream.header)) if at not in labels]
+    for row, (id, certain) in stream.identified():
+        number, cells, document = row
+        yield (
+            row,
+            Record(
+                number,
+                document,
+                has_id=bool(id),
+                says=stream.says(number, cells),
+                certain_id=certain,
+                relatives=stream.fields.relatives(number, cells),
+                other_cells=None if id else hash(str([cells[at] for at in others])),
+            ),
+        )

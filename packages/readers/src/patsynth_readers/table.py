@@ -4,17 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
 from patsynth_core.errors import InputError
 from patsynth_readers.formats import explaining_failures, open_sheets
 from patsynth_readers.formats.delimited import BAD_QUOTE
-from patsynth_readers.formats.sheet import RawRow, Sheet
-from patsynth_readers.headers import Column, find_columns, header_key
-from patsynth_readers.limits import LONG_CELL, MAX_CELL_CHARACTERS
+from patsynth_readers.formats.sheet import Merge, MergedDown, RawRow, Sheet
+from patsynth_readers.headers import Column, find_columns, header_key, named_columns
+from patsynth_readers.limits import (
+    LONG_CELL,
+    MAX_CELL_CHARACTERS,
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_UNNAMED_COLUMNS,
+    check_column_count,
+)
 from patsynth_readers.phrases import counted, listed, quoted
+from patsynth_readers.values import is_blank
 
 HEADER_SEARCH_ROWS = 100
+SAMPLE_ROWS = 300
 ROW_START = re.compile(r"([A-Z]{2,3}[ -]?)?\d[\d /]*([ -]?[A-Z]\d?)?")
 
 
@@ -41,13 +51,24 @@ class Tally:
     guessed_word: str = ""
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Table:
+    """`groups` has, by position, the headings above a column's name.
+
+    The header ends at the row `header_end`, and `notes_row` describes the columns once more. In
+    the columns `filled_down`, a merged cell's value is given in each of its rows.
+    """
+
     source: str
     sheet: Sheet
     header: list[str]
     header_number: int
     columns: dict[str, list[Column]]
+    top: list[RawRow]
+    header_end: int = 0
+    notes_row: int = 0
+    groups: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    filled_down: set[int] = field(default_factory=set)
     unread_sheets: Sequence[str] = ()
     tally: Tally = field(default_factory=Tally)
     doubts: list[str] = field(default_factory=list)
@@ -56,30 +77,55 @@ class Table:
         sheet = f", sheet {quoted(self.sheet.name)}" if self.sheet.name else ""
         return f"{self.source}{sheet}, {self.sheet.unit} {number}"
 
+    def has_column(self, wanted: str) -> bool:
+        return bool(named_columns(self.header, wanted))
+
+    def spare_columns(self) -> list[Column]:
+        """Those that hold no field."""
+        used = {column.position for columns in self.columns.values() for column in columns}
+        return [Column(at, name) for at, name in enumerate(self.header) if at not in used]
+
+    @cached_property
+    def sample(self) -> list[tuple[object, ...]]:
+        """The first data rows."""
+        return [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
+
+    @cached_property
+    def merges(self) -> list[Merge]:
+        with explaining_failures(self.source):
+            return self.sheet.merges()
+
     def rows(self) -> Iterator[tuple[int, tuple[object, ...]]]:
         """Data rows, as wide as the header. Blank rows and repeats of the header are skipped."""
         self.tally = Tally()
         width = len(self.header)
         above = RawRow(0, ())
+        merged = MergedDown(self.merges if self.filled_down else [], self.filled_down)
         with explaining_failures(self.source):
-            for row in self.sheet.rows():
-                if row.number <= self.header_number:
+            for count, row in enumerate(self.sheet.rows()):
+                if row.number <= max(self.header_number, self.header_end):
                     continue
                 if row.fault:
                     raise InputError(f"{self.place(row.number)}: {row.fault}.")
-                if all(map(_is_blank, row.cells)) or self._is_framing(row):
+                if all(map(is_blank, row.cells)) or self._is_framing(row):
                     self.tally.skipped += 1
                     continue
                 self._check_cells(row, above)
+                if count * width > MAX_CELLS:
+                    raise InputError(
+                        f"{self.place(row.number)}: more cells than the limit of {MAX_CELLS:,}. "
+                        "Delete the columns that you do not need."
+                    )
                 if not (self.sheet.encoding.startswith("utf") or self.tally.guessed_word):
                     words = (word for cell in row.cells for word in str(cell).split())
                     self.tally.guessed_word = next((w for w in words if not w.isascii()), "")
                 above = row
-                yield row.number, (*row.cells[:width], *[None] * (width - len(row.cells)))
+                cells = (*row.cells[:width], *[None] * (width - len(row.cells)))
+                yield row.number, merged.filled(row.number, cells)
 
     def _is_framing(self, row: RawRow) -> bool:
         """The header of a second export pasted below, or the fence around text from a chat."""
-        if len(row.cells) == 1 and row.cells[0] == "```":
+        if row.number == self.notes_row or (len(row.cells) == 1 and row.cells[0] == "```"):
             return True
         return self.sheet.header is None and all(
             str(cell or "").strip('\ufeff" ') == name.strip()
@@ -88,15 +134,17 @@ class Table:
 
     def _check_cells(self, row: RawRow, above: RawRow) -> None:
         width, count = len(self.header), len(row.cells)
-        if any(isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS for cell in row.cells):
-            raise InputError(f"{self.place(row.number)}: {LONG_CELL}.")
         if not self.sheet.separator:
-            if not all(map(_is_blank, row.cells[width:])):
+            if any(isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS for cell in row.cells):
+                raise InputError(f"{self.place(row.number)}: {LONG_CELL}.")
+            if not all(map(is_blank, row.cells[width:])):
                 raise InputError(
                     f"{self.place(row.number)}: a cell lies beyond the last column. "
                     "Give its column a header, or clear it."
                 )
-        elif any(self._swallows_rows(str(cell)) for cell in row.cells):
+        elif max(map(len, row.cells)) > MAX_CELL_CHARACTERS:  # type: ignore[arg-type]
+            raise InputError(f"{self.place(row.number)}: {LONG_CELL}.")
+        elif any(self._swallows_rows(cell) for cell in map(str, row.cells) if "\n" in cell):
             raise InputError(f"{self.place(row.number)}: {BAD_QUOTE}.")
         elif count > width:
             raise InputError(
@@ -116,7 +164,7 @@ class Table:
 
     def _swallows_rows(self, cell: str) -> bool:
         """A stray quote is closed by the next one, and the rows between them become one cell."""
-        return "\n" in cell and any(
+        return any(
             line.count(self.sheet.separator) >= max(2, len(self.header) - 1)
             and ROW_START.fullmatch(line.partition(self.sheet.separator)[0])
             for line in cell.split("\n")[1:]
@@ -161,6 +209,7 @@ def open_table(source: str, search: Search) -> Table:
     best = max(tables, key=_likelihood)
     best.unread_sheets = [each.name for each in sheets if each.name != best.sheet.name]
     _refuse_twin_columns(best)
+    _refuse_stray_columns(best)
     return best
 
 
@@ -174,32 +223,50 @@ def _readings(
     """The sheet, read from each of its first rows that could be the header."""
     candidates = top if sheet.header is None else [RawRow(0, sheet.header)]
     for row in candidates:
-        header = ["" if cell is None else str(cell) for cell in row.cells]
-        columns = find_columns([name[:200] for name in header], search.aliases, search.named)
+        header = ["" if cell is None else str(cell) for cell in row.cells[: MAX_COLUMNS + 1]]
+        columns = find_columns(header, search.aliases, search.named)
         if columns.keys() & needs:
             below = [each.cells for each in top if each.number > row.number and each.cells]
             header += [""] * (_width(sheet, below, len(header)) - len(header))
             yield Table(
-                source=source, sheet=sheet, header=header, header_number=row.number, columns=columns
+                source=source,
+                sheet=sheet,
+                header=header,
+                header_number=row.number,
+                columns=columns,
+                top=top,
             )
 
 
 def _width(sheet: Sheet, below: list[Sequence[object]], named: int) -> int:
     """Workbooks have notes under no header, and some programs end each row with a separator."""
     if not sheet.separator:
-        filled = (at for cells in below for at, cell in enumerate(cells) if not _is_blank(cell))
-        return max(filled, default=0) + 1
-    widths = Counter(len(cells) for cells in below if all(map(_is_blank, cells[named:])))
+        ends = (
+            next((at for at in reversed(range(len(cells))) if not is_blank(cells[at])), 0)
+            for cells in below
+        )
+        return max(ends, default=0) + 1
+    widths = Counter(len(cells) for cells in below if all(map(is_blank, cells[named:])))
     return max(widths, key=lambda width: (widths[width], -width), default=named)
 
 
 def _refuse_twin_columns(table: Table) -> None:
     for name, columns in table.columns.items():
-        if name != "labels" and table.header.count(columns[0].name) > 1:
+        if name not in ("labels", "office", "members") and table.header.count(columns[0].name) > 1:
             raise InputError(
                 f"{table.place(table.header_number)}: two columns are called "
                 f"{quoted(columns[0].name)}. Rename the one that is not the {name}."
             )
+
+
+def _refuse_stray_columns(table: Table) -> None:
+    place = table.place(table.header_number)
+    check_column_count(place, len(table.header))
+    if not table.sheet.separator and table.header.count("") > MAX_UNNAMED_COLUMNS:
+        raise InputError(
+            f"{place}: over {MAX_UNNAMED_COLUMNS} columns have no header. Clear the stray cells "
+            "far to the right of the table."
+        )
 
 
 def _what_is_there(tops: list[tuple[Sheet, list[RawRow]]]) -> str:
@@ -208,15 +275,13 @@ def _what_is_there(tops: list[tuple[Sheet, list[RawRow]]]) -> str:
         for sheet, top in tops
         for cells in ([row.cells for row in top[:10]] if sheet.header is None else [sheet.header])
     )
-    # Of the rows with the most short cells, the first is the likeliest header.
-    filled = ([str(cell) for cell in cells if not _is_blank(cell)] for cells in rows)
-    likely = max(filled, key=lambda cells: sum(len(cell) < 40 for cell in cells), default=[])
+    # Of the rows with the most different short cells, the first is the likeliest header.
+    filled = ([str(cell) for cell in cells if not is_blank(cell)] for cells in rows)
+    likely = max(
+        filled, key=lambda cells: len({cell for cell in cells if len(cell) < 60}), default=[]
+    )
     return f"the columns seem to be {listed(likely, 20)}." if likely else "there are no rows."
 
 
 def _is_called(sheet: Sheet, name: str) -> bool:
     return sheet.name.strip().casefold() == name.strip().casefold()
-
-
-def _is_blank(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())

@@ -1,4 +1,4 @@
-"""The taxonomy file: `label,name,parent[,description]`."""
+"""The taxonomy file: `label,name,parent[,description]`, or a column for each level."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,34 +6,41 @@ from pathlib import Path
 
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
-from patsynth_readers.headers import TAXONOMY_ALIASES
+from patsynth_readers.aliases import LEVELS, TAXONOMY_ALIASES
 from patsynth_readers.labels import PATH_SEPARATOR, closest, label_key, steps
 from patsynth_readers.limits import check_label_count, check_label_length
 from patsynth_readers.phrases import quoted
 from patsynth_readers.table import Search, Table, open_table
-from patsynth_readers.values import text_of
+from patsynth_readers.values import CellError, text_of
 
 SEARCH = Search(
     aliases=TAXONOMY_ALIASES,
     needs=[["label", "name"]],
     how_to_choose="Rename the taxonomy's sheet to 'labels'.",
-    complaint="A taxonomy needs the header label,name,parent (and may add description).",
+    complaint="A taxonomy needs the header label,name,parent or Level 1,Level 2,Level 3 (and may "
+    "add description).",
     likely_sheets=("labels", "taxonomy", "categories"),
 )
 
 
 def read_taxonomy(path: str | Path) -> Taxonomy:
     table = open_table(str(path), SEARCH)
+    _find_levels(table)
     if "name" not in table.columns and len(columns := table.columns["label"]) > 1:
         # In `id,label,parent` the label is the name.
         table.columns |= {"name": columns[:1], "label": columns[1:]}
     labels: dict[str, Label] = {}
     places: dict[str, str] = {}
+    levels: list[str] = []
     for number, cells in table.rows():
-        label, place = _label(table, cells), table.place(number)
+        place = table.place(number)
+        try:
+            label, levels = _label(table, cells, levels)
+        except CellError as error:
+            raise InputError(f"{place}: {error}.") from error
         if not label.id:
             raise InputError(f"{place}: the label is empty. Fill it in, or remove the row.")
-        check_label_length(place, label.id)
+        check_label_length(place, max(label.id, label.name, key=len))
         key = label_key(label.id)
         if labels.setdefault(key, label) != label:
             raise InputError(
@@ -64,18 +71,54 @@ def read_taxonomy(path: str | Path) -> Taxonomy:
         raise InputError(f"{path}: {error}") from error
 
 
-def _label(table: Table, cells: Sequence[object]) -> Label:
+def _find_levels(table: Table) -> None:
+    """A column that tells apart the rows of one label is its next level, whatever it is called."""
+    if "label" not in table.columns or "parent" in table.columns:
+        return
+    if "sublabels" in table.columns:
+        # Beside levels, an id only numbers the rows.
+        below = table.columns["sublabels"][0].position
+        tops = [each for each in table.columns["label"] if each.position < below]
+        table.columns["label"] = [max(tops or table.columns["label"][:1])]
+    levels = [table.columns["label"][0]]
+    for name in LEVELS:
+        if name not in table.columns:
+            spare = {column.position: column for column in table.spare_columns()}
+            if not (column := spare.get(levels[-1].position + 1)):
+                return
+            paths = [
+                tuple(str(each.cell(row) or "") for each in (*levels, column))
+                for row in table.sample
+            ]
+            is_left_open = any(path[-1] and not path[-2] for path in paths)
+            if len(set(paths)) == len({path[:-1] for path in paths}) and not is_left_open:
+                return
+            table.columns[name] = [column]
+        levels.append(table.columns[name][0])
+
+
+def _label(table: Table, cells: Sequence[object], above: list[str]) -> tuple[Label, list[str]]:
+    """The row's label and its levels. A level left empty before a filled one is that `above`."""
     found = {
         name: " ".join(text_of(cells[columns[0].position]).split())
         for name, columns in table.columns.items()
     }
-    path = steps(found.get("label", found.get("name", ""))) + steps(found.get("sublabels", ""))
-    return Label(
+    levels = [
+        found.get("label", found.get("name", "")),
+        *(found[each] for each in LEVELS if each in found),
+    ]
+    first = next((at for at, level in enumerate(levels) if level), 0)
+    if first and not any(above[:first]):
+        raise CellError(f"{quoted(levels[first])} has no parent. Fill in the levels to its left")
+    levels[:first] = above[:first]
+    path = [step for level in levels for step in steps(level)]
+    label = Label(
         id=PATH_SEPARATOR.join(path),
         name=found.get("name") or "".join(path[-1:]),
         parent=found.get("parent") or PATH_SEPARATOR.join(path[:-1]) or None,
         description=found.get("description", ""),
     )
+    return label, levels
 
 
 def _add_parents_of_path(label: Label, labels: dict[str, Label]) -> None:

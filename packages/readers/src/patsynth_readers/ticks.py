@@ -7,17 +7,125 @@ from typing import NamedTuple
 
 from patsynth_readers import answers
 from patsynth_readers.answers import Says, says
-from patsynth_readers.headers import Column
+from patsynth_readers.headers import Column, header_words
 from patsynth_readers.phrases import quoted
 from patsynth_readers.values import CellError
 
 MOST_MARKS = 20
-# Columns of yes and no, or of small counts, that describe the record and not its subject.
+# Columns of yes and no, or of small counts, that describe the record and not its subject. One
+# such word is enough.
 BOOKKEEPING = re.compile(
-    r"^(num|number of|no of|unnamed)\b|\b(count|family size|citations|cited by)$|^$|^(has |is )?("
-    r"full text|abstract|claims|withdrawn|granted|alive|active|in force|synthetic|reviewed|"
-    r"checked|done|read|verified|labell?ed|off topic|to review|comments?|notes?|remarks?|index|"
-    r"row|kind|rank|score|version|pages)$"
+    r"^(num|number of|no of|unnamed|s no|sl no|sr no)\b|\b(count|size|cited by)$|^$"
+    r"|\b(patents?|publications?|grant(ed)?|applicants?|assignees?|inventors?|citations?|cited"
+    r"|citing|litigat\w+|opposition|opposed|lapsed|expired|abandoned|withdrawn|pct|wo|triadic"
+    r"|in force|legal|claims?|abstract|full text|filed|filing|reassigned|divisional|erteilt)\b"
+    r"|(여부|유무|有無|有无|数量|次数|件数)|^是否|^(순번|번호|序号)$"
+)
+# These could be part of a label, so they count only where the header has no other word.
+BOOKKEEPING_WORDS = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "of",
+        "in",
+        "is",
+        "has",
+        "have",
+        "with",
+        "any",
+        "or",
+        "to",
+        "y",
+        "n",
+        "yes",
+        "no",
+        "alive",
+        "dead",
+        "active",
+        "pending",
+        "valid",
+        "status",
+        "synthetic",
+        "reviewed",
+        "checked",
+        "done",
+        "read",
+        "verified",
+        "labeled",
+        "labelled",
+        "off",
+        "topic",
+        "review",
+        "comment",
+        "comments",
+        "note",
+        "notes",
+        "remark",
+        "remarks",
+        "index",
+        "row",
+        "kind",
+        "rank",
+        "score",
+        "version",
+        "pages",
+        "family",
+        "families",
+        "member",
+        "members",
+        "simple",
+        "extended",
+        "priority",
+        "published",
+        "available",
+        "availability",
+        "licensed",
+        "license",
+        "licence",
+        "sep",
+        "standard",
+        "essential",
+        "duplicate",
+        "translated",
+        "translation",
+        "english",
+        "pdf",
+        "drawing",
+        "drawings",
+        "figures",
+        "flag",
+        "flagged",
+        "selected",
+        "starred",
+        "favorite",
+        "favourite",
+        "key",
+        "important",
+        "us",
+        "ep",
+        "cn",
+        "jp",
+        "kr",
+        "equivalent",
+        "continuation",
+        "renewed",
+        "maintained",
+        "government",
+        "interest",
+        "text",
+        "downloaded",
+        "exclude",
+        "excluded",
+        "irrelevant",
+        "not",
+        "relevant",
+        "by",
+        "me",
+        "own",
+        "competitor",
+        "seen",
+    ]
 )
 RELEVANCE = re.compile(
     r"(?<!not )(?<!non )(?<!nicht )\b(relevan[tczs]\w*|pertinen\w+|rilevan\w+|in scope|on topic)\b"
@@ -32,6 +140,7 @@ class Ticks(NamedTuple):
 
     column: Column
     noes: frozenset[str] = frozenset()
+    label: str = ""
 
     def answer(self, cell: object) -> Says:
         said = Says.NO if self.noes and _mark(cell) in self.noes else says(cell)
@@ -56,19 +165,19 @@ def count_marks(
 ) -> dict[Column, Counter[str]]:
     """How often each value stands in each column, for the columns that have few values."""
     marks: dict[Column, Counter[str]] = {column: Counter() for column in candidates}
-    for cells in rows if marks else ():
-        for column, seen in list(marks.items()):
-            cell = cells[column.position]
-            seen["" if cell is None else str(cell)[: answers.LONGEST_ANSWER]] += 1
-            if len(seen) > MOST_MARKS:
-                del marks[column]
-        if not marks:
+    open_ = {column.position: seen for column, seen in marks.items() if not column.path}
+    for cells in rows if open_ else ():
+        for at in [at for at in open_ if cells[at] is not None and cells[at] != ""]:
+            open_[at][str(cells[at])[: answers.LONGEST_ANSWER]] += 1
+            if len(open_[at]) > MOST_MARKS:
+                del open_[at]
+        if not open_:
             break
-    return marks
+    return {column: seen for column, seen in marks.items() if column.position in open_}
 
 
 def is_about_relevance(name: str) -> bool:
-    words = _words(name)
+    words = header_words(name)
     return bool(RELEVANCE.search(words)) and not NOT_A_PERSONS_ANSWER.search(words)
 
 
@@ -78,7 +187,7 @@ def find_relevance(marks: dict[Column, Counter[str]]) -> Ticks | None:
     worded = (
         column
         for column in answered
-        if not NOT_A_PERSONS_ANSWER.search(_words(column.name))
+        if not NOT_A_PERSONS_ANSWER.search(header_words(column.name))
         and set(map(_mark, marks[column])) & (answers.RELEVANT | answers.IRRELEVANT)
         and not any(says(mark) is None for mark in marks[column])
     )
@@ -90,9 +199,7 @@ def find_relevance(marks: dict[Column, Counter[str]]) -> Ticks | None:
 def find_ticks(marks: dict[Column, Counter[str]], *, named: bool = False) -> list[Ticks]:
     """The columns that hold mostly ticks. A stray mark in one is refused later, not dropped."""
     marks = {
-        column: seen
-        for column, seen in marks.items()
-        if named or not BOOKKEEPING.search(_words(column.name))
+        column: seen for column, seen in marks.items() if named or not _is_bookkeeping(column.name)
     }
     found = [column.position for column, seen in marks.items() if _mostly(seen, Says.YES)]
     # Between two tick columns, one with as many doubts as ticks is a tick column too.
@@ -102,6 +209,13 @@ def find_ticks(marks: dict[Column, Counter[str]], *, named: bool = False) -> lis
         if column.position in found
         or (found and found[0] < column.position < found[-1] and Says.YES in map(says, seen))
     ]
+
+
+def _is_bookkeeping(name: str) -> bool:
+    words = header_words(name)
+    return bool(BOOKKEEPING.search(words)) or (
+        len(words) > 2 and BOOKKEEPING_WORDS.issuperset(words.split())
+    )
 
 
 def noes_among(marks: Iterable[str]) -> frozenset[str]:
@@ -124,7 +238,3 @@ def _mostly(seen: Counter[str], *wanted: Says) -> bool:
 
 def _mark(cell: object) -> str:
     return "" if cell is None else answers.answer_key(str(cell)[: answers.LONGEST_ANSWER])
-
-
-def _words(name: str) -> str:
-    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()).strip()

@@ -2,33 +2,41 @@
 
 import ast
 import datetime
+import html.entities
 import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping
 
 from patsynth_readers.limits import LONG_CELL, MAX_CELL_CHARACTERS
 
 PLACEHOLDERS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "nan", "null", "none"}
-NO_ABSTRACT = re.compile(r"(no abstract (found|available)|abstract not available)\b", re.I)
-# Where Lens and BigQuery keep the value in a nested record.
+PLACEHOLDERS |= {"---", "<na>", "\\n", "n.a.", "(null)", "undefined", "#value!", "#ref!", "#name?"}
+# These could be labels, but no title, number or name.
+MISSING = re.compile(
+    r"[\W_]*(na|nat|nil|none|unknown|missing|empty|blank|untitled|tbd|k\.?a|no data|unavailable"
+    r"|not? (available|applicable|found|provided|given|published)|nicht verfügbar|non disponible"
+    r"|无|暂无|なし|없음|내용 ?없음|要約なし|暂无摘要|)[\W_]*",
+    re.IGNORECASE,
+)
+# Where Lens, BigQuery and PatentsView keep the value in a nested record.
 VALUE_KEYS = (
     *("text", "claims", "claim_text", "classifications", "symbol", "code"),
-    *("extracted_name", "name", "label", "value", "en", "id"),
+    *("cpc_subgroup_id", "cpc_group_id", "cpc_group", "cpc_subclass_id", "lens_id"),
+    *("extracted_name", "assignee_organization", "organization"),
+    *("name", "label", "value", "en", "EN", "id"),
 )
-INVISIBLE = re.compile("[\x00\u00ad\u200b\u200e\u200f\ufeff\ud800-\udfff]|_x000D_")
+GIVEN_NAME = re.compile(r"first_?name$|name_first$", re.IGNORECASE)
+SURNAME = re.compile(r"last_?name$|name_last$", re.IGNORECASE)
+INVISIBLE = re.compile("[\x00\u00ad\u200b\u200e\u200f\ufeff\ud800-\udfff]")
 # Patent databases pass on Windows punctuation under the numbers of Latin-1's control characters.
 CONTROL = re.compile("[\x80-\x9f]")
-FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")
+ENTITY = re.compile(r"&(?:amp;){0,2}(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});")
+GUARDED_FORMULAS = ("'=", "'+", "'@", "'-")
 LIST_SEPARATOR = re.compile(r"[;|\n\N{FULLWIDTH SEMICOLON}]")
-QUOTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
-CLAIMS_PREAMBLE = re.compile(r"(what is claimed( is)?|(we|i) claim|claims)\s*[:\n]\s*", re.I)
-SECOND_CLAIM = re.compile(
-    r"(?:(?<=[.。])(?<!(?i:fig)\.)\s{0,9}(?<!\d\.)|\n|\|\s?)2\s?[.)、]\s?[^\W\d]"
-    r"|\n(?:The|An?) [^\n]{0,150}\bclaim 1\b"
-)
-APPLICANT_REMARK = re.compile(r"\s?(\[[A-Z]{2}\]|\([A-Z]{4}-[\w-]+\))$")
+QUOTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 YEAR = re.compile(r"(?<![\w.]\d)(?<![A-Za-z\d])((?:1[89]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 GROUPED = re.compile(r"\d{1,3}([,.'\s])\d{3}(\1\d{3})*")
 EXCEL_DAY = re.compile(r"[1-6]\d{4}(\.\d+)?")
@@ -44,48 +52,40 @@ def fold(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and (not cell or cell.isspace()))
+
+
+def is_missing(text: str) -> bool:
+    return len(text) < 30 and MISSING.fullmatch(text) is not None
+
+
 def ungrouped(text: str) -> str:
     """A whole number without the separators that a spreadsheet puts between its thousands."""
     return re.sub(r"\D", "", text) if GROUPED.fullmatch(text) else text
 
 
 def text_of(cell: object) -> str:
-    return "\n".join(_leaves(cell))
-
-
-def abstract_of(cell: object) -> str:
-    text = text_of(cell)
-    return "" if NO_ABSTRACT.match(text) else text
-
-
-def first_claim_of(cell: object) -> str:
-    text = text_of(cell)
-    if preamble := CLAIMS_PREAMBLE.match(text):
-        text = text[preamble.end() :]
-    second = SECOND_CLAIM.search(text)
-    # Some services give the number of claims under this header.
-    return "" if text.isdigit() else text[: second.start() if second else None].strip()
+    return _cleaned(cell) if isinstance(cell, str) else "\n".join(leaves(cell))
 
 
 def items_of(cell: object) -> tuple[str, ...]:
     """The members of a list: a real one, one printed by Python or JSON, or one with separators."""
-    parts = (part for leaf in _leaves(_unprinted(cell)) for part in LIST_SEPARATOR.split(leaf))
-    items = (" ".join(part.split()) for part in parts)
-    return tuple(dict.fromkeys(item for item in items if item.casefold() not in PLACEHOLDERS))
+    parts = LIST_SEPARATOR.split(text_of(unprinted(cell)))
+    items = [" ".join(part.split()) for part in parts]
+    return tuple({item: None for item in items if item.casefold() not in PLACEHOLDERS})
 
 
 def labels_of(cell: object) -> tuple[str, ...]:
-    cell = _unprinted(cell)
+    cell = unprinted(cell)
     if isinstance(cell, dict) and all(isinstance(each, int) for each in cell.values()):
         cell = [label for label, holds in cell.items() if holds]
     if isinstance(cell, list) and len(cell) > 2 and all(each in (0, 1) for each in cell):
         raise CellError("a list of 0 and 1 does not say which labels are meant. List their names")
     # Elsewhere "none" stands for an empty cell. Here it is an answer.
-    return items_of(cell) or (("none",) if fold(str(cell)[:9]) == "none" and cell else ())
-
-
-def applicants_of(cell: object) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(APPLICANT_REMARK.sub("", name) for name in items_of(cell)))
+    return items_of(cell) or (
+        ("none",) if cell and fold(str(cell)[:20]).strip("[']") == "none" else ()
+    )
 
 
 def year_of(cell: object) -> int | None:
@@ -97,48 +97,76 @@ def year_of(cell: object) -> int | None:
     return int(found[1]) if found else None
 
 
-def _unprinted(cell: object) -> object:
-    if not (isinstance(cell, str) and re.fullmatch(r"\s*\[.*\]\s*", cell, re.S)):
+def unprinted(cell: object) -> object:
+    """The list that Python, NumPy or JSON printed into this cell, or else the cell."""
+    if not (isinstance(cell, str) and cell.lstrip()[:1] == "[" and cell.rstrip()[-1] == "]"):
         return cell
     try:
         return json.loads(cell)
     except (ValueError, RecursionError):
         inner = cell.strip()[1:-1]
-    if "]" in inner and not QUOTED_ITEM.match(inner):
+    if "]" in inner and inner[0] not in "'\"{":
         return cell
     try:
-        # Item by item, because NumPy prints no commas and Python would join the strings.
-        return [ast.literal_eval(item) for item in QUOTED_ITEM.findall(inner)] or inner
-    except (ValueError, SyntaxError):
+        with warnings.catch_warnings(action="ignore"):  # about backslashes
+            if inner.startswith("{"):
+                return ast.literal_eval("[" + re.sub(r"(?<=})\s+(?={)", ",", inner) + "]")
+            # Item by item, because NumPy prints no commas and Python would join the strings.
+            return [ast.literal_eval(item) for item in QUOTED_ITEM.findall(inner)] or inner
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return inner
 
 
-def _leaves(cell: object) -> Iterator[str]:
+def leaves(cell: object) -> Iterator[str]:
+    """The texts in a nested cell. Of several languages, English or else the first."""
     if isinstance(cell, list | tuple):
-        languages = [_language(each) for each in cell]
+        languages = [language_of(each) for each in cell]
         wanted = "en" if "en" in languages else next(iter(languages), "")
         for each, language in zip(cell, languages, strict=True):
             if language in (wanted, ""):
-                yield from _leaves(each)
+                yield from leaves(each)
     elif isinstance(cell, dict):
-        yield from _leaves(next((cell[key] for key in VALUE_KEYS if cell.get(key)), None))
+        yield from leaves(next((cell[key] for key in VALUE_KEYS if cell.get(key)), _person(cell)))
     elif isinstance(cell, float):
         if math.isfinite(cell):
             yield str(int(cell) if cell.is_integer() else cell)
-    elif cell is not None and (text := _cleaned(cell)).casefold() not in PLACEHOLDERS:
+    elif cell is not None and (
+        text := _cleaned(cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell))
+    ):
         yield text
 
 
-def _language(value: object) -> str:
+def language_of(value: object) -> str:
     if not isinstance(value, dict):
         return ""
     return str(value.get("lang") or value.get("language") or "").lower()
 
 
-def _cleaned(cell: object) -> str:
-    text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+def _person(record: Mapping[object, object]) -> str:
+    parts = (
+        value
+        for part in (GIVEN_NAME, SURNAME)
+        for key, value in record.items()
+        if part.search(str(key))
+    )
+    return " ".join(str(part) for part in parts if part)
+
+
+def _cleaned(text: str) -> str:
     if len(text) > MAX_CELL_CHARACTERS:
         raise CellError(LONG_CELL)
-    text = INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\N{NO-BREAK SPACE}", " ")
-    text = CONTROL.sub(lambda found: found[0].encode("latin-1").decode("cp1252", "ignore"), text)
-    return FORMULA_GUARD.sub("", unicodedata.normalize("NFC", text).strip())
+    if "&" in text:
+        text = ENTITY.sub(_character, text)
+    if not text.isascii():
+        text = INVISIBLE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
+        text = CONTROL.sub(lambda sign: sign[0].encode("latin-1").decode("cp1252", "ignore"), text)
+        text = unicodedata.normalize("NFC", text)
+    text = text.replace("\0", "").replace("_x000D_", "").replace("\r\n", "\n").strip()
+    text = text[1:] if text.startswith(GUARDED_FORMULAS) else text
+    return "" if len(text) < 10 and text.casefold() in PLACEHOLDERS else text
+
+
+def _character(entity: re.Match[str]) -> str:
+    """`&notes;` is no entity, though a browser would find `&not` in it."""
+    known = entity[1][0] == "#" or f"{entity[1]};" in html.entities.html5
+    return html.unescape(f"&{entity[1]};") if known else entity[0]

@@ -11,8 +11,10 @@ from patsynth_readers.formats import (
     hugging_face,
     json_lines,
     parquet,
-    uspto,
-    workbooks,
+    patent_xml,
+    tagged,
+    xls,
+    xlsx,
 )
 from patsynth_readers.formats.sheet import Sheet
 from patsynth_readers.limits import check_size
@@ -20,15 +22,16 @@ from patsynth_readers.limits import check_size
 FORMATS: dict[str, Callable[[Path], list[Sheet]]] = {
     ".csv": delimited.sheets,
     ".tsv": delimited.sheets,
-    ".txt": delimited.sheets,
-    ".xlsx": workbooks.xlsx_sheets,
-    ".xlsm": workbooks.xlsx_sheets,
-    ".xls": workbooks.xls_sheets,
+    ".txt": lambda path: tagged.sheets(path) or delimited.sheets(path),
+    ".ris": tagged.ris_sheets,
+    ".xlsx": xlsx.sheets,
+    ".xlsm": xlsx.sheets,
+    ".xls": xls.sheets,
     ".jsonl": json_lines.sheets,
     ".ndjson": json_lines.sheets,
     ".json": json_lines.sheets,
     ".parquet": parquet.sheets,
-    ".xml": uspto.sheets,
+    ".xml": patent_xml.sheets,
 }
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 

@@ -1,0 +1,145 @@
+"""What the columns are called, by every service and in every language known here.
+
+The names of a field stand best first. Case, accents, spaces, punctuation, a remark in brackets
+and a word for the language are ignored. A dot leads into a nested record.
+"""
+
+LEVELS = ("sublabels", "level 3", "level 4", "level 5")
+LEVEL_NAMES = """
+    level {0}, l{0}, lvl {0}, tier {0}, category level {0}, level {0} category, label level {0},
+    level {0} label, class level {0}, taxonomy level {0}, technology level {0}, level {0} name,
+    category l{0}, {1} level, {1} level category, ebene {0}, niveau {0}, nivel {0}, {2}级分类,
+    {2}级分支, {2}级技术分支, {2}级技术, {2}级, {3}분류, {4}分類, {4}分类, {4}类"""
+SUB_NAMES = """
+    {0}categories, {0}category, {0}labels, {0}label, {0}topics, {0}topic, {0}cluster, {0}segment,
+    {0}theme, {0}technology, {0}field, {0}domain, {0}area, {0}categoría, {1}kategorie,
+    {2}catégorie"""
+
+
+def _level(depth: int) -> str:
+    ordinal = ("first", "second", "third", "fourth", "fifth")[depth - 1]
+    signs = (each[depth - 1] for each in ("一二三四五", "대중소세극", "大中小細微"))
+    names = LEVEL_NAMES.format(depth, ordinal, *signs)
+    prefixes = (each * (depth - 1) for each in ("sub", "unter", "sous"))
+    return names if depth == 1 else f"{SUB_NAMES.format(*prefixes)}, {names}"
+
+
+LEVEL_ALIASES = {name: _level(depth) for depth, name in enumerate(LEVELS, start=2)}
+PUBLICATION_NUMBERS = """
+    publication number, display key, doc key, patent number, publication no, publication nr,
+    pub no, pub number, patent no, patent nr, patent id, publication id, pn, document number,
+    doc number, document id, doc id, publication, patent, publication numbers, patent numbers,
+    patent/publication no, patent/publication number, publication/patent number, record number,
+    standardized publication numbers, family publication details,
+    publication data including kind & date, pgpub id, publn nr, veröffentlichungsnummer,
+    publikationsnummer, patentnummer, numéro de publication, n° de publication, numéro de brevet,
+    número de publicación, número de publicação, número da publicação, numero di pubblicazione,
+    номер публикации, 公开(公告)号, 公开号, 公告号, 专利号, 授权公告号, 文献番号, 公開番号,
+    公報番号, 公告番号, 登録番号, 문헌번호, 공개번호, 공개번호/공표/재공표, 공고번호, 등록번호,
+    grant number, registration number"""
+APPLICATION_NUMBERS = """
+    application id, lens id, application number, application no, anmeldenummer,
+    numéro de demande, 申请号, 出願番号, 출원번호"""
+# Written by the service and not by the applicant, or more than an abstract.
+STAND_INS = "title dwpi, dwpi title, abstract dwpi, dwpi abstract, summary, text, snippet"
+FURTHER_CODES = """
+    cpca, cpc additional, ipc secondary / additional classes, ipc secondary classes,
+    ipc-neben-/indexklassen, ipc-nebenklassen, further cpc, further ipc, secondary ipc"""
+
+PATENT_ALIASES = {
+    "id": f"""
+        {PUBLICATION_NUMBERS}, id, identifier, {APPLICATION_NUMBERS}, number, nummer, numéro, no,
+        nr""",
+    "office": """
+        jurisdiction, publication country, publication country code, authority, patent office,
+        office, publn auth, 국가코드, 公开国别, 受理局, country code, country, land, pays, país,
+        国家, 国名, 국가""",
+    "title": """
+        title, patent title, invention title, title of invention, title of the invention,
+        title text, title localized, biblio.invention_title, ti, titles, invention name,
+        application title, appln title, title dwpi, dwpi title, titel, bezeichnung,
+        bezeichnung/titel, titre, título, titolo, название, 标题, 发明名称, 专利名称, 標題,
+        発明の名称, 発明等の名称, タイトル, 발명의 명칭, 제목""",
+    "abstract": """
+        abstract, patent abstract, abstract text, abstract localized, ab, abstracts,
+        application abstract, appln abstract, abstract dwpi, dwpi abstract, zusammenfassung,
+        kurzfassung, abrégé, résumé, resumen, resumo, riassunto, реферат, 摘要, 要約, 요약, 초록,
+        summary, text, snippet""",
+    "claim": """
+        first claim, claim 1, claim, main claim, independent claim, independent claims, claims,
+        claim text, claims text, claims localized, hauptanspruch, anspruch, ansprüche,
+        revendication, revendications, reivindicaciones, reivindicações, rivendicazioni,
+        首项权利要求, 首权, 第一权利要求, 独立权利要求, 权利要求, 权利要求书, 請求項, 請求の範囲,
+        特許請求の範囲, 대표청구항, 독립청구항, 청구항""",
+    "labels": f"""
+        labels, label, categories, category, tags, tag, classes, class, topics, topic, kategorien,
+        kategorie, catégories, catégorie, étiquettes, categorías, categoría, etiquetas, 标签, 类别,
+        技术分类, ラベル, カテゴリ, 라벨, 기술분류, 技術分類, 사용자태그, main category,
+        {_level(1)}""",
+    **LEVEL_ALIASES,
+    "codes": """
+        codes, cpc, cpcs, cpc classifications, cpc classification, cpc codes, cpc code,
+        cpc current, cpc class, cpc classes, cpc group, cpc labels, cooperative patent
+        classification, cpc cooperative classification, biblio.classifications_cpc, cpci,
+        cpc inventive, cpc at issue, cpc subgroup id, cpc group id, current cpc all,
+        original cpc all, cpc current dwpi, gemeinsame patentklassifikation, cpc分类号, cpc분류,
+        ipc, ipcs, ipcr, ipcr classifications, ipc classifications, ipc classification, ipc codes,
+        ipc code, ipc current, ipc class, ipc classes, ipcr labels, ip,
+        international classification, international patent classification,
+        ipc international classification, biblio.classifications_ipcr, current ipc all,
+        original ipc all, ipc current dwpi, ipc/cpc, cpc/ipc, cib, cip, ipk, мпк, ipc分类号,
+        国際特許分類, ipc분류, fi, main cpc, current cpc main, original cpc main, main ipc,
+        current ipc main, original ipc main, ipc main class, ipc-hauptklasse, ipc主分类号,
+        ipc主分类""",
+    "further codes": FURTHER_CODES,
+    "family": """
+        family, family id, family number, simple family id, simple family number,
+        docdb family id, patent family id, questel unique family id, fan, epo패밀리 id,
+        wips패밀리 id, inpadoc family id, familiennummer, numéro de famille, número de familia,
+        简单同族编号, 简单同族id, ファミリー番号""",
+    "members": """
+        simple family members, families.simple_family.members, simple family, family members,
+        patent family members, patent family, dwpi family members, family publication details,
+        inpadoc family members, inpadoc family, extended family members, familienmitglieder,
+        简单同族, 简单同族成员, inpadoc同族, 扩展同族, epo패밀리 문헌번호, wips패밀리 문헌번호,
+        패밀리정보""",
+    "year": """
+        year, publication year, publication date, date published, pub date, published,
+        patent date, patent year, publication/issue date, publication dates,
+        family publication details, publication data including kind & date, pd, date, jahr,
+        veröffentlichungsdatum, année, date de publication, año, fecha de publicación,
+        data de publicação, 公开(公告)日, 公开日, 公知日, 公開日, 공개일자, 공개일, 공고일자,
+        grant date, issue date, 등록일자, 등록일, earliest publication date, application date,
+        filing date, application year, anmeldedatum, 申请日, 出願日, 출원일자, 출원일, 출원년도,
+        priority date, earliest priority date, priority dates""",
+    "applicants": """
+        applicants, applicant, assignees, assignee, assignee/applicant, applicant/assignee,
+        applicant/owner, current assignee, current assignees, original assignee,
+        standardized current assignee, assignee standardized, optimized assignee,
+        assignee original, assignee dwpi, assignee harmonized, applicant name, assignee name,
+        assignee organization, disambig assignee organization, biblio.parties.applicants, ae,
+        owners, owner, company, anmelder, anmelder/inhaber, demandeurs, demandeur, déposants,
+        déposant, solicitantes, solicitante, requerentes, depositante, заявитель,
+        [标]当前申请(专利权)人, 当前申请(专利权)人, 申请(专利权)人, 申请人, 标准化申请人,
+        当前权利人, 出願人, 出願人/権利者, 출원인, 현재권리자""",
+}
+SYNTHETIC_ALIASES = PATENT_ALIASES | {
+    "generator": "generator",
+    "strategy": "strategy",
+    "prompt_family": "prompt family",
+    "source_ids": "source ids, source id",
+}
+TAXONOMY_ALIASES = {
+    "label": f"""
+        label, label id, id, code, label code, labels, category, class, tag, path, kategorie,
+        catégorie, categoría, 标签, categories, main category, topic, category 1, {_level(1)}""",
+    **{
+        name: f"{names}, category {depth}"
+        for depth, (name, names) in enumerate(LEVEL_ALIASES.items(), start=2)
+    },
+    "name": "name, label name, title, bezeichnung, nom, nombre, nome, 名称",
+    "parent": """
+        parent, parent label, parent id, parent code, parent category, broader, oberbegriff, padre,
+        上级""",
+    "description": "description, definition, scope, scope note, beschreibung, descripción, 描述",
+}

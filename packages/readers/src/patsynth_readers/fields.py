@@ -1,0 +1,171 @@
+"""The fields of a patent, each from the best of its columns in one row."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from patsynth_core.documents import Document
+from patsynth_core.errors import InputError
+from patsynth_readers import aliases
+from patsynth_readers.applicants import applicants_of
+from patsynth_readers.claims import first_claim_of
+from patsynth_readers.codes import Cut, codes_of, cut_of, digits_without_slash
+from patsynth_readers.headers import ENGLISH, OTHER_LANGUAGE, Column, header_words, is_among
+from patsynth_readers.numbers import family_of, id_of, ids_of
+from patsynth_readers.phrases import quoted
+from patsynth_readers.prose import Version, best_of, versions_of, without_markup
+from patsynth_readers.table import Table
+from patsynth_readers.values import CellError, text_of, year_of
+
+T = TypeVar("T")
+Cells = Sequence[object]
+
+BARE_NUMBER = re.compile(r"(?:RE|PP|[DH])?\d[\d ,./-]{4,}(?:[A-Z]\d?)?")
+
+
+class Identity(NamedTuple):
+    """A row's id. Unless it is `certain`, another invention may have the same number."""
+
+    id: str
+    certain: bool = True
+
+
+class Fields:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._columns = table.columns
+        words = set(map(header_words, table.header))
+        # Derwent Innovation puts a title's translations into the same cell.
+        self._titles_are_lists = any("dwpi" in name for name in words)
+        self._applicants = partial(
+            applicants_of,
+            commas=bool(words & {"inventor author", "result link"}),
+            semicolons=words >= {"document id", "date published"},
+        )
+        self._codes = {
+            column: partial(codes_of, cut=self._cut(column))
+            for field in ("codes", "further codes")
+            for column in table.columns.get(field, ())
+        }
+        self._prose = {
+            field: [
+                (each, _is_english(each.name), is_among(each.name, aliases.STAND_INS))
+                for each in table.columns.get(field, ())
+            ]
+            for field in ("title", "abstract", "claim")
+        }
+        self._claims = sorted(self._prose["claim"], key=lambda each: not each[1])
+        self._applications = {
+            column
+            for column in table.columns.get("id", ())[1:]
+            if is_among(column.name, aliases.APPLICATION_NUMBERS)
+        }
+
+    def document(self, id: str, labels: tuple[str, ...], number: int, cells: Cells) -> Document:
+        abstract = best_of(self._versions("abstract", number, cells))
+        extra = (self.cell(each, text_of, number, cells) for each in self._columns.get("extra", ()))
+        claims = (self.cell(each, first_claim_of, number, cells) for each, _, _ in self._claims)
+        return Document(
+            id=id,
+            title=best_of(self._versions("title", number, cells), beside=abstract),
+            abstract=abstract,
+            claim=next(filter(None, claims), ""),
+            labels=labels,
+            codes=self._all_codes(number, cells),
+            family=self.value("family", family_of, number, cells, only_first=True) or None,
+            year=self.value("year", year_of, number, cells),
+            applicants=self.value("applicants", self._applicants, number, cells) or (),
+            extra="\n".join(map(without_markup, filter(None, extra))),
+        )
+
+    def identity(self, number: int, cells: Cells) -> Identity:
+        """The row's first number, with the office from the column beside it if it has none."""
+        for column in self._columns.get("id", ()):
+            if not (found := self.cell(column, id_of, number, cells)):
+                continue
+            if "office" in self._columns and BARE_NUMBER.fullmatch(found):
+                office = self.value("office", text_of, number, cells) or ""
+                if len(office) == 2 and office.isalpha():
+                    return Identity(office.upper() + found, certain=False)
+            return Identity(found, certain=column not in self._applications)
+        return Identity("")
+
+    def relatives(self, number: int, cells: Cells) -> tuple[str, ...]:
+        """The members of the row's family, and the numbers under which they would list the row."""
+        ids = self._columns.get("id", [])
+        own = [each for each in ids if each in ids[:1] or header_words(each.name) == "lens id"]
+        if members := self._columns.get("members"):
+            return tuple(
+                found
+                for each in (*own, *members)
+                for found in self.cell(each, ids_of, number, cells)
+            )
+        # Derwent lists the whole family in the place of the number.
+        if own and isinstance(cell := own[0].cell(cells), str) and len(cell) > 17:
+            return tuple(found) if len(found := ids_of(cell)) > 1 else ()
+        return ()
+
+    def value(
+        self,
+        field: str,
+        parse: Callable[[object], T],
+        number: int,
+        cells: Cells,
+        *,
+        only_first: bool = False,
+    ) -> T | None:
+        """A field, from the best of its columns that has anything in this row."""
+        for column in self._columns.get(field, ()):
+            if (parsed := self.cell(column, parse, number, cells)) or only_first:
+                return parsed
+        return None
+
+    def cell(self, column: Column, parse: Callable[[object], T], number: int, cells: Cells) -> T:
+        try:
+            return parse(column.cell(cells))
+        except CellError as error:
+            place = f"{self.table.place(number)}, column {quoted(column.name)}"
+            raise InputError(f"{place}: {error}.") from error
+
+    def _versions(self, field: str, number: int, cells: Cells) -> list[Version]:
+        found = []
+        for column, english, stands_in in self._prose[field]:
+            for version in self.cell(column, versions_of, number, cells):
+                said = english if version.english is None else version.english
+                is_list = field == "title" and self._titles_are_lists
+                texts = version.text.split(" | ") if is_list else [version.text]
+                found += [Version(text, said, stands_in) for text in texts]
+        return found
+
+    def _all_codes(self, number: int, cells: Cells) -> tuple[str, ...]:
+        for column in self._columns.get("codes", ()):
+            if codes := self.cell(column, self._codes[column], number, cells):
+                for further in self._columns.get("further codes", ()):
+                    if ("cpc" in further.name.lower()) == ("cpc" in column.name.lower()):
+                        codes += self.cell(further, self._codes[further], number, cells)
+                        codes = tuple(dict.fromkeys(codes))
+                return codes
+        return ()
+
+    def _cut(self, column: Column) -> Cut:
+        digits = [
+            each
+            for cells in self.table.sample
+            for each in self.cell(column, digits_without_slash, self.table.header_number, cells)
+        ]
+        cut = cut_of(digits)
+        unclear = next((each for each in digits if len(each) > 2 and each[0] != "0"), None)
+        if cut is Cut.UNKNOWN and unclear and column == self.table.columns.get("codes", [None])[0]:
+            doubt = (
+                f"{self.table.source}: the codes under {quoted(column.name)} have no slash, and "
+                f"{quoted(unclear)} could be cut in several places, so only subclasses were kept. "
+                "For groups, export the codes with their slashes."
+            )
+            self.table.doubts += [doubt] * (doubt not in self.table.doubts)
+        return cut
+
+
+def _is_english(header: str) -> bool | None:
+    words = header_words(header)
+    return True if ENGLISH.search(words) else False if OTHER_LANGUAGE.search(words) else None
