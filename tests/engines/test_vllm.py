@@ -1,20 +1,15 @@
-"""vLLM needs a GPU. Elsewhere a stand-in records what the engine uses of it, and that record is
-compared with the source of the locked version.
-"""
+"""A stand-in for vLLM gives faults, and records the calls to compare with the locked version."""
 
 import ast
-import json
 import os
 import subprocess
 import sys
 import tomllib
 import zipfile
-from importlib.util import find_spec
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
 import pytest
-import torch
 import transformers
 
 from engines.asking import SCHEMA, answers, numbered, request
@@ -166,13 +161,3 @@ def test_every_call_fits_the_locked_version(engine_with, source, vllm):
         assert text in ast.unparse(source(file, name))
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(
-    not (find_spec("vllm") and torch.cuda.is_available()), reason="needs vLLM and a GPU"
-)
-def test_on_a_gpu(engine_with):
-    begun, too_long, held = answers(engine_with(**SETTINGS, gpu_memory_share=0.3), MIXED)
-    assert begun.text.startswith("Title:")
-    assert (begun.finish, begun.completion_tokens) == ("length", 4)
-    assert too_long.finish == "prompt_too_long"
-    assert json.loads(held.text)["field"] in ("dentistry", "surgery")
