@@ -49,7 +49,7 @@ executor:
   kind: serial  # or processes; or ray, which needs patsynth[ray]
   workers: null  # null is as many as fit
   cpus_per_cell: 1
-  gpus_per_cell: 0
+  gpus_per_cell: null  # null is one for each fine-tuning; 0.5 puts two on a GPU, and 0 none
   address: null  # a Ray cluster's host:port; null starts one on this machine
 
 # Files in data/input, or Hugging Face datasets by name. With no documents, the demo corpus is used.

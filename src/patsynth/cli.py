@@ -5,6 +5,7 @@ import errno
 import click
 
 from patsynth.commands.add import add
+from patsynth.commands.doctor import doctor
 from patsynth.commands.draft import draft
 from patsynth.commands.init import init
 from patsynth.commands.memo import memo
@@ -37,7 +38,7 @@ SORTING = [init, run, predict, add, search, read, preview]
 SHARING = [release, releases, promote, pull]
 
 
-@click.group(cls=Commands, commands=[*SORTING, *SHARING, draft, memo, upgrade, stage])
+@click.group(cls=Commands, commands=[*SORTING, *SHARING, draft, memo, doctor, upgrade, stage])
 @click.version_option(package_name="patsynth")
 def main() -> None:
     """Train a patent classifier from few labels, and learn whether synthetic patents help it."""

@@ -159,5 +159,3 @@ def test_every_call_fits_the_locked_version(engine_with, source, vllm):
         ("VLLM_LOGGING_STREAM", "envs.py", ""),
     ]:
         assert text in ast.unparse(source(file, name))
-
-

@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
@@ -11,7 +12,12 @@ from engines.asking import numbered, texts
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError, SettingsError
 from patsynth_core.executor import open_executor
-from patsynth_core.executor.ray_cluster import LOOPBACK_ONLY, PRIVATE, without_api_server
+from patsynth_core.executor.ray_cluster import (
+    LOOPBACK_ONLY,
+    PRIVATE,
+    RayCluster,
+    without_api_server,
+)
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Work
 from patsynth_core.memo import Memo
@@ -88,7 +94,7 @@ def test_shards_give_the_replies_of_one_engine_and_stop_at_a_cap(tmp_path, addre
 def test_a_cell_that_fits_no_node_is_refused(address):
     settings = ExecutorSettings(kind="ray", address=address, gpus_per_cell=64)
     with pytest.raises(SettingsError, match="gpus_per_cell"):
-        list(open_executor(settings).run([Work("absolute", abs, -1)]))
+        list(open_executor(settings, 1).run([Work("absolute", abs, -1)]))
 
 
 def test_without_an_address_a_private_cluster_starts():
@@ -96,3 +102,17 @@ def test_without_an_address_a_private_cluster_starts():
         assert [result for _, result in executor.run([Work("absolute", abs, -1)])] == [1]
         assert processes("raylet")
         assert not processes("dashboard/dashboard.py")
+
+
+def test_a_worker_gets_a_gpu_of_its_own_and_no_core_gets_one_more(monkeypatch):
+    for name, value in (PRIVATE | LOOPBACK_ONLY).items():
+        monkeypatch.setenv(name, value)
+    import ray
+
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(ray, "init", partial(ray.init, num_cpus=3, num_gpus=2))
+    cluster = RayCluster(ExecutorSettings(kind="ray"), 1)
+    with closing(cluster):
+        workers = [cluster.start_worker() for _ in range(cluster.open())]
+        seen = [each.submit(os.getenv, "CUDA_VISIBLE_DEVICES").result() for each in workers]
+    assert sorted(seen) == ["0", "1"]

@@ -6,11 +6,10 @@ import pytest
 import torch
 from pydantic import TypeAdapter, ValidationError
 from torch.nn.functional import binary_cross_entropy_with_logits
-from transformers import AutoModel, AutoTokenizer, BertConfig, ModernBertConfig
+from transformers import AutoModel, BertConfig, ModernBertConfig
 
 import toy
 from patsynth_core.errors import InputError, SettingsError, TrainingError
-from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_train.classifiers import encoder
 from patsynth_train.classifiers.neural import runtime
 from patsynth_train.classifiers.neural.loop import Objective, fine_tune
@@ -24,19 +23,10 @@ from patsynth_train.settings import (
     KernelRidgeSettings,
 )
 from patsynth_train.training_set import TrainingSet
+from train.tiny_encoder import untrained
 
 EXAMPLES = TrainingSet.of(toy.patents(12), toy.TAXONOMY)
 NEW = toy.patents(9, seed=5)
-TINY = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1}
-
-
-def untrained(folder, kind):
-    tokenizer = AutoTokenizer.from_pretrained(DEFAULT_EMBEDDER)
-    torch.manual_seed(0)
-    config = kind(vocab_size=len(tokenizer), num_attention_heads=2, pad_token_id=0, **TINY)
-    AutoModel.from_config(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)
 
 
 @pytest.fixture(scope="module")
@@ -185,6 +175,15 @@ def test_stopping_scores_a_capped_sample_by_rank():
 def test_a_nan_names_its_step_and_the_remedy(learner):
     with pytest.raises(TrainingError, match=r"step 2: the loss is NaN.*precision.*attention"):
         learner(learning_rate=1e30).fit(EXAMPLES, 0, None, None)
+
+
+def test_a_nan_in_the_last_update_gives_no_model(learner, monkeypatch):
+    def spoil(optimizer):
+        optimizer.param_groups[0]["params"][0].data[-1] = float("nan")
+
+    monkeypatch.setattr(torch.optim.AdamW, "step", spoil)
+    with pytest.raises(TrainingError, match="step 1: the largest weight is NaN"):
+        learner(epochs=1).fit(EXAMPLES, 0, None, None)
 
 
 @pytest.mark.parametrize("native", [False, True])

@@ -20,5 +20,9 @@ def migrate_params(content: Any) -> Any:
         for classifier in content["classifiers"].values():
             if classifier.get("synthetic_weights") == FORMAT_1_WEIGHTS:
                 classifier["synthetic_weights"].append(1.0)
+    with suppress(AttributeError):
+        # 0 was the default, under which every worker used the first GPU.
+        if content["executor"].get("gpus_per_cell") == 0:
+            content["executor"]["gpus_per_cell"] = None
     content["format"] = PARAMS_FORMAT
     return content

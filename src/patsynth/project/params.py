@@ -42,7 +42,7 @@ class Params(ExperimentSettings):
             entry
             for name, entry in self.generators.items()
             if isinstance(entry, EngineSettings)
-            and (name in self.grid.generators or entry.url != EXAMPLE_URL)
+            and (name in self.models or entry.url != EXAMPLE_URL)
         ]
         if len({urlsplit(each.url).netloc for each in servers if each.url}) > 1:
             for each in (self.pap2pat.writer, *self.generators.values()):

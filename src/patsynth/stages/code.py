@@ -1,5 +1,6 @@
 """The first stage: refuse bad settings early, and make the installed code a dependency."""
 
+from contextlib import closing
 from pathlib import Path
 
 from patsynth import project
@@ -9,9 +10,34 @@ from patsynth.project.params import Params
 from patsynth_core.errors import SettingsError
 from patsynth_core.executor.ray_cluster import require_ray
 from patsynth_core.files import write_json, write_text
+from patsynth_core.memo import Memo
 from patsynth_core.progress import note
+from patsynth_experiment.needs import Need, needs
 from patsynth_gen.engines.backend import check_engine
 from patsynth_gen.settings import GeneratorSettings
+
+
+def _check_needs(params: Params) -> None:
+    """Name all that is missing. What may be in the memo needs no model, so it gets a warning."""
+    warnings: dict[str, list[str]] = {}
+    faults: dict[str, list[str]] = {}
+    for need in needs(params):
+        if fault := need.fault():
+            found = warnings if _may_be_done(need) else faults
+            found.setdefault(fault, []).append(f"{need.section}.{need.name}")
+    for fault, places in warnings.items():
+        note(f"Warning: {', '.join(places)}: {fault}")
+    if faults:
+        lines = (f"\n  {', '.join(places)}: {fault}" for fault, places in faults.items())
+        raise SettingsError(f"This machine lacks what the run needs:{''.join(lines)}")
+
+
+def _may_be_done(need: Need) -> bool:
+    if need.section == "generators":
+        with closing(Memo(project.memo_path())) as memo:
+            return project.corpus_path(need.name).exists() or "completion" in memo.sizes()
+    folders = {"classifiers": project.CELLS, "embedders": project.EMBEDDERS}
+    return (folders.get(need.section, project.STUDIES) / need.name).exists()
 
 
 def run(params: Params) -> None:
@@ -27,6 +53,7 @@ def run(params: Params) -> None:
     check_tuned_embedders(params)
     if params.executor.kind == "ray":
         require_ray()
+    _check_needs(params)
     if params.studies:
         from patsynth_experiment.studies.overview import overview
 

@@ -14,4 +14,4 @@ def run(params: Params, classifier: str) -> None:
         for each in grid_runs(params, classifier, ratio)
         if not any(experiment.is_empty(source, each) for source in each.sources)
     ]
-    save_results(classifier, train(experiment, runs, f"Training {classifier}"))
+    save_results(classifier, train(experiment, runs, f"Training {classifier}", may_ship=True))

@@ -1,5 +1,6 @@
 """What this machine computes fastest with."""
 
+import os
 from typing import TYPE_CHECKING
 
 from patsynth_core.errors import SettingsError
@@ -16,6 +17,17 @@ def choose_device(name: str = "auto") -> "torch.device":
     if (device.index or 0) >= counts[device.type]:
         raise SettingsError(f"PyTorch finds no device {name} here: set `device: auto`.")
     return device
+
+
+def visible_gpus() -> list[str]:
+    """This process's GPUs, as CUDA_VISIBLE_DEVICES names them. Apple's counts as one."""
+    import torch
+
+    count = torch.cuda.device_count() or torch.mps.device_count()
+    named = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return (
+        [each.strip() for each in named.split(",")][:count] if named else [*map(str, range(count))]
+    )
 
 
 def has_bfloat16(device_type: str) -> bool:

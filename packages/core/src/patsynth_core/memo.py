@@ -153,6 +153,9 @@ class Memo:
     def put(self, kind: str, entries: Iterable[tuple[str, bytes]]) -> None:
         self._write(INSERT, ((kind, key, value) for key, value in entries))
 
+    def delete(self, kind: str, keys: Iterable[str]) -> None:
+        self._write("DELETE FROM entries WHERE kind = ? AND key = ?", ((kind, key) for key in keys))
+
     def rename(self, kind: str, key: str, new_key: str) -> None:
         """Move a sound entry to another key."""
         self._write(

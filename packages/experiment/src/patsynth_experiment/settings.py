@@ -73,6 +73,15 @@ class ExperimentSettings(Section):
         return next(((name, e) for name, e in entries if isinstance(e, GeneratorSettings)), None)
 
     @property
+    def models(self) -> dict[str, GeneratorSettings]:
+        """The language models that this run uses, by their names under `generators`."""
+        judges = self.study_settings.judge.judges if "judge" in self.studies else None
+        asked = [self.llm.generator] if self.llm.uses and self.llm.generator else []
+        names = (*self.grid.generators, *asked, *(judges or ()))
+        entries = ((name, self.generators[name]) for name in names)
+        return {name: each for name, each in entries if isinstance(each, GeneratorSettings)}
+
+    @property
     def usual_embedder(self) -> str:
         return self.classifiers[self.grid.classifiers[0]].embedder
 

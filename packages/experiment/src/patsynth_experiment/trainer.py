@@ -159,22 +159,39 @@ class Trainer:
 
     def run(self, blocks: Sequence[Block], seed: int) -> Result:
         """The best weights and variant of each round, with their predictions."""
+        return self.run_keeping_fit(blocks, seed)[0]
+
+    def run_keeping_fit(self, blocks: Sequence[Block], seed: int) -> tuple[Result, Classifier]:
+        """Also the last fit with the weights that the last round chose, in all its variants."""
         best: list[Result] = []
         for weights in product(*(block.weights for block in blocks)):
-            by_round, _ = self._outputs(blocks, weights, seed, self.split.rounds, None)
+            by_round, fitted = self._outputs(blocks, weights, seed, self.split.rounds, None)
             candidates = [
                 Result([self._tuned(*each, weights, variant) for each in by_round])
                 for variant in range(len(by_round[0][1]))
             ]
             best = [select([*best, *candidates])]
-        return best[0]
+            if tuple(best[0].rounds[-1].weights[0]) == weights:
+                kept = fitted
+        return best[0], kept
 
     def model(
-        self, blocks: Sequence[Block], seed: int, weights: Sequence[float], variant: int
+        self,
+        blocks: Sequence[Block],
+        seed: int,
+        weights: Sequence[float],
+        variant: int,
+        measured: Classifier | None = None,
     ) -> Model:
-        """The last round's classifier, with thresholds from patents that their fits did not see."""
+        """The last round's classifier, with thresholds from patents that their fits did not see.
+
+        `measured` is that classifier, where it was kept.
+        """
         last = replace(self.split.rounds[-1], test=None)
-        [(_, outputs, _)], classifier = self._outputs(blocks, weights, seed, [last], variant)
+        if measured:
+            outputs, classifier = measured.outputs(self.split.validated(last)), measured
+        else:
+            [(_, outputs, _)], classifier = self._outputs(blocks, weights, seed, [last], variant)
         if last.tuning[-1][0] != last.held_out:
             classifier = self.fit(blocks, weights, seed, last.held_out, variant)
         decision = Decision.tuned(outputs[0], self._truth[last.tuning], self.metric)

@@ -3,31 +3,43 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embedder
 from patsynth_core.executor import Arrays, finished_cell, map_cells
 from patsynth_core.executor.work import Work
+from patsynth_core.progress import note
 from patsynth_experiment.arms import uses_llm
 from patsynth_experiment.experiment import Experiment
+from patsynth_experiment.measured_fits import FitKeeper, as_arrays, measured_fit, ships_unchanged
 from patsynth_experiment.runs import Source, TrainingRun
 from patsynth_experiment.selection import Result, select_arms, select_shipped
 from patsynth_experiment.trainer import Block, Trainer
+from patsynth_train.classifiers import FineTuned
 from patsynth_train.model import Model
 
 
 @dataclass(frozen=True)
 class _Cell:
     trainer: Trainer
+    keeps_fit: bool
 
     def __call__(self, argument: tuple[list[Block], int]) -> Arrays:
-        return self.trainer.run(*argument).arrays()
+        result, fit = self.trainer.run_keeping_fit(*argument)
+        if not self.keeps_fit:
+            return result.arrays()
+        chosen = cast(FineTuned, fit).only(int(result.rounds[-1].variant[0]))
+        return {**result.arrays(), **as_arrays(chosen)}
 
 
-def train(experiment: Experiment, runs: Sequence[TrainingRun], title: str) -> Iterator[Result]:
+def train(
+    experiment: Experiment, runs: Sequence[TrainingRun], title: str, *, may_ship: bool = False
+) -> Iterator[Result]:
     """Each run's result over the seeds. They are read from the memo as they are asked for."""
     keys: defaultdict[TrainingRun, list[str]] = defaultdict(list)
     params, memo = experiment.params, experiment.memo
+    candidates: dict[TrainingRun, list[str]] = {}
 
     def cells() -> Iterator[tuple[str, Work]]:
         # Runs that differ only in what they add share a trainer, and so its features.
@@ -37,8 +49,12 @@ def train(experiment: Experiment, runs: Sequence[TrainingRun], title: str) -> It
                 run.classifier, run.ratio, run.view, _describes(run), *run.changes.items()
             ].append(run)
         for group in groups.values():
-            cell = _Cell(_trainer(experiment, group))
+            trainer, ratio = _trainer(experiment, group), group[0].ratio
+            is_candidate = may_ship and ratio == params.grid.ratios[0]
+            cell = _Cell(trainer, is_candidate and ships_unchanged(trainer, ratio))
             for run in group:
+                if cell.keeps_fit:
+                    candidates[run] = keys[run]
                 sources = _sources(experiment, run)
                 for seed in params.grid.seeds:
                     blocks = cell.trainer.blocks(sources, seed)
@@ -49,7 +65,18 @@ def train(experiment: Experiment, runs: Sequence[TrainingRun], title: str) -> It
                     )
 
     total = len(runs) * len(params.grid.seeds)
-    map_cells(cells(), total=total, executor=params.executor, memo=memo, title=title)
+    devices = {getattr(params.classifiers[run.classifier], "device", "cpu") for run in runs}
+    executor, gpus = params.executor.on_device(max(devices - {"cpu"}, default="cpu"))
+    keep = FitKeeper(candidates, len(params.grid.seeds), memo).take
+    map_cells(
+        cells(),
+        total=total,
+        executor=executor,
+        memo=memo,
+        title=title,
+        gpus=gpus,
+        before_storing=keep,
+    )
     return (Result.of(run, [finished_cell(key, memo) for key in keys[run]]) for run in runs)
 
 
@@ -85,16 +112,18 @@ def _trainer(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
 def shipped_model(
     experiment: Experiment, labelled: Sequence[Document]
 ) -> tuple[Model, TrainingRun, dict[str, object]]:
-    """The run that validation chose, fitted again, and a record of how it was made.
+    """The run that validation chose, and a record of how it was made.
 
     It learns from all of `labelled`, also those that were cut off to validate and test. Only an
-    imbalance ratio keeps its smaller training set.
+    imbalance ratio keeps its smaller training set. Where that adds no patent, a fine-tuned
+    classifier is the very fit that was measured.
     """
     prepared, grid = experiment.prepared, experiment.params.grid
     arms = select_arms(experiment.grid_results(grid.ratios[0]))
     chosen = select_shipped(arms, prepared.split, prepared.taxonomy, grid.metric).rounds[-1]
     run, best = chosen.run, int(chosen.validation_f1.argmax())
     trainer, seed = _trainer(experiment, [run]), grid.seeds[best]
+    was_kept = ships_unchanged(trainer, run.ratio)
     if run.ratio == "original":
         # A tuned embedder has seen the training labels, so only other patents may set thresholds.
         is_tuned = experiment.store.is_tuned(trainer.settings.embedder)
@@ -102,6 +131,9 @@ def shipped_model(
         trainer = replace(trainer, split=split, real=split.trainable)
     blocks = trainer.blocks(_sources(experiment, run), seed)
     weights, variant = chosen.weights[best].tolist(), int(chosen.variant[best])
+    measured = measured_fit(trainer, trainer.key(blocks, seed), experiment.memo)
+    if was_kept and not measured:
+        note("The memo no longer has the fit that was measured, so it is trained again.")
     about = {
         **run.place,
         "arm": run.name,
@@ -114,4 +146,4 @@ def shipped_model(
         "chosen": trainer.learner.variants[variant],
         f"validation_{grid.metric}": float(chosen.validation_f1[best]),
     }
-    return trainer.model(blocks, seed, weights, variant), run, about
+    return trainer.model(blocks, seed, weights, variant, measured), run, about

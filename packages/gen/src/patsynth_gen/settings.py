@@ -105,6 +105,7 @@ class BackTranslationSettings(Section):
     `{target}` in it."""
 
     model: str = "facebook/nllb-200-distilled-600M"
+    revision: str | None = None
     language: str = "eng_Latn"
     pivot: str = "deu_Latn"
     prompt: str | None = None

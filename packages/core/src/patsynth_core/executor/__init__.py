@@ -1,6 +1,6 @@
 """Running the cells of a stage, each at most once: here, in processes or on Ray."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from typing import Any, Protocol
 
@@ -33,16 +33,16 @@ class Serial:
         pass
 
 
-def open_executor(settings: ExecutorSettings) -> Executor:
-    """No worker starts until there is work."""
+def open_executor(settings: ExecutorSettings, gpus: int = 0) -> Executor:
+    """`gpus` is how many a work uses where there are any. No worker starts until there is work."""
     if settings.kind == "processes":
         from patsynth_core.executor.processes import Processes
 
-        return Pool(Processes(settings))
+        return Pool(Processes(settings, gpus))
     if settings.kind == "ray":
         from patsynth_core.executor.ray_cluster import RayCluster
 
-        return Pool(RayCluster(settings))
+        return Pool(RayCluster(settings, gpus))
     return Serial()
 
 
@@ -53,6 +53,8 @@ def map_cells(
     executor: ExecutorSettings,
     memo: Memo,
     title: str,
+    gpus: int = 0,
+    before_storing: Callable[[str, Arrays], Arrays] = lambda key, arrays: arrays,
 ) -> None:
     """Put each cell's arrays in the memo under its key, which must cover all that they depend on.
 
@@ -62,7 +64,7 @@ def map_cells(
     seen: set[str] = set()
     failures: list[str] = []
 
-    with progress(title, total) as advance, closing(open_executor(executor)) as running:
+    with progress(title, total) as advance, closing(open_executor(executor, gpus)) as running:
 
         def missing() -> Iterator[Work]:
             for key, work in cells:
@@ -79,7 +81,8 @@ def map_cells(
             if isinstance(result, Failure):
                 failures.append(f"The cell `{work.name}` failed. {result.reason}")
             else:
-                memo.put_arrays("cell", key_of.pop(work), result)
+                key = key_of.pop(work)
+                memo.put_arrays("cell", key, before_storing(key, result))
                 advance(1)
     if failures:
         raise TrainingError("\n".join([*failures, "Finished cells are kept for the next run."]))

@@ -29,16 +29,19 @@ def without_api_server() -> AbstractContextManager[object]:
 
 
 class _Caller:
+    def __init__(self, hide_gpus: bool) -> None:
+        if hide_gpus:  # Ray shows every GPU to a worker that was given none.
+            os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
 
 
 class Actor:
-    def __init__(self, settings: ExecutorSettings) -> None:
+    def __init__(self, cpus: int, gpus: float, hide_gpus: bool) -> None:
         import ray
 
-        needs = {"num_cpus": settings.cpus_per_cell, "num_gpus": settings.gpus_per_cell}
-        self._handle = ray.remote(_Caller).options(**needs).remote()
+        self._handle = ray.remote(_Caller).options(num_cpus=cpus, num_gpus=gpus).remote(hide_gpus)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         future: Future[Any] = self._handle.call.remote(function, *arguments).future()
@@ -51,8 +54,9 @@ class Actor:
 
 
 class RayCluster:
-    def __init__(self, settings: ExecutorSettings) -> None:
+    def __init__(self, settings: ExecutorSettings, gpus: int) -> None:
         self._settings, self.threads = settings, settings.cpus_per_cell
+        self._wanted, self._gpus = gpus, 0.0
 
     def open(self) -> int:
         address = self._settings.address
@@ -70,21 +74,22 @@ class RayCluster:
                 "executor.address in params.yaml."
             ) from error
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        self._gpus = self._settings.gpus_for(self._wanted, any("GPU" in node for node in nodes))
         # A cluster that scales itself may have no such node yet, so `workers` goes unchecked.
         if room := self._settings.workers or sum(map(self._cells_on, nodes)):
             return room
         self.close()
         raise SettingsError(
-            f"No Ray node has {self.threads} CPUs and {self._settings.gpus_per_cell:g} GPUs: lower "
+            f"No Ray node has {self.threads} CPUs and {self._gpus:g} GPUs: lower "
             "executor.cpus_per_cell or executor.gpus_per_cell in params.yaml."
         )
 
     def _cells_on(self, node: dict[str, float]) -> int:
-        needs = {"CPU": self.threads, "GPU": self._settings.gpus_per_cell}
+        needs = {"CPU": self.threads, "GPU": self._gpus}
         return int(min(node.get(kind, 0) / amount for kind, amount in needs.items() if amount))
 
     def start_worker(self) -> Actor:
-        return Actor(self._settings)
+        return Actor(self.threads, self._gpus, hide_gpus=bool(self._wanted) and not self._gpus)
 
     def close(self) -> None:
         import ray

@@ -20,7 +20,8 @@ class Translator:
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
         self._settings = settings
-        with loading(settings.model, remedy="Check augmenters.back_translation.model.") as source:
+        remedy = "Check augmenters.back_translation.model."
+        with loading(settings.model, settings.revision, remedy=remedy) as source:
             self._tokenizer = AutoTokenizer.from_pretrained(settings.model, **source)
             model = AutoModelForSeq2SeqLM.from_pretrained(
                 settings.model, use_safetensors=True, **source
@@ -64,7 +65,8 @@ class Translator:
 
 def reword(texts: Sequence[str], settings: BackTranslationSettings, memo: Memo) -> list[list[str]]:
     split = [[each for each in SENTENCE_END.split(text) if each] for text in texts]
-    keys = {each: content_key(settings.model_dump(), each) for text in split for each in text}
+    translator_key = settings.model_dump(exclude=None if settings.revision else {"revision"})
+    keys = {each: content_key(translator_key, each) for text in split for each in text}
     missing = sorted(
         (each for each in keys if memo.get("translation", keys[each]) is None), key=len
     )

@@ -14,14 +14,19 @@ from patsynth_gen.settings import EdaSettings
 Synonyms = Mapping[str, Sequence[str]]
 
 
-def read_synonyms(folder: Path) -> Synonyms:
-    """From WordNet's data files, where a line lists the words of one sense after their count."""
+def wordnet_files(folder: Path) -> list[Path]:
     files = [folder / f"data.{kind}" for kind in ("noun", "verb", "adj", "adv")]
     if not all(file.is_file() for file in files):
         raise SettingsError(
             f"The control `eda` needs WordNet's data.noun and its fellows in {folder}. Install "
             "them (Debian and Ubuntu: wordnet-base), or set augmenters.eda.wordnet in params.yaml."
         )
+    return files
+
+
+def read_synonyms(folder: Path) -> Synonyms:
+    """From WordNet's data files, where a line lists the words of one sense after their count."""
+    files = wordnet_files(folder)
     found: defaultdict[str, set[str]] = defaultdict(set)
     for line in (line for file in files for line in file.read_text("utf-8").splitlines()):
         if line[:1].isdigit():

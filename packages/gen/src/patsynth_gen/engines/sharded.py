@@ -37,7 +37,13 @@ class ShardWriter:
 class ShardedBackend:
     def __init__(self, settings: EngineSettings, executor: ExecutorSettings) -> None:
         self._writer, self._size = ShardWriter(settings), executor.requests_per_shard
-        self._executor, self._numbers = open_executor(executor), count(1)
+        executor, gpus = executor.on_device(settings.device)
+        if settings.engine == "vllm":
+            # vLLM takes nearly all the memory of its GPUs, so it cannot share one.
+            gpus = settings.tensor_parallel
+            share = executor.gpus_per_cell and gpus
+            executor = executor.model_copy(update={"gpus_per_cell": share})
+        self._executor, self._numbers = open_executor(executor, gpus), count(1)
 
     def run(self, job: Job) -> Steps:
         waiting = deque(range(len(job.requests)))

@@ -17,6 +17,10 @@ from patsynth_gen.engines.chat import encode_prompts, reply_text
 # Enough to keep vLLM's scheduler busy, without handing over a whole corpus before the first step.
 QUEUED_REQUESTS = 2048
 LONGEST_CONTEXT_THAT_FITS = -1
+INSTALL_VLLM = (
+    "On Linux with a GPU, install patsynth with its `vllm` extra; elsewhere set"
+    " `engine: transformers` or `engine: server`."
+)
 
 
 class VllmBackend:
@@ -114,19 +118,21 @@ class VllmBackend:
         )
 
 
-def _import_vllm() -> Any:
+def quieten_vllm() -> None:
+    """Switch off usage statistics, and keep its log out of standard output. It reads these once."""
     os.environ["VLLM_NO_USAGE_STATS"] = "1"
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     os.environ.setdefault("VLLM_LOGGING_STREAM", "ext://sys.stderr")
+
+
+def _import_vllm() -> Any:
+    quieten_vllm()
     try:
         for module in ("vllm.exceptions", "vllm.inputs", "vllm.sampling_params"):
             import_module(module)
         return import_module("vllm")
     except ImportError as error:
-        raise GenerationError(
-            f"vLLM cannot be imported ({error}). On Linux with a GPU, install patsynth with its"
-            " `vllm` extra; elsewhere set `engine: transformers` or `engine: server`."
-        ) from error
+        raise GenerationError(f"vLLM cannot be imported ({error}). {INSTALL_VLLM}") from error
 
 
 def _engine_arguments(settings: EngineSettings) -> dict[str, Any]:

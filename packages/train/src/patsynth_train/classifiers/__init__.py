@@ -45,6 +45,12 @@ class Classifier(Protocol):
         ...
 
 
+class FineTuned(Classifier, Protocol):
+    """What a kind that takes steps fits."""
+
+    def only(self, variant: int) -> Classifier: ...
+
+
 class Learner(Protocol):
     """`variants` are the settings that validation data chooses among."""
 

@@ -1,7 +1,7 @@
 """A fine-tuned encoder classifier."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +61,9 @@ class Encoder:
             with network.at_work():
                 by_variant.append(self.reader.logits(network, documents, self.quiet))
         return np.stack(by_variant)
+
+    def only(self, variant: int) -> "Encoder":
+        return replace(self, networks=[self.networks[variant]])
 
     def save(self, folder: Path) -> None:
         [network] = self.networks

@@ -55,6 +55,9 @@ class Instructed:
                 advance(1)
         return np.asarray(logit(named.clip(LEAST_CHANCE, 1 - LEAST_CHANCE)), np.float32)[None]
 
+    def only(self, variant: int) -> "Instructed":
+        return self
+
     def save(self, folder: Path) -> None:
         description = {
             "fields": asdict(self.dialogue.fields),

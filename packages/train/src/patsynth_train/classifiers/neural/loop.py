@@ -123,6 +123,10 @@ def _train(
                 schedule.step()
                 advance(1)
             network.eval()
+            # The loss before a step says nothing of the weights that the step leaves.
+            with torch.no_grad():
+                largest = torch.stack([each.abs().max().float() for each in parameters]).max()
+                _require_finite("largest weight", largest.item(), step, settings)
             if score and settings.patience:
                 best.consider(epoch, _require_finite("validation score", score(), step, settings))
                 if epoch - best.epoch >= settings.patience:

@@ -68,7 +68,7 @@ class Runtime:
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
-        """Seed torch and ask for repeatable kernels, since the shipped model is fitted anew."""
+        """Seed torch and ask for repeatable kernels, where the device has them."""
         was_strict = torch.are_deterministic_algorithms_enabled()
         torch.manual_seed(seed)
         if self.device.type == "cuda" and not was_strict:

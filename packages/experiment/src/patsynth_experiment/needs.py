@@ -1,0 +1,109 @@
+"""What the grid and the studies need of this machine, checked before any work is paid for."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from patsynth_core.errors import PatsynthError, SettingsError
+from patsynth_core.hardware import choose_device, visible_gpus
+from patsynth_core.hub import check_available
+from patsynth_experiment.settings import ExperimentSettings
+from patsynth_gen.engines.server.access import api_key
+from patsynth_gen.engines.vllm_offline import INSTALL_VLLM
+from patsynth_gen.settings import GeneratorSettings
+from patsynth_retrieval.settings import BM25
+from patsynth_train.settings import FineTuningSettings, InstructionSettings
+
+
+@dataclass(frozen=True)
+class Need:
+    """`check` raises an error that has the remedy. `section` and `name` say whose need it is."""
+
+    section: str
+    name: str
+    check: Callable[[], object]
+
+    def fault(self) -> str | None:
+        try:
+            self.check()
+        except PatsynthError as error:
+            return str(error)
+        return None
+
+
+def needs(params: ExperimentSettings) -> Iterator[Need]:
+    """The nodes of a named Ray cluster have packages, GPUs and tokens of their own."""
+    is_here = params.executor.address is None
+    studied = {name: getattr(params.study_settings, name) for name in params.studies}
+    for name, settings in params.models.items():
+        yield from (Need("generators", name, each) for each in _of_generator(settings, is_here))
+    for name in params.grid.classifiers:
+        classifier = params.classifiers[name]
+        for check in _of_embedder(params, classifier.embedder):
+            yield Need("classifiers", name, check)
+        if isinstance(classifier, FineTuningSettings) and is_here:
+            yield from (Need("classifiers", name, each) for each in _of_fine_tuning(classifier))
+        for check in _of_augmenters(params, classifier.controls):
+            yield Need("classifiers", name, check)
+    for name in params.grid.tuned_embedders:
+        yield from (Need("embedders", name, each) for each in _of_embedder(params, name))
+    for name, study in studied.items():
+        for embedder in getattr(study, "embedders", None) or [getattr(study, "embedder", None)]:
+            yield from (Need("study_settings", name, c) for c in _of_embedder(params, embedder))
+        for check in _of_augmenters(params, getattr(study, "controls", ())):
+            yield Need("study_settings", name, check)
+
+
+Checks = Iterator[Callable[[], object]]
+
+
+def _of_generator(settings: GeneratorSettings, is_here: bool) -> Checks:
+    if settings.example_choice == "farthest" or "grounded" in settings.strategies:
+        yield partial(check_available, settings.embedder)
+    if settings.engine == "server":
+        yield partial(api_key, settings)
+    elif is_here:
+        yield partial(check_available, settings.model, settings.revision)
+        if settings.engine == "vllm":
+            yield partial(_check_vllm, settings.tensor_parallel)
+        elif settings.device != "auto":
+            yield partial(choose_device, settings.device)
+
+
+def _of_fine_tuning(settings: FineTuningSettings) -> Checks:
+    yield partial(check_available, settings.model, settings.revision)
+    if settings.device != "auto":
+        yield partial(choose_device, settings.device)
+    if isinstance(settings, InstructionSettings) and settings.quantization:
+        yield partial(_check_nf4, settings.device)
+
+
+def _of_embedder(params: ExperimentSettings, name: str | None) -> Checks:
+    """A later stage writes the folders of tuned ones."""
+    if name and name != BM25 and Path(name).parent.name != "embedders":
+        model = params.embedders[name].model if name in params.embedders else name
+        yield partial(check_available, model)
+
+
+def _of_augmenters(params: ExperimentSettings, controls: tuple[str, ...]) -> Checks:
+    if "eda" in controls:
+        from patsynth_gen.augmenters.eda import wordnet_files
+
+        yield partial(wordnet_files, Path(params.augmenters.eda.wordnet))
+    if "back_translation" in controls:
+        translation = params.augmenters.back_translation
+        yield partial(check_available, translation.model, translation.revision)
+
+
+def _check_vllm(tensor_parallel: int) -> None:
+    if not find_spec("vllm"):
+        raise SettingsError(f"vLLM is not installed. {INSTALL_VLLM}")
+    if tensor_parallel > 1 and tensor_parallel > (found := len(visible_gpus())):
+        raise SettingsError(f"This machine has {found} GPUs: lower `tensor_parallel`.")
+
+
+def _check_nf4(device: str) -> None:
+    if not find_spec("bitsandbytes") and choose_device(device).type == "cuda":
+        raise SettingsError("NF4 needs bitsandbytes: install patsynth[nf4].")

@@ -1,0 +1,36 @@
+"""The first stage names all that a run would lack."""
+
+import torch
+
+from patsynth_core.files import write_text
+from patsynth_experiment import needs
+from projects import patsynth, set_params
+
+SMALL_LLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def test_everything_missing_is_named_at_once(toy_project, tmp_path, monkeypatch):
+    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
+    monkeypatch.setattr(needs, "find_spec", lambda name: None)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    project = toy_project("--preset", "gpu", "--model", SMALL_LLM)
+    changes = {
+        "grid.generators": ["qwen3_4b", "server"],
+        "grid.classifiers": ["llama3_2_1b"],
+        "generators.server.api_key_env": "NOT_SET_HERE",
+        "classifiers.llama3_2_1b.model": "no/such/folder",
+        "classifiers.llama3_2_1b.controls": ["eda"],
+        "augmenters.eda.wordnet": str(tmp_path),
+    }
+    set_params(project, changes)
+    refused = patsynth(project, "stage", "code", check=False)
+    assert refused.exit_code == 1
+    for remedy in ("`vllm` extra", "NOT_SET_HERE", "no/such/folder", "patsynth[nf4]", "wordnet"):
+        assert remedy in refused.output
+
+
+def test_a_corpus_written_on_another_machine_needs_no_engine(toy_project, monkeypatch):
+    monkeypatch.setattr(needs, "find_spec", lambda name: None)
+    project = toy_project("--preset", "gpu", "--model", SMALL_LLM)
+    write_text(project / "data/corpora/qwen3_4b.jsonl", "")
+    assert "Warning: generators.qwen3_4b: vLLM" in patsynth(project, "stage", "code").output
