@@ -8,6 +8,8 @@ with transformers_serve() as url:
 """
 
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -21,7 +23,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-START_SECONDS = 180
+START_SECONDS = 600
 
 
 @dataclass
@@ -148,6 +150,13 @@ def llama_server(gguf, *options):
     return _serving(["llama-server", "--model", gguf, *options])
 
 
+def vllm_serve(model, *options):
+    """A context manager that yields the URL."""
+    program = ["env", "VLLM_NO_USAGE_STATS=1", Path(sys.executable).with_name("vllm"), "serve"]
+    memory = ["--dtype", "float32", "--gpu-memory-utilization", "0.3"]
+    return _serving([*program, model, *memory, *options])
+
+
 @contextmanager
 def _serving(command):
     with socket.socket() as probe:
@@ -155,7 +164,7 @@ def _serving(command):
         port = probe.getsockname()[1]
     address = ["--host", "127.0.0.1", "--port", str(port)]
     with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([*command, *address], stdout=log, stderr=log)
+        process = subprocess.Popen([*command, *address], stdout=log, stderr=log, process_group=0)
         try:
             deadline = time.monotonic() + START_SECONDS
             while not _is_healthy(port):
@@ -165,7 +174,8 @@ def _serving(command):
                 time.sleep(0.2)
             yield f"http://127.0.0.1:{port}/v1"
         finally:
-            process.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
 

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 import threading
 from contextlib import closing
 from functools import partial
@@ -22,10 +23,39 @@ from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Work
 from patsynth_core.memo import Memo
 from patsynth_gen.engines import open_engine
-from projects import run_with
+from projects import command, run_with
 
 pytestmark = pytest.mark.slow
 MODEL = EngineSettings(model="HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
+# Every Python process notes that it started, and is stopped before it reaches beyond loopback.
+WATCH = """
+import sys
+
+def say(line):
+    with open({log!r}, "a") as log:
+        print(line, file=log)
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        host = arguments[0] if event == "socket.getaddrinfo" else arguments[1]
+        host = host[0] if isinstance(host, tuple) else host
+        if host and not str(host).startswith(("127.", "::1", "localhost", "/")):
+            say(f"refused {{host}}")
+            raise OSError("Only loopback may be reached.")
+
+say(sys.orig_argv[:3])
+sys.addaudithook(watch)
+"""
+PRIVATE_CLUSTER = """
+import time
+from patsynth_core.executor import open_executor
+from patsynth_core.executor.settings import ExecutorSettings
+from patsynth_core.executor.work import Work
+
+executor = open_executor(ExecutorSettings(kind="ray", workers=1))
+assert [result for _, result in executor.run([Work("wait", time.sleep, 5)])] == [None]
+executor.close()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -97,11 +127,13 @@ def test_a_cell_that_fits_no_node_is_refused(address):
         list(open_executor(settings, 1).run([Work("absolute", abs, -1)]))
 
 
-def test_without_an_address_a_private_cluster_starts():
-    with closing(open_executor(ExecutorSettings(kind="ray", workers=1))) as executor:
-        assert [result for _, result in executor.run([Work("absolute", abs, -1)])] == [1]
-        assert processes("raylet")
-        assert not processes("dashboard/dashboard.py")
+def test_a_private_cluster_starts_and_contacts_no_other_host(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(WATCH.format(log=str(tmp_path / "log")))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    command(tmp_path, sys.executable, "-c", PRIVATE_CLUSTER)
+    lines = (tmp_path / "log").read_text().splitlines()
+    assert any("default_worker.py" in line for line in lines)
+    assert [line for line in lines if "dashboard.py" in line or line.startswith("refused")] == []
 
 
 def test_a_worker_gets_a_gpu_of_its_own_and_no_core_gets_one_more(monkeypatch):
