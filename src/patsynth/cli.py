@@ -6,7 +6,7 @@ import click
 
 from patsynth.commands.add import add
 from patsynth.commands.doctor import doctor
-from patsynth.commands.draft import draft
+from patsynth.commands.draft import draft, score
 from patsynth.commands.init import init
 from patsynth.commands.memo import memo
 from patsynth.commands.predict import predict
@@ -36,9 +36,10 @@ class Commands(click.Group):
 
 SORTING = [init, run, predict, add, search, read, preview]
 SHARING = [release, releases, promote, pull]
+DRAFTING = [draft, score]
 
 
-@click.group(cls=Commands, commands=[*SORTING, *SHARING, draft, memo, doctor, upgrade, stage])
+@click.group(cls=Commands, commands=[*SORTING, *SHARING, *DRAFTING, memo, doctor, upgrade, stage])
 @click.version_option(package_name="patsynth")
 def main() -> None:
     """Train a patent classifier from few labels, and learn whether synthetic patents help it."""

@@ -8,9 +8,8 @@ import pytest
 from draft import material
 from draft.material import OUTLINE, prose, words_asked
 from engines.servers import SMALL_MODEL, ScriptedServer, prompt_of
-from patsynth_draft.export import NOTICE
 from patsynth_draft.readers import read_outline
-from patsynth_draft.sections import Section, to_markdown
+from patsynth_draft.sections import NOTICE, Section, to_markdown
 from projects import patsynth
 
 FILES = ("paper.md", "--outline", "outline.md", "--out", "draft.md")

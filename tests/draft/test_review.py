@@ -7,7 +7,7 @@ from draft.material import OUTLINE, PAPER, SEAL
 from patsynth_draft import export
 from patsynth_draft.review.page import Review
 from patsynth_draft.review.support import Checker
-from patsynth_draft.sections import Paper, Section
+from patsynth_draft.sections import NOTICE, Paper, Section
 
 MARKUP = "<script>alert(1)</script> ![a](http://example.invalid/a.png) \\<b>"
 
@@ -40,7 +40,7 @@ def test_the_page_shows_passages_marks_and_missed_bullets():
     assert re.search(r'<mark class="unsupported">\s*Lasers engrave a barcode\.\s*</mark>', page)
     assert SEAL in page
     assert "give closing time (not found in the text)" in page
-    assert export.NOTICE in unescape(page)
+    assert NOTICE in unescape(page)
 
 
 def test_text_stays_text(tmp_path):

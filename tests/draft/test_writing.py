@@ -22,7 +22,6 @@ from patsynth_draft.settings import WriterSettings
 from patsynth_draft.text import equal_parts, pieces_within, sentences
 from patsynth_draft.writing.budgets import run_together
 from patsynth_draft.writing.chunks import plan_chunks, shortened_outline
-from patsynth_draft.writing.cleaning import prose_of, without_loops, without_repeats
 from patsynth_draft.writing.context import PaperContext
 from patsynth_draft.writing.copgen import fewest_words
 from patsynth_draft.writing.single_call import single_call
@@ -136,29 +135,6 @@ def test_filling_goes_on_past_a_passage_that_does_not_fit():
 def test_the_earlier_outline_loses_its_oldest_bullets_first():
     assert shortened_outline("# A\n- one\n# B\n- two", 14) == "# A\n# B\n- two"
     assert shortened_outline("# A\n- one\n# B\n- two", 4) == "# B"
-
-
-def test_a_reply_is_cleaned_to_prose():
-    text = (
-        "<think>Hm.</think>Sure, here it is:\n\n## Seal\nThe **ring** swells (Fig. 2).\n...\n"
-        "- describe ring\n- It is soft\n- It is red.\n\nThe spring then\ud800"
-    )
-    assert prose_of(Completion(text=text, finish="length"), ["describe ring"]) == [
-        ["The ring swells (Fig. 2)."],
-        ["It is soft.", "It is red."],
-    ]
-
-
-@given(st.integers(1, 80), st.integers(0, 3))
-def test_one_copy_of_a_loop_stays(period, extra):
-    cycle = [f"w{n}" for n in range(period)]
-    looped = ["start", *cycle * (2 + 50 // period + extra), "end"]
-    assert without_loops(looped) == ["start", *cycle, "end"]
-
-
-def test_repeats_go_across_chunks_but_variants_stay():
-    variant = SEAL.replace("12", "15")
-    assert without_repeats([[[SEAL]], [[SEAL.upper()], [variant]]]) == [[[SEAL]], [[variant]]]
 
 
 @given(st.lists(st.sampled_from(["Fig.", "2.", "a", "It", "ends.", "(so.)", "?!", '"Go."', "3.5"])))

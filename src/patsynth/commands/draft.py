@@ -1,6 +1,8 @@
-"""patsynth draft"""
+"""patsynth draft, check and score"""
 
+import json
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -46,3 +48,37 @@ def draft(
         click.echo(write_draft(paper, outline, out, words, settings))
     else:
         click.echo(write_proposal(paper, out, words, settings))
+
+
+@click.command()
+@click.argument("draft_file", metavar="DRAFT", type=FILE)
+@click.option("--patent", type=FILE, required=True, help="The true patent's description.")
+@click.option("--paper", type=FILE, required=True, help="The paper that the draft follows.")
+@click.option("--model", metavar="NAME", help="A Flan-T5 model. By default, google/flan-t5-large.")
+@click.option(
+    "--sentences",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="How many to sample from each text. By default, 20.",
+)
+@click.option(
+    "--windows",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=2,
+    help="How many passages each sentence is tried against. By default, 2.",
+)
+@click.option(
+    "--window-tokens",
+    metavar="N",
+    type=click.IntRange(min=128),
+    help="The size of a passage and its question. By default, 512.",
+)
+@click.option("--stylometrix", metavar="PYTHON", help="A Python that has StyloMetrix installed.")
+def score(draft_file: Path, patent: Path, paper: Path, **options: Any) -> None:
+    """Print the Pap2Pat benchmark's scores for DRAFT, as one JSON object."""
+    from patsynth.drafting.scoring import score_draft
+    from patsynth_draft.settings import ScoringSettings
+
+    settings = ScoringSettings(**{name: value for name, value in options.items() if value})
+    click.echo(json.dumps(score_draft(draft_file, patent, paper, settings)))

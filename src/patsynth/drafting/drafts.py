@@ -16,7 +16,7 @@ from patsynth_draft import export
 from patsynth_draft.outlining import CHARACTERS_PER_BULLET, PROPOSED, propose_outline
 from patsynth_draft.readers import read_outline, read_paper
 from patsynth_draft.review.page import Review
-from patsynth_draft.sections import Sections, count_words
+from patsynth_draft.sections import NOTICE, Sections, count_words
 from patsynth_draft.settings import (
     DEFAULT_WRITER,
     MAX_WORDS,
@@ -95,12 +95,12 @@ def write_draft(
     if not any(section.paragraphs for section in draft):
         raise GenerationError(f"{settings.model} wrote no usable text: choose another --model.")
     review, page = Review(paper, outline, draft), out.with_suffix(".review.html")
-    export.save(out, draft, export.NOTICE)
+    export.save(out, draft, NOTICE)
     write_text(page, review.page(settings.model))
     for caution in _cautions(outline, draft, wanted):
         note(f"Warning: {caution}")
     return (
-        f"Wrote {out}: {review.words:,} words. {export.NOTICE}\n"
+        f"Wrote {out}: {review.words:,} words. {NOTICE}\n"
         f"Review it in {page}: {review.unsupported:,} of {review.sentences:,} sentences and "
         f"{review.strange_numbers:,} numbers lack support in the paper."
     )

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+# The first line of every draft.
+NOTICE = "Machine-written draft. It needs a patent attorney's review."
+
 
 @dataclass(frozen=True, slots=True)
 class Section:

@@ -51,6 +51,7 @@ class ScoringSettings(Section):
     sentences: PositiveInt = 20
     windows: PositiveInt = 5
     window_tokens: Annotated[int, Field(ge=128)] = 512
+    stylometrix: str | None = None
     seed: NonNegativeInt = 0
 
 

@@ -15,6 +15,8 @@ ABBREVIATIONS = (
     *("u.s", "pat", "ser", "appl", "pub", "inc", "ltd", "co", "corp"),
 )
 WORD = re.compile(r"\w+")
+# The full stop before this ended an abbreviation, as in "5 min. at 40 °C".
+GOES_ON = re.compile(r"[a-z]+[ ,]|[%°]")
 
 stem = lru_cache(maxsize=500_000)(PorterStemmer().stem)
 
@@ -31,8 +33,10 @@ def sentences(paragraph: str) -> list[str]:
     found: list[str] = []
     last_end = -1
     for start, end in _splitter().span_tokenize(paragraph):
-        glued = found.pop() if start == last_end else ""
-        found.append(glued + paragraph[start:end])
+        if found and (start == last_end or GOES_ON.match(paragraph, start)):
+            found[-1] += paragraph[last_end:end]
+        else:
+            found.append(paragraph[start:end])
         last_end = end
     return found
 

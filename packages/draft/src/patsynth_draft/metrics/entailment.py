@@ -7,6 +7,7 @@ from typing import Any
 from patsynth_core.hardware import choose_device
 from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
+from patsynth_core.progress import Advance
 from patsynth_draft.search import Bm25
 from patsynth_draft.settings import ScoringSettings
 from patsynth_draft.text import sentences
@@ -38,7 +39,9 @@ class Entailment:
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
-    def chances(self, premise: str, statements: Sequence[str]) -> list[float]:
+    def chances(
+        self, premise: str, statements: Sequence[str], advance: Advance = lambda steps: None
+    ) -> list[float]:
         """For each statement, the greatest P(yes) among the windows that BM25 ranks best."""
         if not (tokens := self.tokens(premise)):
             return [0.0] * len(statements)
@@ -53,6 +56,7 @@ class Entailment:
             question = [*self.tokens(QUESTION.format(statement)), self._tokenizer.eos_token_id]
             best = index.ranking(statement)[: self._settings.windows]
             found.append(max(self._remembered([windows[place] + question for place in best])))
+            advance(1)
         return found
 
     def _remembered(self, prompts: Sequence[list[int]]) -> list[float]:
@@ -90,5 +94,5 @@ class Entailment:
         import transformers
 
         name = self._settings.model
-        with loading(name, remedy="Set `pap2pat.scoring.model` to a Flan-T5 model.") as source:
+        with loading(name, remedy="Choose a Flan-T5 model for scoring.") as source:
             return getattr(transformers, auto_class).from_pretrained(name, **source, **options)

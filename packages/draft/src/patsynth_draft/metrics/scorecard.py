@@ -1,6 +1,7 @@
 """Every measure of one system's drafts, as a row of the results table."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -10,7 +11,8 @@ from patsynth_draft.metrics.entailment import Entailment, is_statement, sample_s
 from patsynth_draft.metrics.grammar import grammar_profile
 from patsynth_draft.metrics.repetition import LOOPING, window_rates
 from patsynth_draft.metrics.rouge import rouge_l, rouge_n
-from patsynth_draft.metrics.style import Profile, ngram_profiles, similarity, style
+from patsynth_draft.metrics.style import ngram_profiles, similarity, style
+from patsynth_draft.metrics.stylometrix import stylometrix_profile
 from patsynth_draft.readers.dataset import Pair
 from patsynth_draft.sections import Sections, count_words, lineages, to_markdown
 from patsynth_draft.settings import ScoringSettings
@@ -54,7 +56,9 @@ class Scorer:
         self._references = [to_markdown(pair.patent) for pair in pairs]
         self._reference_tokens = sum(len(entailment.tokens(each)) for each in self._references)
         self._ngrams = ngram_profiles(self._references)
-        self._grammar = _grammar(pair.patent for pair in pairs)
+        paragraphs = _paragraphs(pair.patent for pair in pairs)
+        self._grammar, python = grammar_profile(paragraphs), settings.stylometrix
+        self._stylometrix = stylometrix_profile(python, paragraphs) if python else {}
 
     def row(self, system: str, drafts: Sequence[Sections]) -> dict[str, object]:
         """Scores are out of 100. A part that no reference has is left blank."""
@@ -65,8 +69,7 @@ class Scorer:
         scores: dict[str, float | None] = {
             "length": sum(map(len, tokens)) / self._reference_tokens,
             **self._entailed(system, texts),
-            "ngram_style": style(self._ngrams, ngram_profiles(texts)),
-            "pattern_grammar": similarity(self._grammar, _grammar(drafts)),
+            **self._styles(texts, _paragraphs(drafts)),
             "repetition": fmean(map(fmean, rates)),
             "looping": fmean(fmean(rate > LOOPING for rate in each) for each in rates),
             **{f"rouge_{n}": fmean(rouge_n(*each, n).f1 for each in both) for n in range(1, 5)},
@@ -81,20 +84,32 @@ class Scorer:
             **{name: each and round(100 * each, 1) for name, each in scores.items()},
         }
 
+    def _styles(self, texts: Sequence[str], paragraphs: Sequence[str]) -> dict[str, float]:
+        ngrams = ngram_profiles(texts)
+        scores = {
+            "ngram_style": style(self._ngrams, ngrams),
+            "pattern_grammar": similarity(self._grammar, grammar_profile(paragraphs)),
+        }
+        if python := self._settings.stylometrix:
+            rates = stylometrix_profile(python, paragraphs)
+            scores["stylometrix"] = similarity(self._stylometrix, rates)
+            scores["style"] = style([*self._ngrams, self._stylometrix], [*ngrams, rates])
+        return scores
+
     def _entailed(self, system: str, texts: Sequence[str]) -> dict[str, float]:
-        settings, chances = self._settings, self._entailment.chances
-        documents = []
-        with progress(f"Scoring {system}", len(texts)) as advance:
-            for pair, reference, text in zip(self._pairs, self._references, texts, strict=True):
-                wanted, said = (
-                    sample_statements(each, settings.sentences, settings.seed)
-                    for each in (reference, text)
-                )
+        settings = self._settings
+        sample = partial(sample_statements, count=settings.sentences, seed=settings.seed)
+        samples = [tuple(map(sample, both)) for both in zip(self._references, texts, strict=True)]
+        documents, total = [], sum(len(wanted) + 2 * len(said) for wanted, said in samples)
+        with progress(f"Scoring {system}", total) as advance:
+            chances = partial(self._entailment.chances, advance=advance)
+            for pair, reference, text, (wanted, said) in zip(
+                self._pairs, self._references, texts, samples, strict=True
+            ):
                 paper = f"{pair.paper.abstract}\n\n{to_markdown(pair.paper.sections)}"
                 by_patent, by_paper = chances(reference, said), chances(paper, said)
                 by_either = list(map(max, by_patent, by_paper))
                 documents.append((chances(text, wanted), by_patent, by_either, by_paper))
-                advance(1)
         names = ("coverage", "factuality", "factuality_with_paper", "faithfulness")
         return {
             name + ending: value
@@ -113,6 +128,6 @@ class Scorer:
         return fmean(scores) if scores else None
 
 
-def _grammar(documents: Iterable[Sections]) -> Profile:
+def _paragraphs(documents: Iterable[Sections]) -> list[str]:
     paragraphs = (text for document in documents for each in document for text in each.paragraphs)
-    return grammar_profile(text for text in paragraphs if is_statement(text, 5000))
+    return [text for text in paragraphs if is_statement(text, 5000)]

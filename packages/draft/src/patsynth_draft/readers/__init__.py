@@ -1,4 +1,4 @@
-"""A paper or an outline, from whichever file the user has."""
+"""A paper, an outline or a description, from whichever file the user has."""
 
 import re
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from patsynth_core.errors import InputError
 from patsynth_draft.readers.opening import check_file, check_length
-from patsynth_draft.sections import Paper, Section, Sections, lineages, to_markdown
+from patsynth_draft.sections import NOTICE, Paper, Section, Sections, lineages, to_markdown
 
 PAPER_READERS = {
     ".md": "markdown",
@@ -20,6 +20,7 @@ PAPER_READERS = {
     ".json": "dataset",
 }
 OUTLINE_READERS = {".md": "markdown", ".markdown": "markdown", ".txt": "markdown", ".docx": "word"}
+DESCRIPTION_READERS = OUTLINE_READERS | {".txt": "plain", ".pdf": "pdf", ".json": "dataset"}
 MAX_OUTLINE_LINES, MAX_BULLET_CHARACTERS = 5_000, 2_000
 NUMBERED = r"([\dIVX]+\.?\s+)?"
 BACK_MATTER = re.compile(
@@ -59,6 +60,20 @@ def read_outline(path: Path) -> list[Section]:
                 f"{MAX_BULLET_CHARACTERS:,} characters. Divide it into several bullets."
             )
     return [Section(each.level, each.title, bullets=each.paragraphs) for each in lines]
+
+
+def read_description(path: Path) -> list[Section]:
+    """A draft or a patent, whole but for the notice that heads our own drafts."""
+    reader = import_module(_reader(path, DESCRIPTION_READERS, "a description"))
+    whole: Sections = getattr(reader, "description", lambda path: reader.read(path).sections)(path)
+    check_length(path, len(to_markdown(whole)))
+    sections = [
+        replace(each, paragraphs=tuple(p for p in each.paragraphs if p.strip("*") != NOTICE))
+        for each in whole
+    ]
+    if not any(section.paragraphs for section in sections):
+        raise InputError(f"{path} has no paragraphs of text: give the whole description.")
+    return [each for each in sections if each.level or each.paragraphs]
 
 
 def _reader(path: Path, readers: dict[str, str], role: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from patsynth_draft.escaping import unescaped
 from patsynth_draft.readers.opening import text_of
 from patsynth_draft.sections import Paper, Section, gather
 
@@ -28,7 +29,17 @@ def read(path: Path) -> Paper:
 
 
 def outline(path: Path) -> list[Section]:
-    return gather(_blocks(TYPED_BULLET.sub(r"\1- ", text_of(path)), by_line=True))
+    return gather(map(_as_shown, _blocks(TYPED_BULLET.sub(r"\1- ", text_of(path)), by_line=True)))
+
+
+def description(path: Path) -> list[Section]:
+    return gather(map(_as_shown, _blocks(IMAGE.sub(r"\1", text_of(path)), by_line=False)))
+
+
+def _as_shown(block: Section | str) -> Section | str:
+    if isinstance(block, Section):
+        return Section(block.level, unescaped(block.title))
+    return unescaped(block)
 
 
 def _blocks(text: str, *, by_line: bool) -> Iterator[Section | str]:

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -71,5 +72,17 @@ def _is_bold(paragraph: Paragraph) -> bool:
 
 def _text(paragraph: Paragraph) -> str:
     """`Paragraph.text` would leave out tracked insertions and formulas."""
-    parts = (TEXT[each.tag] or each.text or "" for each in paragraph._p.iter(*TEXT))
-    return " ".join("".join(parts).split())
+    text = ""
+    for raised, elements in groupby(paragraph._p.iter(*TEXT), _is_raised):
+        part = "".join(TEXT[each.tag] or each.text or "" for each in elements)
+        # Without the caret, ten to the power of three would read as 103.
+        text += f"^{part}" if raised and part.strip() else part
+    return " ".join(text.split())
+
+
+def _is_raised(element: Any) -> bool:
+    run = element.getparent()
+    alignment = run.find(f"{qn('w:rPr')}/{qn('w:vertAlign')}")
+    if alignment is None:
+        return bool(run.getparent().tag == qn("m:sup"))
+    return bool(alignment.get(qn("w:val")) == "superscript")

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from patsynth_draft.bullets import missed_bullets
-from patsynth_draft.export import NOTICE
 from patsynth_draft.review.support import Checked, Checker, main_passages
-from patsynth_draft.sections import Paper, Section, Sections, count_words
+from patsynth_draft.sections import NOTICE, Paper, Section, Sections, count_words
 from patsynth_draft.templates import render
 from patsynth_draft.text import sentences
 
