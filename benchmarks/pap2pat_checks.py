@@ -20,8 +20,7 @@ from patsynth_draft.metrics.rouge import rouge_l, rouge_n
 from patsynth_draft.metrics.style import style
 from patsynth_draft.readers import read_outline
 from patsynth_draft.readers.dataset import read_pair
-from patsynth_draft.review.page import Review
-from patsynth_draft.sections import Section, to_markdown
+from patsynth_draft.sections import to_markdown
 
 GRANULARITIES = ("long", "medium", "short")
 
@@ -64,22 +63,6 @@ def check_pairs(folder):
     print(f"{len(errors)} ROUGE values: the largest difference is {max(errors):.1e}")
 
 
-def check_review(folder):
-    """How often the review page marks sentences that are, and are not, about the paper."""
-    pairs = [read_pair(each, "long") for each in sorted((folder / "pairs").iterdir())]
-    for name, texts in {
-        "the paper itself": [pair.paper.sections for pair in pairs],
-        "its true patent": [pair.patent for pair in pairs],
-        "an unrelated patent": [pair.patent for pair in pairs[1:] + pairs[:1]],
-    }.items():
-        reviews = [
-            Review(pair.paper, [Section(each.level, each.title) for each in text], text)
-            for pair, text in zip(pairs, texts, strict=True)
-        ]
-        marked, total = sum(r.unsupported for r in reviews), sum(r.sentences for r in reviews)
-        print(f"Marked as unsupported in {name}: {marked / total:.1%} of {total:,} sentences")
-
-
 def check_matching(folder):
     with (folder / "matching/pairs.jsonl").open(encoding="utf-8") as file:
         lines = list(map(json.loads, file))
@@ -119,5 +102,5 @@ def by_trying_all(patents, papers):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    for check in (check_style, check_pairs, check_review, check_matching):
+    for check in (check_style, check_pairs, check_matching):
         check(parser.parse_args().folder)

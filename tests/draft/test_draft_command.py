@@ -1,3 +1,4 @@
+import json
 import shlex
 import subprocess
 import threading
@@ -6,7 +7,7 @@ import docx
 import pytest
 
 from draft import material
-from draft.material import OUTLINE, prose, words_asked
+from draft.material import OUTLINE, PATENT, SEAL, SPRING, UNRELATED, prose, words_asked
 from engines.servers import SMALL_MODEL, ScriptedServer, prompt_of
 from patsynth_draft.readers import read_outline
 from patsynth_draft.sections import NOTICE, Section, to_markdown
@@ -165,6 +166,87 @@ def test_a_model_that_writes_nothing_leaves_no_draft(folder, server):
         "no usable text" in patsynth(folder, "draft", *FILES, *server.options, check=False).stderr
     )
     assert not (folder / "draft.md").exists()
+
+
+@pytest.mark.parametrize("name", ["draft.md", "draft.review.html"])
+def test_an_edited_draft_or_page_is_never_replaced(folder, server, name):
+    patsynth(folder, "draft", *FILES, *server.options)
+    (folder / name).write_text(edited := "The attorney's own words.")
+    asked = len(server.bodies)
+    result = patsynth(folder, "draft", *FILES, "--words", 700, *server.options, check=False)
+    assert f"{name} was edited" in result.stderr
+    assert ((folder / name).read_text(), len(server.bodies)) == (edited, asked)
+
+
+def test_a_contradiction_is_asked_for_again_and_what_remains_is_a_comment(folder, server):
+    slow, brass = SEAL.replace("12", "15"), SPRING.replace("titanium", "brass")
+
+    def script(body):
+        if "<sentence>" in (prompt := prompt_of(body)):
+            return SEAL if slow in prompt else brass
+        return f"{slow} {brass} {prose(body['seed'], 30)}"
+
+    server.script = script
+    (folder / "outline.md").write_text("# Valve\n- describe valve\n")
+    patsynth(folder, "draft", *FILES, "--out", "draft.docx", "--words", 62, *server.options)
+    document = docx.Document(folder / "draft.docx")
+    assert f"{SEAL} {brass}" in document.paragraphs[-1].text
+    (comment,) = (each.text for each in document.comments if each.text.startswith("Contradicts"))
+    assert "“brass” where the paper has “titanium”" in comment
+    assert SPRING in comment
+    assert slow in (folder / "draft.review.html").read_text(encoding="utf-8")
+    lines = patsynth(folder, "check", "draft.docx", "--paper", "paper.md").stdout.splitlines()
+    assert [json.loads(line)["status"] for line in lines[:2]] == ["supported", "contradicts"]
+
+
+def test_check_prints_a_line_for_each_sentence_and_lists_omitted_results(folder):
+    wrong = SPRING.replace("40,000", "4,000")
+    (folder / "mine.txt").write_text(f"{SEAL} {wrong}\n\nThe invention is not limited thereto.")
+    result = patsynth(folder, "check", "mine.txt", "--paper", "paper.md")
+    right, marked, phrasing = map(json.loads, result.stdout.splitlines())
+    assert (right["sentence"], right["supported"], right["reasons"]) == (SEAL, True, [])
+    assert marked == {
+        "sentence": wrong,
+        "supported": False,
+        "status": "contradicts",
+        "reasons": ["The draft has “4,000 cycles” where the paper has “40,000 cycles”."],
+        "passages": [{"section": "2.2 Spring", "text": SPRING}],
+    }
+    assert (phrasing["supported"], phrasing["status"]) == (True, "phrasing")
+    assert "Left out (3 Results): Tomato plots" in result.stderr
+    patsynth(folder, "check", "mine.txt", "--paper", "paper.md", "--out", "mine.html")
+    assert "Missing: 31.5%" in (folder / "mine.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("check", "lost.md"), "There is no file lost.md"),
+        (("check", "empty.md"), "has no paragraphs"),
+        (("check", "paper.md", "--out", "paper.md"), "end --out in .html"),
+        (("check", "paper.md", "--out", "mine.html"), "no record of writing it"),
+        (("score", "empty.md", "--patent", "paper.md"), "has no paragraphs"),
+    ],
+)
+def test_check_and_score_explain_a_mistake(folder, arguments, message):
+    (folder / "empty.md").write_text(f"*{NOTICE}*\n\n# Heading\n")
+    (folder / "mine.html").write_text("Notes")
+    result = patsynth(folder, *arguments, "--paper", "paper.md", check=False)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+@pytest.mark.slow
+def test_score_ranks_the_true_patent_above_an_unrelated_one(folder):
+    def score(name, sections):
+        (folder / name).write_text(to_markdown(sections))
+        files = (name, "--patent", "patent.md", "--paper", "paper.md")
+        small = ("--model", "google/flan-t5-base", "--sentences", 3, "--window-tokens", 128)
+        return json.loads(patsynth(folder, "score", *files, *small).stdout)
+
+    true, unrelated = score("patent.md", PATENT), score("other.md", UNRELATED)
+    assert true["rouge_l"] == true["ngram_style"] == true["length"] == 100
+    assert all(true[name] > 50 > unrelated[name] for name in ("coverage", "factuality", "rouge_l"))
 
 
 @pytest.mark.slow

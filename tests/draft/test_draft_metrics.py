@@ -1,3 +1,5 @@
+import json
+import sys
 from collections import Counter
 from contextlib import closing
 
@@ -6,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from draft.material import PATENT, UNRELATED, prose
+from patsynth_core.errors import SettingsError
 from patsynth_core.memo import Memo
+from patsynth_draft.metrics import stylometrix
 from patsynth_draft.metrics.entailment import Entailment, sample_statements
 from patsynth_draft.metrics.grammar import grammar_profile
 from patsynth_draft.metrics.repetition import window_rates
@@ -73,6 +77,19 @@ def test_grammar_rates_are_per_word():
     named = ("definite_article", "possibility", "passive", "pronominal_adverb", "comma", "sentence")
     assert [rates[name] for name in named] == [1 / 8] * 6
     assert rates["first_person"] == 0
+
+
+def test_stylometrix_rates_are_weighted_by_words_and_a_failed_paragraph_is_left_out(monkeypatch):
+    table = json.dumps({"columns": ["POS_VERB"], "data": [[0.5], [None], [0.1]]})
+    monkeypatch.setattr(stylometrix, "PROGRAM", f"print({table!r})")
+    profile = stylometrix.stylometrix_profile(sys.executable, ["a", "b c", "d e f"])
+    assert profile == pytest.approx({"POS_VERB": (0.5 + 3 * 0.1) / 4})
+
+
+@pytest.mark.parametrize("python", [sys.executable, "no-such-python"])
+def test_a_python_without_stylometrix_is_explained(python):
+    with pytest.raises(SettingsError, match="cannot run StyloMetrix"):
+        stylometrix.stylometrix_profile(python, ["The ring swells."])
 
 
 def test_repetition_rate_by_hand():

@@ -1,53 +1,211 @@
 import re
 from html import unescape
 
+import docx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from draft.material import OUTLINE, PAPER, SEAL
+from draft.material import OUTLINE, PAPER, SEAL, SPRING, Scripted
 from patsynth_draft import export
+from patsynth_draft.readers import read_description
+from patsynth_draft.review.checker import Checker
 from patsynth_draft.review.page import Review
-from patsynth_draft.review.support import Checker
+from patsynth_draft.review.quantities import quantities_in
 from patsynth_draft.sections import NOTICE, Paper, Section
+from patsynth_draft.settings import WriterSettings
+from patsynth_draft.writing.budgets import run_together
+from patsynth_draft.writing.correcting import MOST_SENTENCES, ROUNDS, Corrector
 
 MARKUP = "<script>alert(1)</script> ![a](http://example.invalid/a.png) \\<b>"
+FURTHER = (
+    "The housing has a thickness of 2.5 mm, and its width is 40 mm. It is coated with zinc oxide.",
+    "The valve was stored at -20 °C for three days, and the frost did not damage the housing.",
+    "A capacitor smooths the signal of the TX200 probe, which samples the flow at 300 Hz.",
+    "The filter holds 5 \u00d7 1018 pores, and clay increases the pressure on the filter.",
+)
+CHECKER = Checker(Paper(PAPER.title, PAPER.abstract, (*PAPER.sections, Section(1, "4", FURTHER))))
 
 
-def marks(sentence):
-    return [span for span in Checker(PAPER, OUTLINE).check(sentence).spans() if span[1]]
+@pytest.mark.parametrize(
+    ("text", "values", "dimension"),
+    [
+        ("from 0.2 to 2.0 mV", [2e-4, 2e-3], "[current]-1[length]2[mass]1[time]-3"),
+        ("10-20 µm, or 3 microns", [1e-5, 2e-5, 3e-6], "[length]1"),
+        ("- 40 °C, 25° C. and 212 °F", [233.15, 298.15, 373.15], "[temperature]1"),
+        ("5 \u00d7 10¹⁸ cm⁻³ or 5 x 10^18 cm-3", [5e24, 5e24], "[length]-3"),
+        ("2 mg/mL, 2 g L-1 and 2e3 mg per liter", [2, 2, 2], "[length]-3[mass]1"),
+        ("a factor of 2 to 3, ten times, 10**3-fold", [2, 3, 10, 1000], "fold1"),
+        ("40,000 or 40 000 cycles", [4e4, 4e4], "cycle1"),
+    ],
+)
+def test_quantities_are_read_in_si_units(text, values, dimension):
+    found = quantities_in(text)
+    assert [each.value for each in found] == pytest.approx(values)
+    assert {each.family for each in found} == {dimension}
 
 
-def test_a_rewording_is_supported_and_an_invention_is_not():
-    checker = Checker(PAPER, OUTLINE)
-    reworded = checker.check("In one embodiment, swelling of a silicone ring closes the inlet.")
-    assert reworded.supported
-    assert checker.passages[reworded.passages[0]].text == SEAL
-    assert not checker.check("The valve reports to a satellite through a radio antenna.").supported
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "In one embodiment, swelling of a silicone ring closes the inlet.",
+        "The titanium spring 104A of FIG. 7 lasts 40000 cycles.",
+        "Tomato plots used about 32% less water.",
+        "The housing 12 has a width of 4 cm and is 2500 µm thick.",
+        "The housing is coated with ZnO.",
+        "The housing is undamaged by frost at 253.15 K for 72 hours.",
+        "The valve closes without electricity when the soil is wet.",
+        "The filter holds 5 \u00d7 10^18 pores.",
+    ],
+)
+def test_a_rewording_is_supported(sentence):
+    checked = CHECKER.check(sentence)
+    assert (checked.status, checked.reasons) == ("supported", [])
 
 
-def test_numbers_are_compared_by_value_and_by_place():
-    assert marks("The titanium spring lasts 40000 cycles.") == []
-    assert marks("Tomato plots used 31.50% less water.") == []
-    assert marks("Tomato plots used 35% less water.") == [("35", "strange")]
-    assert marks("Tomato plots with titanium springs last 12 summers.") == [("12", "stray")]
+@pytest.mark.parametrize(
+    ("sentence", "wrong", "true"),
+    [
+        ("The silicone ring closes the inlet within 15 seconds.", "15 seconds", "12 seconds"),
+        ("The silicone ring closes the inlet within 12 minutes.", "12 minutes", "12 seconds"),
+        ("The probe samples the flow at 300 V.", "300 V", "300 Hz"),
+        ("The housing has a thickness of 40 mm.", "40 mm", "2.5 mm"),
+        ("The valve was stored at 20 °C.", "20 °C", "-20 °C"),
+        ("The valve was stored at -20 °C for five days.", "five days", "three days"),
+        ("A copper spring reopens the inlet after the soil dries.", "copper", "titanium"),
+        ("A silicone spring reopens the inlet after the soil dries.", "silicone", "titanium"),
+        (FURTHER[2].replace("capacitor", "resistor"), "resistor", "capacitor"),
+        (FURTHER[2].replace("TX200", "TX300"), "TX300", "TX200"),
+        (FURTHER[3].replace("increases", "reduces"), "reduces", "increases"),
+        ("The silicone ring does not swell in water.", "not swell", "swells"),
+        ("The frost damaged the housing.", "not damage", "did not damage"),
+        ("The irrigation valve needs electricity.", "no electricity", "no electricity"),
+    ],
+)
+def test_a_contradiction_names_the_words_and_the_passage(sentence, wrong, true):
+    checked = CHECKER.check(sentence)
+    assert checked.status == "contradicts"
+    assert f"“{wrong}”" in checked.reasons[0]
+    assert true in checked.sources[0].statement.text
 
 
-def test_the_page_shows_passages_marks_and_missed_bullets():
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        ("The valve reports to a satellite through a radio antenna.", "“radio antenna” is not"),
+        ("A pump reopens the inlet once the soil has dried.", "“pump”"),
+        ("The spring may also be made of copper, and reopens the inlet.", "“copper” is not"),
+        ("The ring closes the inlet within 5 to 60 seconds.", "“5” is not"),
+        ("Timers waste 2.5 mm.", "only for something else"),
+        ("Farmers dislike walking at night.", "No passage says this"),
+        ("Those skilled in the art will appreciate that the valve has a laser.", "“laser”"),
+    ],
+)
+def test_an_addition_is_not_in_the_paper(sentence, reason):
+    checked = CHECKER.check(sentence)
+    assert checked.status == "not_in_paper"
+    assert reason in checked.reasons[0]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The government has certain rights in the invention under 35 U.S.C. § 202.",
+        "The invention is not limited to the embodiments described herein.",
+        "Various modifications will be apparent to those skilled in the art.",
+        "FIG. 3 is a schematic view of a valve according to an embodiment.",
+    ],
+)
+def test_patent_phrasing_is_not_marked(sentence):
+    assert CHECKER.check(sentence).record()["status"] == "phrasing"
+
+
+@given(st.integers(1, 999), st.sampled_from([("ms", 0.001), ("s", 1), ("min", 60)]))
+def test_only_the_papers_value_passes(number, unit):
+    checked = CHECKER.check(SEAL.replace("12 seconds", f"{number} {unit[0]}"))
+    assert checked.status == ("supported" if number * unit[1] == 12 else "contradicts")
+
+
+@given(st.lists(st.sampled_from([*"19.,-^/()%°µİ\u00d7⁻³ ", "e9", "10", " to ", "m", "not", "Zn"])))
+def test_any_text_is_checked_and_shown_whole(parts):
+    text = "".join(parts)
+    assert "".join(piece for piece, _ in CHECKER.check(text).pieces()) == text
+
+
+def test_omitted_results_are_listed_until_the_draft_gives_them():
+    def missing(text):
+        omissions = Review(Checker(PAPER), [Section(1, "A", (text,))]).omissions
+        return [each.quantities for each in omissions]
+
+    assert missing(SEAL) == [("40,000 cycles",), ("31.5%",)]
+    assert missing(f"{SPRING} The saving is 31.50 percent.") == []
+
+
+def test_the_page_shows_marks_reasons_passages_and_missed_bullets():
     text = "A silicone ring swells within 99 seconds. Lasers engrave a barcode."
-    review = Review(PAPER, OUTLINE[2:3], [Section(2, "Seal", (text,))])
-    page = review.page("writer")
-    assert (review.sentences, review.unsupported, review.strange_numbers) == (2, 1, 1)
-    assert '<mark class="strange">99</mark>' in page
-    assert re.search(r'<mark class="unsupported">\s*Lasers engrave a barcode\.\s*</mark>', page)
+    page = Review(CHECKER, [Section(2, "Seal", (text,))], OUTLINE[2:3]).page("writer")
+    marks = re.findall(r'<mark class="(\w+)" id="mark-\d">(.*?)</mark>', page)
+    assert marks == [
+        ("contradicts", "A silicone ring swells within <b>99 seconds</b>."),
+        ("not_in_paper", "<b>Lasers</b> engrave a barcode."),
+    ]
+    assert "where the paper has “12 seconds”" in page
     assert SEAL in page
     assert "give closing time (not found in the text)" in page
     assert NOTICE in unescape(page)
 
 
 def test_text_stays_text(tmp_path):
-    sections = [Section(1, "A", (MARKUP, f"# {MARKUP}"))]
-    paper = Paper(MARKUP, MARKUP, (Section(1, MARKUP, (MARKUP,)),))
-    assert "<script" not in Review(paper, [Section(1, MARKUP)], sections).page(MARKUP)
-    export.save(tmp_path / "a.md", sections)
+    sections = [Section(1, MARKUP, (MARKUP, f"# {MARKUP} 5 V"))]
+    checker = Checker(Paper(MARKUP, MARKUP, (Section(1, MARKUP, (MARKUP,)),)))
+    assert "<script" not in Review(checker, sections).page(MARKUP, {MARKUP: MARKUP})
+    export.save(tmp_path / "a.md", sections, NOTICE)
     shown = MarkdownIt().render((tmp_path / "a.md").read_text())
-    assert re.findall(r"<(\w+)", shown) == ["h1", "p", "p"]
-    assert unescape(shown).count(MARKUP) == 2
+    assert re.findall(r"<(\w+)", shown) == ["p", "em", "h1", "p", "p"]
+    assert unescape(shown).count(MARKUP) == 3
+    assert read_description(tmp_path / "a.md") == sections
+
+
+def test_formatting_hides_no_unit_or_exponent(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("It is 10")
+    paragraph.add_run("3").font.superscript = True
+    paragraph.add_run(" GHz, or 10**3 or 10**4.")
+    document.save(tmp_path / "a.docx")
+    (tmp_path / "a.md").write_text("It *is* 10<sup>3</sup> **GHz**, or 10**3 or 10**4.")
+    for name in ("a.docx", "a.md"):
+        assert read_description(tmp_path / name)[0].text == "It is 10^3 GHz, or 10**3 or 10**4."
+
+
+def corrected(text, reply, bullets=()):
+    def drafting():
+        yield []
+        return [Section(1, "Seal", (text,))]
+
+    engine = Scripted(lambda request: reply)
+    corrector = Corrector(CHECKER, [Section(1, "Seal", bullets=bullets)], WriterSettings())
+    ((section,),) = run_together(engine, [corrector.after(drafting())], 2048)
+    return section.text, len(engine.requests)
+
+
+WRONG = SEAL.replace("12", "15")
+
+
+def test_only_the_contradicting_sentence_is_replaced():
+    reply = f"Sure! Timers waste water. {SEAL}"
+    assert corrected(f"{SPRING} {WRONG} It is red.", reply) == (f"{SPRING} {SEAL} It is red.", 1)
+
+
+@pytest.mark.parametrize("reply", [WRONG, SEAL.replace("seal", "pump"), SPRING, "I cannot help."])
+def test_a_reply_that_is_no_better_is_refused(reply):
+    assert corrected(WRONG, reply) == (WRONG, ROUNDS)
+
+
+def test_asking_again_has_a_cap():
+    text = " ".join(SEAL.replace("12", str(n)) for n in range(20, 30 + MOST_SENTENCES))
+    assert corrected(text, "") == (text, ROUNDS * MOST_SENTENCES)
+
+
+def test_a_value_that_the_outline_asks_for_is_left_alone():
+    assert corrected(WRONG, SEAL, ("give closing time of 15 seconds",)) == (WRONG, 0)

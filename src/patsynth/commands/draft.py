@@ -52,6 +52,18 @@ def draft(
 
 @click.command()
 @click.argument("draft_file", metavar="DRAFT", type=FILE)
+@click.option("--paper", type=FILE, required=True, help="The paper that the draft follows.")
+@click.option("--out", type=FILE, metavar="FILE.html", help="Also write a review page.")
+def check(draft_file: Path, paper: Path, out: Path | None) -> None:
+    """Check DRAFT against its paper, and print one JSON line for each sentence."""
+    from patsynth.drafting.checking import check_draft
+
+    for record in check_draft(draft_file, paper, out):
+        click.echo(json.dumps(record))
+
+
+@click.command()
+@click.argument("draft_file", metavar="DRAFT", type=FILE)
 @click.option("--patent", type=FILE, required=True, help="The true patent's description.")
 @click.option("--paper", type=FILE, required=True, help="The paper that the draft follows.")
 @click.option("--model", metavar="NAME", help="A Flan-T5 model. By default, google/flan-t5-large.")

@@ -7,14 +7,16 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from patsynth.drafting.checking import save_page
+from patsynth.project.outputs import check_output, safe_output
 from patsynth_core.engine import Engine
 from patsynth_core.errors import GenerationError, InputError, SettingsError
-from patsynth_core.files import write_text
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
 from patsynth_draft import export
 from patsynth_draft.outlining import CHARACTERS_PER_BULLET, PROPOSED, propose_outline
 from patsynth_draft.readers import read_outline, read_paper
+from patsynth_draft.review.checker import Checker
 from patsynth_draft.review.page import Review
 from patsynth_draft.sections import NOTICE, Sections, count_words
 from patsynth_draft.settings import (
@@ -27,6 +29,7 @@ from patsynth_draft.settings import (
 from patsynth_draft.writing.budgets import run_together
 from patsynth_draft.writing.chunks import weights
 from patsynth_draft.writing.copgen import Writer, fewest_words, usual_words
+from patsynth_draft.writing.correcting import Corrector
 from patsynth_draft.writing.prompts import Prompter, Surroundings
 from patsynth_gen.engines import open_engine
 
@@ -89,21 +92,26 @@ def write_draft(
             f"{wanted:,} words cannot fill the headings of {outline_file}: give --words {fewest} "
             "or more, or remove headings."
         )
+    page = out.with_suffix(".review.html")
+    check_output(out)
+    check_output(page)
+    checker = Checker(paper)
+    corrector = Corrector(checker, outline, settings)
     with _engine_beside(out, settings) as (engine, memo):
         writer = Writer(Prompter(paper, outline, settings, Surroundings(memo, paper, words)))
-        (draft,) = run_together(engine, [writer.to_length(wanted)], settings.context_tokens)
+        drafting = corrector.after(writer.to_length(wanted))
+        (draft,) = run_together(engine, [drafting], settings.context_tokens)
     if not any(section.paragraphs for section in draft):
         raise GenerationError(f"{settings.model} wrote no usable text: choose another --model.")
-    review, page = Review(paper, outline, draft), out.with_suffix(".review.html")
-    export.save(out, draft, NOTICE)
-    write_text(page, review.page(settings.model))
+    review = Review(checker, draft, outline)
+    with safe_output(out) as unfinished:
+        export.save(unfinished, draft, NOTICE, review.comments())
+    save_page(page, review.page(settings.model, corrector.replaced))
+    if replaced := len(corrector.replaced):
+        note(f"Sentences that contradicted the paper, and were written again: {replaced:,}")
     for caution in _cautions(outline, draft, wanted):
         note(f"Warning: {caution}")
-    return (
-        f"Wrote {out}: {review.words:,} words. {NOTICE}\n"
-        f"Review it in {page}: {review.unsupported:,} of {review.sentences:,} sentences and "
-        f"{review.strange_numbers:,} numbers lack support in the paper."
-    )
+    return f"Wrote {out}: {review.words:,} words. {NOTICE}\nReview it in {page}. {review.summary()}"
 
 
 def _check_destination(out: Path, *inputs: Path) -> None:

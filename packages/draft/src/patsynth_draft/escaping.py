@@ -7,7 +7,11 @@ from markdown_it.common.utils import escapeHtml
 
 BLOCK_START = re.compile(r"^(\d+(?=[.)])|(?=[-+*#>=_`~|\[]))")
 INLINE_MARKUP = re.compile(r"[\\`*_<~\[\]]|&(?=#?\w+;)|#(?=#*$)")
-ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+# Round brackets and braces keep their backslash, which in a patent is LaTeX's.
+ESCAPED = re.compile(r"\\([-\\`*_<>~\[\]&#+=|.^]|(?<=\d\\)\))")
+EMPHASIS = r"(?<![^\s(\[\"\u201c])({})(?=[^\s*])(.{{1,500}}?)(?<=[^\s*])\1(?![\w(*]|[-+\u2212.]\d)"
+BOLD, ITALIC = re.compile(EMPHASIS.format(r"\*\*")), re.compile(EMPHASIS.format("[*_]"))
+SCRIPT = re.compile(r"(?<!\\)<(su[bp])>([^<>]*)</\1>")
 
 _parser = MarkdownIt("commonmark")
 
@@ -23,6 +27,17 @@ def escaped(text: str, start: str = "") -> str:
     choices = [] if text.count("~") > 1 else [text, BLOCK_START.sub(r"\1\\", text)]
     fitting = (each for each in [*choices, inline] if _parser.render(start + each) == plain)
     return next(fitting, BLOCK_START.sub(r"\1\\", inline))
+
+
+def without_bold(text: str) -> str:
+    """Only stars that enclose whole words go, so 10**3 and 10**4 stay."""
+    return BOLD.sub(r"\2", text)
+
+
+def without_emphasis(text: str) -> str:
+    """Also without italics, and with a caret for a superscript."""
+    text = SCRIPT.sub(lambda match: "^" * (match[1] == "sup") + match[2], text)
+    return ITALIC.sub(r"\2", without_bold(text))
 
 
 def unescaped(text: str) -> str:

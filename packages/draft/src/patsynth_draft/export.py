@@ -1,18 +1,24 @@
 """Saving a draft or an outline as Markdown or Word."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from patsynth_core.files import replacing, write_text
 from patsynth_draft.escaping import escaped
+from patsynth_draft.review.checker import checked_pieces
 from patsynth_draft.sections import Section, Sections, to_markdown
 from patsynth_draft.writing.cleaning import CONTROLS
 
 ENDINGS = (".md", ".markdown", ".txt", ".docx")
 
 
-def save(path: Path, sections: Sections, notice: str = "") -> None:
+def save(
+    path: Path, sections: Sections, notice: str = "", comments: Mapping[str, str] | None = None
+) -> None:
+    """In Word, each sentence that is a key of `comments` gets its comment."""
     if path.suffix.lower() == ".docx":
-        _save_word(path, sections, notice)
+        _save_word(path, sections, notice, comments or {})
     else:
         text = to_markdown(list(map(_escaped, sections)))
         write_text(path, (notice and f"*{notice}*\n\n") + text.rstrip() + "\n")
@@ -27,7 +33,7 @@ def _escaped(section: Section) -> Section:
     )
 
 
-def _save_word(path: Path, sections: Sections, notice: str) -> None:
+def _save_word(path: Path, sections: Sections, notice: str, comments: Mapping[str, str]) -> None:
     import docx
 
     document = docx.Document()
@@ -37,8 +43,20 @@ def _save_word(path: Path, sections: Sections, notice: str) -> None:
     for section in sections:
         if section.level:
             document.add_heading(CONTROLS.sub(" ", section.title), section.level)
-        for style, texts in ((None, section.paragraphs), ("List Bullet", section.bullets)):
-            for text in texts:
-                document.add_paragraph(CONTROLS.sub(" ", text), style)
+        for text in section.paragraphs:
+            _add_paragraph(document, text, comments)
+        for text in section.bullets:
+            document.add_paragraph(CONTROLS.sub(" ", text), "List Bullet")
     with replacing(path) as draft:
         document.save(str(draft))
+
+
+def _add_paragraph(document: Any, text: str, comments: Mapping[str, str]) -> None:
+    paragraph, done = document.add_paragraph(), 0
+    for sentence in filter(comments.__contains__, checked_pieces(text)):
+        start = text.index(sentence, done)
+        paragraph.add_run(CONTROLS.sub(" ", text[done:start]))
+        run = paragraph.add_run(CONTROLS.sub(" ", sentence))
+        document.add_comment(run, CONTROLS.sub(" ", comments[sentence]), "patsynth")
+        done = start + len(sentence)
+    paragraph.add_run(CONTROLS.sub(" ", text[done:]))

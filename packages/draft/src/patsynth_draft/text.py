@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 ABBREVIATIONS = (
     *("fig", "figs", "eq", "eqs", "eqn", "ref", "refs", "sec", "tab", "no", "nos", "vol", "pp"),
     *("e.g", "i.e", "al", "cf", "vs", "approx", "ca", "resp", "wt", "sp", "spp", "dr", "prof"),
-    *("u.s", "pat", "ser", "appl", "pub", "inc", "ltd", "co", "corp"),
+    *("u.s", "u.s.c", "c.f.r", "pat", "ser", "appl", "pub", "inc", "ltd", "co", "corp"),
 )
 WORD = re.compile(r"\w+")
 # The full stop before this ended an abbreviation, as in "5 min. at 40 °C".

@@ -1,12 +1,16 @@
-"""The review page: one HTML file with no scripts, which opens offline."""
+"""A whole draft's check, and its page: one HTML file with no scripts, which opens offline."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from patsynth_draft.bullets import missed_bullets
-from patsynth_draft.review.support import Checked, Checker, main_passages
-from patsynth_draft.sections import NOTICE, Paper, Section, Sections, count_words
+from patsynth_draft.review.checker import Checker
+from patsynth_draft.review.findings import Checked
+from patsynth_draft.review.omissions import omitted_results
+from patsynth_draft.review.sources import Source, Sources
+from patsynth_draft.sections import NOTICE, Section, Sections, count_words
 from patsynth_draft.templates import render
-from patsynth_draft.text import sentences
 
 PASSAGES_SHOWN = 3
 
@@ -19,28 +23,43 @@ class Reviewed:
 
 
 class Review:
-    def __init__(self, paper: Paper, outline: Sections, draft: Sections) -> None:
-        self._paper, self._checker = paper, Checker(paper, outline)
-        self.words = count_words(draft)
+    """`outline` has the draft's headings, with the bullets that it was written from."""
+
+    def __init__(self, checker: Checker, draft: Sections, outline: Sections = ()) -> None:
+        self._paper, self.words = checker.paper, count_words(draft)
         self.sections = [
             Reviewed(
                 planned,
-                [list(map(self._checker.check, sentences(each))) for each in written.paragraphs],
-                missed_bullets(planned.bullets, written.text),
+                list(map(checker.check_paragraph, written.paragraphs)),
+                missed_bullets(planned.bullets, written.text) if planned.bullets else [],
             )
-            for planned, written in zip(outline, draft, strict=True)
+            for planned, written in zip(outline or draft, draft, strict=True)
         ]
-        checked = [each for part in self.sections for text in part.paragraphs for each in text]
-        self.sentences = len(checked)
-        self.unsupported = sum(not each.supported for each in checked)
-        self.strange_numbers = sum(len(each.strange_numbers) for each in checked)
+        self.checked = [each for part in self.sections for own in part.paragraphs for each in own]
+        self.counts = Counter(each.status for each in self.checked)
         self.missed_bullets = sum(len(part.missed_bullets) for part in self.sections)
+        self.omissions = list(omitted_results(checker.sources, Sources(draft)))
 
-    def sources(self, paragraph: list[Checked]) -> list[tuple[str, str]]:
-        """The passages behind a paragraph, each with the title of its section."""
-        passages = [self._checker.passages[n] for n in main_passages(paragraph, PASSAGES_SHOWN)]
-        titles = [*(each.title for each in self._paper.sections), "Title and abstract"]
-        return [(titles[each.section] or "Opening", each.text) for each in passages]
+    def summary(self) -> str:
+        return (
+            f"Of {len(self.checked):,} sentences, {self.counts['contradicts']:,} contradict the "
+            f"paper and {self.counts['not_in_paper']:,} are not in it. Results of the paper that "
+            f"the draft leaves out: {len(self.omissions):,}."
+        )
 
-    def page(self, model: str) -> str:
-        return render("review.html", review=self, paper=self._paper, model=model, notice=NOTICE)
+    def comments(self) -> dict[str, str]:
+        """For each marked sentence, what a comment on it should say."""
+        return {each.text: each.comment() for each in self.checked if each.marked}
+
+    def passages(self, paragraph: list[Checked]) -> list[Source]:
+        """One source for each of the passages that most of the supported sentences lean on."""
+        sources = [own for each in paragraph if each.status == "supported" for own in each.sources]
+        by_passage = {each.passage: each for each in sources}
+        votes = Counter(each.passage for each in sources)
+        return [by_passage[passage] for passage, _ in votes.most_common(PASSAGES_SHOWN)]
+
+    def page(self, model: str = "", replaced: Mapping[str, str] | None = None) -> str:
+        """`replaced` has the earlier wording of each sentence that was asked for again."""
+        title = NOTICE if model else "A draft, checked against its paper"
+        values = {"model": model, "replaced": replaced or {}, "title": title}
+        return render("review.html", review=self, paper=self._paper, **values)

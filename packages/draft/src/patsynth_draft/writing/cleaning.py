@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from patsynth_core.engine import Completion
+from patsynth_draft.escaping import without_bold
 from patsynth_draft.notation import begins_with_prose, has_notation, is_sequence, tokens_of
 from patsynth_draft.text import sentences
 
@@ -20,9 +21,6 @@ OUR_TAGS = re.compile(r"</?(paper|claim|written|outline|already_covered|sentence
 CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 NOT_PROSE = re.compile(r"#{1,6}(\s+(?!of\b|=)\S.*)?|#{2,}.*|(```|~~~)[a-z]*|[-*_=.|:\s]{3,}|…?")
 BOLD_LINE = re.compile(r"\*\*(?:\d[\d.]* (?=[A-Z][a-z]{3}|[A-Z]{4}))?([^*]*?[^*.])( \d+)?\*\*:?")
-BOLD = re.compile(
-    r"(?<![^\s(\[\"\u201c])\*\*(?=[^\s*])(.{1,500}?)(?<=[^\s*])\*\*(?![\w(*]|[-+\u2212.]\d)"
-)
 BULLET = re.compile(r"•\s+")
 MARK_OR_NOTATION = re.compile(r"([-*+>]|\[\d{4}\])\s+")
 STEP = re.compile(r"(\d{1,2})[.)]\s+")
@@ -65,7 +63,7 @@ def _paragraphs(text: str, unwanted: set[tuple[str, ...]]) -> list[str]:
         if (step := STEP.match(line)) and _is_step(int(step[1]), steps, before):
             mark, start, steps = step[0], f"({step[1]}) ", int(step[1])
         content = AGREEMENT.sub("", line[len(mark) :])
-        plain = BOLD.sub(r"\1", content)
+        plain = without_bold(content)
         chat = _is_chat(plain) or (line.endswith(":") and _is_chat(line))
         if chat or _is_layout(content) or tokens_of(plain) in unwanted:
             paragraphs.append("")

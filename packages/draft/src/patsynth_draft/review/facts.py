@@ -1,0 +1,119 @@
+"""Each quantity, material and direction of a statement, against what the paper has in its place."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from patsynth_draft.review.findings import Finding
+from patsynth_draft.review.matching import SIDE, Context, Match, best
+from patsynth_draft.review.phrasing import PATENT_TERMS
+from patsynth_draft.review.quantities import Quantity
+from patsynth_draft.review.sources import Source
+from patsynth_draft.review.tokens import Token
+
+# The likeness from which a reworded passage is taken to speak of the same thing.
+LEAST_LIKENESS = {"number": 0.35, "count": 0.5, "material": 0.55, "direction": 0.65}
+# How much better a rival must match than the closest place where the paper agrees with the draft.
+MARGIN = 0.2
+DIRECTION_NEIGHBOURS = 3
+UNRELATED = 0.12
+# A patent offers further materials, which adds to the paper without denying it.
+ALTERNATIVES = re.compile(
+    r"\b(alternative(ly)?|also|other|such as|e\.g|examples|suitable|instead|or|likewise)\b", re.I
+)
+
+
+def check_fact(
+    context: Context, closest: Sequence[Source], mentions: Sequence[Source]
+) -> Finding | None:
+    """`mentions` are sentences that may agree with the token, wherever they stand in the paper."""
+    statement = context.statement
+    token = statement.tokens[context.place]
+    same = best(
+        context.matches(dict.fromkeys([*closest, *mentions]), lambda other: _agrees(token, other))
+    )
+    if same and same.token.family != token.family and same.likeness < LEAST_LIKENESS["number"]:
+        same = None
+    rival = best(_rivals(context, closest, same))
+    written, span = statement.written(token), (token.start, token.end)
+    if rival and (rival.copied or not _only_adds(token, rival.token, statement.text)):
+        reason = f"The draft has “{written}” where the paper has “{rival.written}”."
+        return Finding("contradicts", reason, rival.source, span)
+    if token.kind == "direction" or (isinstance(token, Quantity) and not token.firm):
+        return None
+    if same and (token.kind == "material" or same.likeness >= UNRELATED):
+        return None
+    if elsewhere := same or best(context.matches(mentions, lambda other: other.key == token.key)):
+        reason = f"The paper gives “{written}” only for something else."
+        return Finding("not_in_paper", reason, elsewhere.source, span)
+    return Finding(
+        "not_in_paper", f"“{written}” is not in the paper.", rival and rival.source, span
+    )
+
+
+def _agrees(token: Token, other: Token) -> bool:
+    if isinstance(token, Quantity) and isinstance(other, Quantity):
+        return token.agrees_with(other) and not _measure_differs(token, other)
+    return token.key == other.key
+
+
+def _measure_differs(token: Quantity, other: Quantity) -> bool:
+    both = token.family and other.family and token.measure and other.measure
+    return bool(both) and token.measure != other.measure
+
+
+def _rivals(context: Context, closest: Sequence[Source], same: Match | None) -> Iterator[Match]:
+    """Places where the paper says something else, and matches better than where it agrees."""
+    statement = context.statement
+    token = statement.tokens[context.place]
+    for match in context.matches(
+        closest, lambda each: each.kind == token.kind and each.key != token.key
+    ):
+        other = match.token
+        if _agrees(token, other) or (token.kind == "direction" and other.family != token.family):
+            continue
+        if (match.copied and (not same or match.score > same.score + _doubt(match))) or (
+            match.likeness >= _likeness_needed(token, other)
+            and _same_subject(context, match)
+            and other.key not in statement.keys
+            and not (same and (same.source is match.source or same.score + MARGIN > match.score))
+        ):
+            yield match
+
+
+def _same_subject(context: Context, match: Match) -> bool:
+    """Whether a material or a direction qualifies the same thing in the paper as in the draft."""
+    if match.token.kind == "direction":
+        return match.neighbours >= DIRECTION_NEIGHBOURS
+    noun = context.statement.tokens[context.place + 1 : context.place + 2]
+    if match.token.kind != "material" or not noun or noun[0].kind != "word":
+        return True
+    return noun[0].key in match.source.passage_terms or noun[0].key in PATENT_TERMS
+
+
+def _doubt(copied: Match) -> float:
+    """In a list, every item stands among much the same words, so all of them must agree."""
+    return 0 if copied.neighbours == 2 * SIDE else MARGIN / 2
+
+
+def _likeness_needed(token: Token, other: Token) -> float:
+    """More than 1 for tokens that cannot stand for each other in a reworded sentence."""
+    if not (isinstance(token, Quantity) and isinstance(other, Quantity)):
+        return LEAST_LIKENESS[token.kind]
+    if token.family and other.family and token.number == other.number:
+        return LEAST_LIKENESS["number"]
+    if token.family != other.family or _measure_differs(token, other):
+        return 2
+    if token.family:
+        return LEAST_LIKENESS["number"]
+    plain = token.firm and other.firm and (token.step < 1) == (other.step < 1)
+    alike = token.measure == other.measure and (token.measure or plain)
+    return LEAST_LIKENESS["count"] if alike else 2
+
+
+def _only_adds(token: Token, other: Token, sentence: str) -> bool:
+    """Whether both can be true: a range around the paper's value, or a value in its range."""
+    if isinstance(token, Quantity) and isinstance(other, Quantity):
+        return bool(token.bound) != bool(other.bound) and (
+            token.allows(other) or other.allows(token)
+        )
+    return token.kind == "material" and bool(ALTERNATIVES.search(sentence))
