@@ -121,6 +121,15 @@ def test_patent_phrasing_is_not_marked(sentence):
     assert CHECKER.check(sentence).record()["status"] == "phrasing"
 
 
+def test_a_true_value_is_not_contradicted_by_another_in_more_similar_words():
+    texts = (
+        "The first ring was soft, with inner bore diameter of 5 mm.",
+        "For the later trials in clay, the ring had an inner bore diameter of 9 mm.",
+    )
+    checker = Checker(Paper(sections=(Section(1, "A", texts),)))
+    assert not checker.check("The ring has an inner bore diameter of 5 mm.").marked
+
+
 @given(st.integers(1, 999), st.sampled_from([("ms", 0.001), ("s", 1), ("min", 60)]))
 def test_only_the_papers_value_passes(number, unit):
     checked = CHECKER.check(SEAL.replace("12 seconds", f"{number} {unit[0]}"))

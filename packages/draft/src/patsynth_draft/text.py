@@ -13,6 +13,7 @@ ABBREVIATIONS = (
     *("fig", "figs", "eq", "eqs", "eqn", "ref", "refs", "sec", "tab", "no", "nos", "vol", "pp"),
     *("e.g", "i.e", "al", "cf", "vs", "approx", "ca", "resp", "wt", "sp", "spp", "dr", "prof"),
     *("u.s", "u.s.c", "c.f.r", "pat", "ser", "appl", "pub", "inc", "ltd", "co", "corp"),
+    *("jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec"),
 )
 WORD = re.compile(r"\w+")
 # The full stop before this ended an abbreviation, as in "5 min. at 40 °C".

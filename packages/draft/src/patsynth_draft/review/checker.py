@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
 from rapidfuzz.distance import Levenshtein
 
@@ -12,7 +11,7 @@ from patsynth_draft.review.findings import Checked, Finding
 from patsynth_draft.review.matching import Context
 from patsynth_draft.review.negation import reversed_terms, unfounded_denial
 from patsynth_draft.review.parts import unknown_parts
-from patsynth_draft.review.phrasing import PATENT_TERMS, is_phrasing
+from patsynth_draft.review.phrasing import LEGAL_TERMS, PATENT_TERMS, is_phrasing
 from patsynth_draft.review.sources import Source, Sources
 from patsynth_draft.review.statements import Statement, statement_of
 from patsynth_draft.search import LONGEST_PASSAGE
@@ -47,7 +46,12 @@ class Checker:
             [*findings, unfounded_denial(statement, closest, self.sources)]
         )
         if not findings and support < LEAST_SUPPORT:
-            findings = [Finding("not_in_paper", _unsupported(statement, left))]
+            findings = [
+                Finding(
+                    "not_in_paper",
+                    _unsupported(statement, [t for t in left if t not in LEGAL_TERMS]),
+                )
+            ]
         cited = dict.fromkeys(each.source for each in findings if each.source)
         status = findings[0].status if findings else "supported"
         return Checked(sentence, status, tuple(findings), tuple(cited or behind[:1]))
@@ -55,22 +59,11 @@ class Checker:
     def _findings(
         self, statement: Statement, closest: list[Source], overlaps: Counter[Source]
     ) -> Iterator[Finding | None]:
-        @cache
-        def by_clause(clause: int) -> list[Source]:
-            """The clauses of one sentence may come from different parts of the paper."""
-            if not statement.clauses[-1]:
-                return []
-            terms = [
-                t
-                for t, (first, *_) in statement.places.items()
-                if statement.clauses[first] == clause
-            ]
-            return [each for each, _ in self.sources.overlaps(terms).most_common(CLOSEST)]
-
         for place, token in enumerate(statement.tokens):
             if token.kind in ("number", "material", "direction"):
                 mentions = self.sources.mentioning(token, overlaps, MENTIONS)
-                near = list(dict.fromkeys([*closest, *by_clause(statement.clauses[place])]))
+                rivals = self.sources.rivalling(token, overlaps, MENTIONS)
+                near = list(dict.fromkeys([*closest, *rivals]))
                 yield check_fact(Context(statement, place, self.sources), near, mentions)
         yield from reversed_terms(statement, closest, self.sources)
         yield from changes_to_copy(statement, closest)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz.distance import Levenshtein
+
+from patsynth_draft.review.copies import COPIED
 from patsynth_draft.review.findings import Finding
 from patsynth_draft.review.matching import SIDE, Context, Match, best
 from patsynth_draft.review.phrasing import PATENT_TERMS
@@ -11,10 +14,10 @@ from patsynth_draft.review.sources import Source
 from patsynth_draft.review.tokens import Token
 
 # The likeness from which a reworded passage is taken to speak of the same thing.
-LEAST_LIKENESS = {"number": 0.35, "count": 0.5, "material": 0.55, "direction": 0.65}
+LEAST_LIKENESS = {"number": 0.35, "count": 0.5, "material": 0.55, "direction": 0.75}
 # How much better a rival must match than the closest place where the paper agrees with the draft.
 MARGIN = 0.2
-DIRECTION_NEIGHBOURS = 3
+FEWEST_TERMS_WITH_DIRECTION = 5
 UNRELATED = 0.12
 # A patent offers further materials, which adds to the paper without denying it.
 ALTERNATIVES = re.compile(
@@ -46,7 +49,7 @@ def check_fact(
         reason = f"The paper gives “{written}” only for something else."
         return Finding("not_in_paper", reason, elsewhere.source, span)
     return Finding(
-        "not_in_paper", f"“{written}” is not in the paper.", rival and rival.source, span
+        "not_in_paper", f"“{written}” is not in the paper.", rival.source if rival else None, span
     )
 
 
@@ -71,11 +74,11 @@ def _rivals(context: Context, closest: Sequence[Source], same: Match | None) -> 
         other = match.token
         if _agrees(token, other) or (token.kind == "direction" and other.family != token.family):
             continue
-        if (match.copied and (not same or match.score > same.score + _doubt(match))) or (
+        if (match.copied and (not same or match.score > same.score + _doubt(context, match))) or (
             match.likeness >= _likeness_needed(token, other)
             and _same_subject(context, match)
-            and other.key not in statement.keys
-            and not (same and (same.source is match.source or same.score + MARGIN > match.score))
+            and (other.key not in statement.keys or token.kind == "direction")
+            and not (same and _holds_against(same, match))
         ):
             yield match
 
@@ -83,16 +86,23 @@ def _rivals(context: Context, closest: Sequence[Source], same: Match | None) -> 
 def _same_subject(context: Context, match: Match) -> bool:
     """Whether a material or a direction qualifies the same thing in the paper as in the draft."""
     if match.token.kind == "direction":
-        return match.neighbours >= DIRECTION_NEIGHBOURS
+        return len(context.statement.places) >= FEWEST_TERMS_WITH_DIRECTION
     noun = context.statement.tokens[context.place + 1 : context.place + 2]
     if match.token.kind != "material" or not noun or noun[0].kind != "word":
         return True
     return noun[0].key in match.source.passage_terms or noun[0].key in PATENT_TERMS
 
 
-def _doubt(copied: Match) -> float:
-    """In a list, every item stands among much the same words, so all of them must agree."""
-    return 0 if copied.neighbours == 2 * SIDE else MARGIN / 2
+def _holds_against(same: Match, rival: Match) -> bool:
+    """Rewording reorders a sentence, so agreement anywhere in the rival's own is enough."""
+    return same.source is rival.source or same.score + MARGIN > rival.score
+
+
+def _doubt(context: Context, copied: Match) -> float:
+    """Lists and stock phrases recur with other values. Only a copied sentence leaves no doubt."""
+    keys = context.statement.keys, copied.source.statement.keys
+    whole = Levenshtein.normalized_similarity(*keys) >= COPIED
+    return 0 if whole and copied.neighbours == 2 * SIDE else MARGIN
 
 
 def _likeness_needed(token: Token, other: Token) -> float:

@@ -45,7 +45,7 @@ COMMON = word_set(
     xylene hexane methane ethane propane butane dmso dmf thf formaldehyde phenol urea saline glucose
     fructose sucrose lactose galactose maltose mannose xylose acetate citrate phosphate sulfate
     nitrate tris hepes edta biotin albumin insulin heparin ampicillin kanamycin penicillin
-    streptomycin"""
+    streptomycin n-type p-type"""
 )
 # Symbols that are more often a word, a variable or a unit.
 AMBIGUOUS = word_set("In As At Be He No Am Es Re Pa Po Pr Pm Ra Md Mt Ds Db Hs Ts Th Tm Lr Rf Fr")
@@ -53,7 +53,7 @@ COUNT = r"(?:\d+(?:\.\d+)?|[₀-₉]+)?"
 ANION = rf"(?:mono?|di|tri|tetra|pent)?({'|'.join(ANIONS)})"
 MATERIAL = re.compile(
     rf"(?<![\w\\])(?:(?P<named>(?i:(?:(?:{'|'.join(ELEMENTS)}|{ANION})\b ?){{1,4}}))"
-    rf"|(?P<formula>(?:[A-Z][a-z]?{COUNT}){{1,8}})(?!\w)|(?P<word>[A-Za-z]+)\b)"
+    rf"|(?P<formula>(?:[A-Z][a-z]?{COUNT}){{1,8}})(?!\w)|(?P<word>[np]-type|[A-Za-z]+)\b)"
 )
 POLYMER = re.compile(r"poly(?!cryst|line)\w*(?:ene|ane|ide|ate|ester|yl|ol|one|ine)")
 VERB_LEAD = re.compile(r"lead(?! (?:\w+(?:ate|ide)|foil|layer|film|plate|shield|electrode)\b)")

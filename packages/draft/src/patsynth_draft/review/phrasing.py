@@ -11,23 +11,29 @@ PATENT_TERMS = stem_set(
     comprise include provide according aspect preferably preferred exemplary example fig figure
     described relates referring shown illustrated configured disposed addition particular
     particularly conventionally suitable optionally alternatively implementation certain various
-    foregoing said respective plurality use"""
+    foregoing said respective plurality use thereto hereto thereafter therefrom herewith"""
 )
 LEGAL_TERMS = stem_set(
-    """accompanying advantage agency agreement appended applicable application appreciate apparent
-    art award benefit block brief change claim combination conceived conclusion condition construed
-    contemplated contract context convey cover define departing description detail diagram dictate
-    drawing element employed encompass endorsement entirety equivalent expressed extent falling
-    feature federal field filed finding following forth fully funding government grant identified
-    illustrative implied incorporated indicate intended interpreted irrevocable item known license
-    like limitation limited made make matter meaning merely method modification necessarily
-    nonexclusive nontransferable number numeral object obscure offer opinion order ordinary paid
-    patent performance person plural practice principle priority provision provisional publication
-    purpose readily recognize reference reflect right scale schematic scope sense set singular
-    skilled specific specification spirit state statement subject substitution summary support
-    system teaching technical term terminology thorough understand understood united unless
-    variation view way work world behalf accordance actually first second apparatus device form
-    clearly commonly same hereby hereinafter cited accord approach many numerous possible"""
+    """accompanying accomplish accord accordance actually advantage agency agreement apparatus
+    apparent appended applicable application appreciate approach appropriate art attached award
+    become behalf benefit best better block brief broad broadly change cited claim clarity clearly
+    combination commonly conceived concept conclusion condition consider consistent construed
+    contemplated context contract convey cover define denote departing description designate detail
+    device diagram dictate distinguish drawing effect element employed enable encompass ended
+    endorsement entirety equivalent essential examination exclusive exhaustive explain express
+    expressed extent falling feature federal field filed finding first following form forth full
+    fully funding give given government grant hereby hereinafter ideal identical identified
+    illustrative implied incorporated indicate instance intended interpreted introduce irrevocable
+    item known learn license light like limitation limited list made make manner many matter mean
+    meaning merely method mode modification nature necessarily non nonexclusive nontransferable note
+    number numeral numerous object obscure obvious offer omit open opinion order ordinary overall
+    paid part patent performance person plural portion possible practice precise preclude principle
+    priority provision provisional publication purpose read readily realize recite recognize
+    reference reflect regard remaining replace require resort restrict right sake same scale
+    schematic scope second see seen selected sense set similar simplicity singular skilled specific
+    specification specify spirit state statement subject substantial substitution summary support
+    system take teaching technical term terminology thorough true understand understood united
+    unless unnecessarily variation view way whole word work world written"""
 )
 LEGAL_CUE = re.compile(
     r"\b(invention|embodiments?|disclos\w+|herein\w*|claim(s|ed)?|government|art|drawings?|scope"
@@ -35,11 +41,14 @@ LEGAL_CUE = re.compile(
     r"|U\.S\.C|figs?|figures?)\b",
     re.IGNORECASE,
 )
+INCORPORATION = re.compile(r"incorporated (\w+ )?by reference", re.IGNORECASE)
 TERMS_PER_STRAY = 6
 
 
 def is_phrasing(statement: Statement, in_paper: Callable[[str], bool]) -> bool:
     """Whether it is made of legal and patent words, and at most names what the paper is about."""
+    if INCORPORATION.search(statement.text) and not re.search(r"\bsee\b", statement.text, re.I):
+        return True
     terms = list(statement.places)
     own = [term for term in terms if term not in PATENT_TERMS and term not in LEGAL_TERMS]
     if not LEGAL_CUE.search(statement.text):

@@ -40,11 +40,14 @@ class Sources:
         self.all = list(_sources(sections))
         self._holders: defaultdict[str, list[Source]] = defaultdict(list)
         self._numbers: defaultdict[float, list[Source]] = defaultdict(list)
+        self._families: defaultdict[tuple[str, str], list[Source]] = defaultdict(list)
         self._denied: set[str] = set()
         for source in self.all:
             self._denied.update(source.statement.keys[place] for place in source.statement.denied)
             for term in source.statement.places:
                 self._holders[term].append(source)
+            for family in {(token.kind, token.family) for token in source.statement.tokens}:
+                self._families[family].append(source)
             for token in source.statement.tokens:
                 if isinstance(token, Quantity):
                     self._numbers[token.number].append(source)
@@ -77,7 +80,12 @@ class Sources:
         if isinstance(token, Quantity):
             for number in (token.number, token.flattened):
                 found += self._numbers.get(number or token.number, [])[:MOST_POSTINGS]
-        return sorted(dict.fromkeys(found), key=lambda each: -overlaps.get(each, 0))[:most]
+        return _closest(found, overlaps, most)
+
+    def rivalling(self, token: Token, overlaps: Mapping[Source, float], most: int) -> list[Source]:
+        """The closest sentences that hold something of its kind, such as another temperature."""
+        found = self._families.get((token.kind, token.family), [])
+        return _closest(found[:MOST_POSTINGS], overlaps, most)
 
     def support(self, terms: Iterable[str]) -> tuple[float, list[Source], list[str]]:
         """The share of the terms' weight that two passages hold, those, and the terms left."""
@@ -94,6 +102,10 @@ class Sources:
                 found += credit * sum(self.weight(t) for t in left if t in best.passage_terms)
                 left = [term for term in left if term not in best.passage_terms]
         return found / total if total else 1.0, chosen, left
+
+
+def _closest(sources: list[Source], overlaps: Mapping[Source, float], most: int) -> list[Source]:
+    return sorted(dict.fromkeys(sources), key=lambda each: -overlaps.get(each, 0))[:most]
 
 
 def _sources(sections: Sections) -> Iterator[Source]:

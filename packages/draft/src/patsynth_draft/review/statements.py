@@ -11,14 +11,16 @@ from patsynth_draft.review.tokens import FUNCTION_WORDS, Token, word_set
 from patsynth_draft.text import stem
 
 ITEM = r"\(? ?S?\d+(?:\.\d+)*[A-Za-z]?\b(?: ?\([a-z]\)|,[a-z]\b)*(?: ?\))?"
-# Figures, citations and statutes. A patent numbers them in its own way.
+MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+# Figures, citations, dates and statutes. A patent numbers them in its own way.
 POINTERS = re.compile(
     r"\b(?i:fig(?:ure)?s?|tables?|eqn?s?|equations?|examples?|claims?|sections?|steps?|refs?"
     rf"|embodiments?|schemes?|formulas?|parts?)\.? ?{ITEM}"
     rf"(?:(?:,? and |,? or |, | to |[-\u2013]){ITEM})*"
     r"(?! ?(?:%|°|[kmnµμ]?[mVAWgsL]\b))"
     r"|\[\d[\d,\u2013\s-]*\]|^\(\d\d?\)|\d+ (?:U\.S\.C|C\.F\.R)\.?|§+ ?\d[\w()\u2013.-]*"
-    r"|\bNos?\.(?: ?\d[\d,/]*)?|SEQ ID NOs?\W*\d+|\\[a-z]+"
+    rf"|\b(?:{MONTHS})[a-z]*\.? \d\d?, \d{{4}}|(?<=[,(] )(?:19|20)\d\d(?=[,;)])|\bet al\b"
+    r"|\bU\.S\.|\bNos?\.(?: ?\d[\d,/]*)?|SEQ ID NOs?\W*\d+|\\[a-z]+"
 )
 WORD = re.compile(r"[^\W_]+(?:['\u2019]t\b)?|[<>≤≥]")
 NEGATIONS = word_set(
