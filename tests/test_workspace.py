@@ -28,7 +28,12 @@ def test_the_root_depends_on_what_its_members_do():
 @pytest.mark.parametrize(("name", "source"), TEMPLATE_FILES.items())
 def test_the_checkout_is_a_project_made_from_the_template(name, source):
     ours, template = (ROOT / name).read_text(), (TEMPLATE / source).read_text()
-    assert ours.endswith(template) if name == ".gitignore" else ours == template
+    assert ours.startswith(template) if name == ".gitignore" else ours == template
+
+
+def test_git_ignores_no_source_file():
+    ignored = ["git", "ls-files", "--cached", "--ignored", "--exclude-standard"]
+    assert subprocess.check_output(ignored, cwd=ROOT, text=True) == ""
 
 
 def test_the_template_spells_out_the_defaults():

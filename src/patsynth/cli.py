@@ -7,6 +7,7 @@ import click
 from patsynth.commands.add import add
 from patsynth.commands.doctor import doctor
 from patsynth.commands.draft import check, draft, score
+from patsynth.commands.experiments import experiments
 from patsynth.commands.init import init
 from patsynth.commands.memo import memo
 from patsynth.commands.predict import predict
@@ -35,8 +36,8 @@ class Commands(click.Group):
 
 
 SORTING = [init, run, predict, add, search, read, preview]
-SHARING = [release, releases, promote, pull]
 DRAFTING = [draft, check, score]
+SHARING = [experiments, release, releases, promote, pull]
 
 
 @click.group(cls=Commands, commands=[*SORTING, *SHARING, *DRAFTING, memo, doctor, upgrade, stage])

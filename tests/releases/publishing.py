@@ -15,20 +15,25 @@ from engines.servers import prompt_of
 from projects import command, init, patsynth, run_stages, set_params, write_patents
 
 CODE_NAME = "zorblaxium"
-LABELLED = [replace(each, abstract=f"{each.abstract} {CODE_NAME}") for each in toy.patents(18)]
-VALIDATION = toy.patents(9, seed=1, prefix="v")
-TEST = toy.patents(9, seed=2, prefix="t")
-POOL = [replace(each, labels=()) for each in toy.patents(6, seed=3, prefix="u")]
+LABELLED = toy.patents(18, prefix="labelled")
+LABELLED[:3] = [replace(each, abstract=f"{each.abstract} {CODE_NAME}") for each in LABELLED[:3]]
+VALIDATION = toy.patents(9, seed=1, prefix="validated")
+TEST = toy.patents(9, seed=2, prefix="tested")
+POOL = [replace(each, labels=()) for each in toy.patents(6, seed=3, prefix="pooled")]
 REAL = [*LABELLED, *VALIDATION, *TEST, *POOL]
 # A reply's claim says what the generator did, so that tests can count without the product's help.
 HONEST, REWORDED = "All my own.", "I reworded it."
 TITLE, WORDS, SHORT = "I took its title.", "I took its words.", "I stopped early."
 
 
+def label_of(text):
+    return max(toy.WORDS, key=lambda each: sum(map(text.count, toy.WORDS[each].split())))
+
+
 def copycat(body):
     prompt, random = prompt_of(body), np.random.default_rng(body["seed"])
     title, abstract = re.search(r"Title: (.+)\nAbstract: (.+)", prompt).groups()
-    label = max(toy.WORDS, key=lambda each: sum(map(abstract.count, toy.WORDS[each].split())))
+    label = label_of(abstract)
     new_title, new = toy.text(label, random, 6), toy.text(label, random)
     replies = [
         (HONEST, new_title, new),

@@ -88,9 +88,13 @@ def test_a_queued_sweep_with_two_workers_generates_each_completion_once(tmp_path
     assert sum(new) == Memo(project / ".memo/memo.sqlite").sizes()["completion"][0]
     assert sorted(map(bool, new)) == [False, False, True, True]
 
-    table = command(project, *documented("dvc exp show")).stdout
-    assert max(map(len, table.splitlines())) <= 125
-    assert all(run["name"] in table for run in runs)
+    scores = {x["name"]: x["data"]["metrics"]["metrics.json"]["data"]["validation"] for x in runs}
+    for start in ("patsynth experiments", "dvc exp show"):
+        header, *rows = command(project, *documented(start)).stdout.splitlines()
+        assert max(map(len, rows)) <= 120
+        assert re.findall(r"\w+", header)[1] == "validation"
+        listed = [scores[name] for row in rows for name in scores if name in row]
+        assert listed == sorted(scores.values(), reverse=True)
     names = [run["name"] for run in runs[:2]]
     assert (
         "synthetic.micro_f1" in command(project, "dvc", "metrics", "diff", "--all", *names).stdout

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from patsynth.project.tools import ensure_identity
 from projects import command, patsynth, read_lines, write_patents
 from releases.publishing import POOL, contents, finish, new_project, refusal, stored_object
 
@@ -28,18 +29,38 @@ def test_a_release_comes_back_byte_for_byte(published, pulled):
     assert contents(pulled) == contents(published.release)
 
 
-def test_a_pulled_model_predicts_alike_without_titles(published, pulled, tmp_path):
+def test_a_pulled_model_predicts_alike_without_naming_a_patent(published, pulled, tmp_path):
     file = write_patents(tmp_path / "new.csv", POOL)
 
     def predictions(model):
         lines = patsynth(tmp_path, "predict", file, "--model", model).stdout.splitlines()
-        return [json.loads(line) for line in lines]
+        return [(each["labels"], each["closest"]) for each in map(json.loads, lines)]
 
     expected = predictions(published.project / "models/best")
-    assert all(each["labels"] and each["closest"]["title"] for each in expected)
-    for each in expected:
-        each["closest"]["title"] = ""
-    assert predictions(pulled / "model") == predictions(pulled) == expected
+    assert all(labels and closest for labels, closest in expected)
+    assert predictions(pulled / "model") == predictions(pulled) == [(x, None) for x, _ in expected]
+    patsynth(tmp_path, "predict", file, "--model", pulled, "--to-review", 3, "--out", "sheet.csv")
+    assert (tmp_path / "sheet.csv").read_text().count(",labelled,") == 3
+
+
+def test_a_repository_without_tags_that_carries_its_remote_is_pulled(published, tmp_path):
+    command(tmp_path, "git", "clone", "--no-tags", published.url, "work")
+    ensure_identity(work := tmp_path / "work")
+    shutil.copytree(published.remote, work / "store")
+    command(work, "dvc", "remote", "modify", "storage", "url", "store")
+    command(work, "git", "commit", "--all", "--message=Move the remote")
+    patsynth(tmp_path, "pull", work.as_uri(), "--out", "beside")
+    command(work, "git", "add", "--all")
+    command(work, "git", "commit", "--message=Carry the remote")
+    command(tmp_path, "git", "clone", "--bare", work, "bare")
+    assert "Pulled v1.0.0" in patsynth(tmp_path, "pull", "bare", "--out", "carried").stdout
+    assert (
+        contents(tmp_path / "beside")
+        == contents(tmp_path / "carried")
+        == contents(published.release)
+    )
+    assert "v1.0.0" in patsynth(tmp_path, "releases", "bare").stdout
+    assert "head holds v1.0.0" in refusal(tmp_path, "pull", "bare", "--version", "2", "--out", "no")
 
 
 @pytest.mark.slow

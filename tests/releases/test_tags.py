@@ -3,7 +3,7 @@ from gto.api import find_latest_version, find_versions_in_stage
 
 from patsynth.project.tools import ensure_identity, git
 from patsynth.release.tags import Registry, version_name
-from patsynth_core.errors import InputError
+from patsynth_core.errors import InputError, PatsynthError
 
 
 @pytest.fixture
@@ -21,7 +21,14 @@ def test_versions_are_ordered_as_numbers(repository):
     assert find_latest_version(str(repository), "corpus").version == "v1.10.0"
 
 
-def test_gto_agrees_after_promotions_and_a_rollback_within_one_second(repository):
+def test_a_version_whose_last_tag_fails_leaves_none(repository):
+    git(repository, "commit", "--allow-empty", "--message", "Next")
+    with pytest.raises(PatsynthError):
+        Registry(repository).register("v2.0.0", ["model", "no name"], "A release")
+    assert "v2.0.0" not in git(repository, "tag")
+
+
+def test_gto_agrees_after_promotions_and_a_rollback(repository):
     for version in ("v1.9.0", "v1.10.0", "v1.10.0", "v1.9.0"):
         Registry(repository).promote(version, "prod")
         assert Registry(repository).find("prod") == version

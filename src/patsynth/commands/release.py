@@ -2,19 +2,30 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
 
 @click.command()
 @click.argument("version")
-@click.option("--with-paraphrases", is_flag=True, help="Also release rewrites of real patents.")
 @click.option("--licence", metavar="ID", help="The release's licence, such as cc-by-4.0.")
-def release(version: str, with_paraphrases: bool, licence: str | None) -> None:
+@click.option("--corpus-only", is_flag=True, help="Leave the model out.")
+@click.option("--with-paraphrases", is_flag=True, help="Also release rewrites of real patents.")
+@click.option(
+    "--with-patents",
+    is_flag=True,
+    help="Release your patents' ids, and the project's own model with their vectors and labels.",
+)
+@click.option(
+    "--with-model-labels", is_flag=True, help="Release the labels that an LLM gave your patents."
+)
+def release(version: str, **options: Any) -> None:
     """Build, commit and tag the current run as VERSION, such as v1.0.0."""
+    from patsynth.release.contents import ReleaseOptions
     from patsynth.release.releasing import make_release
 
-    for line in make_release(version, with_paraphrases=with_paraphrases, licence=licence):
+    for line in make_release(version, ReleaseOptions(**options)):
         click.echo(line)
 
 
@@ -54,7 +65,8 @@ def pull(repo: str, version: str | None, out: Path) -> None:
 
     pulled = pull_release(repo, version, out)
     click.echo(f"Pulled {pulled} into {out}. Every file matches its SHA-256.\n\nNext:")
-    click.echo(f"  patsynth predict FILE --model {shlex.quote(str(out / layout.MODEL))}")
+    if (out / layout.MODEL).exists():
+        click.echo(f"  patsynth predict FILE --model {shlex.quote(str(out / layout.MODEL))}")
     if (out / layout.CORPUS).exists():
         corpus = shlex.quote(str(out / layout.PARQUET))
         labels = shlex.quote(str(out / layout.LABELS))

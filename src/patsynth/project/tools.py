@@ -29,8 +29,8 @@ def reproduce(*targets: str) -> int:
     return subprocess.run(command, env=_environment(), stdout=2, check=False).returncode
 
 
-def dvc(folder: Path, *arguments: str) -> None:
-    _run("dvc", [*DVC, *arguments], folder)
+def dvc(folder: Path, *arguments: str) -> str:
+    return _run("dvc", [*DVC, *arguments], folder)
 
 
 def git(folder: Path, *arguments: str, stdin: str = "") -> str:

@@ -67,7 +67,8 @@ def _upgrade_pipeline() -> None:
 
 def _upgrade_gitignore() -> None:
     path = project.GITIGNORE
-    theirs = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-    ours = (project.TEMPLATE / "gitignore").read_text(encoding="utf-8").splitlines()
-    missing = [line for line in ours if line not in theirs and not line.startswith("#")]
-    write_text(path, "\n".join([*theirs, *missing, ""]))
+    theirs = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    ours = (project.TEMPLATE / "gitignore").read_text(encoding="utf-8")
+    # The last line that matches wins, so the user's own go after ours, which begin by ignoring all.
+    if not theirs.startswith(ours):
+        write_text(path, f"{ours}\n{theirs}")

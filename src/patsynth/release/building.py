@@ -12,9 +12,10 @@ from patsynth.project.sheets import write_csv
 from patsynth.release import layout
 from patsynth.release.cards import Cards
 from patsynth.release.contents import Contents
-from patsynth.release.record import Record, Summary, hashes, sha256
+from patsynth.release.model import write_distilled_model
+from patsynth.release.record import Record, Summary, hashes
 from patsynth_core.documents import SyntheticDocument
-from patsynth_core.files import write_json, write_json_lines, write_text
+from patsynth_core.files import file_digest, write_json, write_json_lines, write_text
 from patsynth_core.storage import document_row
 from patsynth_train.saving import copy_without_text
 
@@ -31,17 +32,19 @@ COLUMNS = {
 }
 
 
-def build(folder: Path, contents: Contents, version: str, licence: str | None) -> Summary:
-    cards = Cards(contents, version, licence)
-    copy_without_text(project.MODEL, folder / layout.MODEL)
+def build(folder: Path, contents: Contents, version: str) -> Summary:
+    scores, metrics = _write_model(folder / layout.MODEL, contents), contents.metrics
+    cards = Cards(contents, version, scores)
     _write_labels_and_splits(folder, contents)
     if contents.rows:
         _write_corpus(folder, contents.rows, version)
         _write_labels_and_splits(folder / layout.CORPUS, contents)
+    if contents.model_labelled:
+        labelled = [(each.id, each.labels) for each in contents.model_labelled]
+        write_csv(folder / layout.MODEL_LABELS, ("id", "labels"), labelled)
     for part in artifacts(contents):
         write_text(folder / part / layout.CARD, cards.render(part, hashes(folder / part)))
     write_text(folder / layout.CARD, cards.render("release", hashes(folder)))
-    metrics = contents.metrics
     record = Record(
         version=version,
         patsynth=importlib.metadata.version("patsynth"),
@@ -49,20 +52,33 @@ def build(folder: Path, contents: Contents, version: str, licence: str | None) -
         rows=len(contents.rows),
         dropped=contents.dropped,
         metrics=metrics,
+        released_model=scores,
         files=hashes(folder),
     )
     write_json(folder / layout.RECORD, record.model_dump())
     return Summary(
+        version=version,
         verdict=metrics["verdict"],
         gain=metrics["gain"],
-        micro_f1=metrics["best"]["micro_f1"],
+        micro_f1=scores["micro_f1"] if scores else None,
         rows=record.rows,
-        record_sha256=sha256(folder / layout.RECORD),
+        record_sha256=file_digest(folder / layout.RECORD),
     )
 
 
 def artifacts(contents: Contents) -> list[str]:
-    return [layout.MODEL.name, *([layout.CORPUS.name] if contents.rows else [])]
+    parts = {layout.MODEL: not contents.options.corpus_only, layout.CORPUS: contents.rows}
+    return [part.name for part, is_there in parts.items() if is_there]
+
+
+def _write_model(folder: Path, contents: Contents) -> dict[str, float] | None:
+    """Returns the scores of what was written."""
+    if contents.options.corpus_only:
+        return None
+    if not contents.options.with_patents:
+        return write_distilled_model(folder, contents.params)
+    copy_without_text(project.MODEL, folder)
+    return contents.metrics["best"] if contents.prepared.split.tested else None
 
 
 def _write_corpus(folder: Path, corpus: Sequence[SyntheticDocument], version: str) -> None:
@@ -80,4 +96,5 @@ def _write_labels_and_splits(folder: Path, contents: Contents) -> None:
     parts = {name: split.part(name) for name in sorted(set(split.part_of.values()))}
     parts["unlabelled"] = prepared.pool
     ids = {name: sorted(each.id for each in patents) for name, patents in parts.items()}
-    write_json(folder / layout.SPLITS, ids)
+    counts = {name: len(patents) for name, patents in parts.items()}
+    write_json(folder / layout.SPLITS, ids if contents.options.with_patents else counts)

@@ -1,80 +1,111 @@
 """What must hold before a run is released. Messages name files and ids, and quote no patent."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlsplit
-
-from dvc.exceptions import DvcException
-from dvc.repo import Repo
+from typing import Any
 
 from patsynth import project
 from patsynth.project.code import code_digests
-from patsynth.project.tools import git
+from patsynth.project.tools import dvc, git
+from patsynth.project.yaml_files import load_yaml
 from patsynth.release import layout
+from patsynth.release.config import doubtful_line
 from patsynth.release.contents import Contents
 from patsynth.release.real_text import RealText
+from patsynth.release.record import hashes, read_record
 from patsynth_core.errors import InputError
 from patsynth_readers.formats import FORMATS
 
-SECRET_OPTION = re.compile(
-    r"(?!ask_).*(secret|password|passphrase|token$|account_key|connection_s)"
-)
+CONFIG = Path(".dvc/config")
+# What file managers leave in any folder that they show.
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 RUN_AGAIN = "Run `patsynth run`, look at its verdict, and release again."
 
 
-def check_project() -> bool:
-    """Returns whether a default remote is set in the file that git shares."""
+def check_project() -> None:
     if not project.METRICS.exists() or not project.MODEL.exists():
         raise InputError(f"There is no finished run here. {RUN_AGAIN}")
-    if layout.FOLDER.exists() and not layout.POINTER.exists():
+    check_nothing_is_overwritten()
+    _check_private_outputs()
+    if line := doubtful_line(CONFIG.read_text(encoding="utf-8-sig", errors="replace")):
+        raise InputError(
+            f"{CONFIG} is committed, but {line} of it may hold a key. Move it to {CONFIG}.local, "
+            "as `dvc remote modify --local` and `dvc config --local` do."
+        )
+    _check_current()
+
+
+def check_nothing_is_overwritten() -> None:
+    """A release replaces its folder, so that may hold only the files of the last one."""
+    if not layout.FOLDER.exists():
+        return
+    if not (layout.FOLDER / layout.RECORD).is_file():
         raise InputError(f"A release would overwrite {layout.FOLDER}: move it somewhere else.")
-    try:
-        with Repo() as repo:
-            _check_private_outputs(repo)
-            _check_no_secrets(shared := repo.config.read("repo"))
-            _check_current(repo)
-    except DvcException as error:
-        raise InputError(f"DVC cannot tell whether the run is current: {error}") from error
-    return bool(shared.get("core", {}).get("remote"))
+    released = read_record(layout.FOLDER, "the last release").files
+    for name, digest in hashes(layout.FOLDER).items():
+        if (
+            released.get(name) != digest
+            and name != layout.RECORD.name
+            and Path(name).name not in LITTER
+        ):
+            raise InputError(
+                f"A release would overwrite {layout.FOLDER / name}, which you added or changed "
+                "since the last one. Move it somewhere else."
+            )
 
 
-def _check_current(repo: Repo) -> None:
+def _check_current() -> None:
     changed = [
         stage
-        for stage, changes in repo.status(check_updates=False).items()
+        for stage, changes in json.loads(dvc(Path(), "status", "--json", "--no-updates")).items()
         if changes != ["always changed"] and stage != str(layout.POINTER)
     ]
     if changed:
         raise InputError(f"The run is stale: {', '.join(changed)} changed since. {RUN_AGAIN}")
     for path, digest in code_digests().items():
         if not path.exists() or path.read_text() != digest:
-            raise InputError(f"The run is stale: patsynth itself changed since. {RUN_AGAIN}")
+            raise InputError(
+                "The run is stale: patsynth itself changed since, or a generator's folder did. "
+                f"{RUN_AGAIN}"
+            )
 
 
-def _check_private_outputs(repo: Repo) -> None:
-    for out in repo.index.outs:
-        path = Path(out.fs_path).relative_to(repo.root_dir) if out.is_in_repo else None
-        ours = (out.stage.cmd or "").startswith("patsynth") or path == project.INPUT
-        if ours and out.use_cache and out.can_push:
+def _check_private_outputs() -> None:
+    for file, path, flags in _our_outputs():
+        if flags.get("cache", True) and flags.get("push", True):
             raise InputError(
                 f"`dvc push` would upload {path}, which holds real patents or what was made from "
-                f"them. Give it `push: false` in {out.stage.relpath}."
+                f"them. Give it `push: false` in {file}."
             )
 
 
-def _check_no_secrets(config: dict[str, dict[str, dict[str, str]]]) -> None:
-    for name, remote in config.get("remote", {}).items():
-        secrets = [
-            option
-            for option, value in remote.items()
-            if SECRET_OPTION.match(option) or (option == "url" and urlsplit(value).password)
-        ]
-        if secrets:
-            raise InputError(
-                f".dvc/config is committed, but the {secrets[0]} of the remote {name} in it is "
-                "secret. Delete that line, and set it with `dvc remote modify --local`."
-            )
+def _our_outputs() -> Iterator[tuple[Path, str, dict[str, Any]]]:
+    """Each output of patsynth's stages and of its inputs: where it is declared, and how."""
+    for entry in load_yaml(project.PIPELINE, with_comments=False)["stages"].values():
+        stage = entry.get("do", entry)
+        if str(stage.get("cmd")).startswith("patsynth"):
+            for out in (
+                each for kind in ("outs", "metrics", "plots") for each in stage.get(kind, ())
+            ):
+                [(path, flags)] = out.items() if isinstance(out, dict) else [(out, None)]
+                yield project.PIPELINE, path, flags or {}
+    if (pointer := project.INPUT.with_suffix(".dvc")).exists():
+        yield pointer, str(project.INPUT), load_yaml(pointer, with_comments=False)["outs"][0]
+
+
+def has_shared_remote() -> bool:
+    """Whether a default remote is set in the file that git shares."""
+    return bool(re.search(r"(?m)^\s*remote\s*=", CONFIG.read_text(encoding="utf-8-sig")))
+
+
+def commit_with_a_key() -> str | None:
+    """An earlier commit whose DVC settings may hold a key, and that `git push` would send along."""
+    for commit in git(Path(), "log", "--format=%h", "--diff-filter=AM", "--", str(CONFIG)).split():
+        if doubtful_line(git(Path(), "cat-file", "blob", f"{commit}:./{CONFIG.as_posix()}")):
+            return commit
+    return None
 
 
 def check_own_texts(contents: Contents) -> None:

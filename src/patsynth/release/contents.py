@@ -11,19 +11,40 @@ from patsynth.project.params import Params
 from patsynth.project.store import ProjectStore
 from patsynth.project.study_files import load_result
 from patsynth.release.real_text import RealText
-from patsynth.release.screening import find_paraphrases, overlaps_with_test, reasons_to_drop
+from patsynth.release.screening import (
+    find_paraphrases,
+    find_rare_words,
+    overlaps_with_test,
+    reasons_to_drop,
+    without_sources,
+)
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.errors import InputError
 from patsynth_core.storage import load_corpus, load_documents, load_json
 from patsynth_experiment.experiment import Prepared
+from patsynth_experiment.model_labels import training_rows
 from patsynth_readers.merging import with_unique_ids
 
 STUDIES_ON_CARDS = ("leakage", "retrieval")
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReleaseOptions:
+    """The flags of `patsynth release`."""
+
+    licence: str | None = None
+    corpus_only: bool = False
+    with_paraphrases: bool = False
+    with_patents: bool = False
+    with_model_labels: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Contents:
-    """`corpora` has each generator's rows before screening, and `rows` those that passed it."""
+    """`corpora` has each generator's rows before screening, and `rows` those that passed it.
+
+    `model_labelled` is empty unless those patents' labels are to be released.
+    """
 
     params: Params
     prepared: Prepared
@@ -31,13 +52,21 @@ class Contents:
     corpora: Mapping[str, Sequence[SyntheticDocument]]
     rows: Sequence[SyntheticDocument]
     dropped: Counter[str]
-    with_paraphrases: bool
+    model_labelled: Sequence[Document]
+    options: ReleaseOptions
     metrics: dict[str, Any]
     findings: Mapping[str, str]
 
 
-def gather(params: Params, *, with_paraphrases: bool) -> Contents:
-    prepared, patents = ProjectStore(params).prepared(), _real_patents(params)
+def gather(params: Params, options: ReleaseOptions) -> Contents:
+    store = ProjectStore(params)
+    prepared, answered = store.prepared(), store.model_labels()
+    patents = list(dict.fromkeys([*_real_patents(params), *(each.patent for each in answered)]))
+    model_labelled = training_rows(answered, prepared.split)
+    if options.with_model_labels and not model_labelled:
+        raise InputError(
+            "--with-model-labels needs patents that a model labelled: the run has none."
+        )
     real, ratios = RealText(patents), (None, params.grid.ratios[0])
     corpora = {
         name: [row for row in load_corpus(project.corpus_path(name)) if row.ratio in ratios]
@@ -53,10 +82,18 @@ def gather(params: Params, *, with_paraphrases: bool) -> Contents:
                 "generator's seed, then `patsynth run`."
             )
     rows = [row for corpus in corpora.values() for row in corpus]
-    cosine = params.filters.real_resemblance
-    paraphrases = set() if with_paraphrases else find_paraphrases(rows, patents, cosine)
-    reasons = reasons_to_drop(rows, real, paraphrases)
+    echoes: dict[int, str] = {}
+    if not options.with_paraphrases:
+        cosine = params.filters.real_resemblance
+        echoes |= dict.fromkeys(find_rare_words(rows, patents, prepared.taxonomy), "rare_word")
+        echoes |= dict.fromkeys(find_paraphrases(rows, patents, cosine), "paraphrase")
+    reasons = reasons_to_drop(rows, real, echoes)
     kept = [row for row, reason in zip(rows, reasons, strict=True) if reason is None]
+    if options.corpus_only and not kept:
+        why = f"all {len(rows):,} rows copy or reword real patents" if rows else "the run has none"
+        raise InputError(f"--corpus-only needs a corpus, but {why}.")
+    if not options.with_patents:
+        kept = list(without_sources(kept, real))
     return Contents(
         params=params,
         prepared=prepared,
@@ -64,7 +101,8 @@ def gather(params: Params, *, with_paraphrases: bool) -> Contents:
         corpora=corpora,
         rows=list(with_unique_ids(kept)),
         dropped=Counter(filter(None, reasons)),
-        with_paraphrases=with_paraphrases,
+        model_labelled=model_labelled if options.with_model_labels else (),
+        options=options,
         metrics=load_json(project.METRICS),
         findings={
             name: load_result(project.STUDIES / name).finding

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-RELEASE_FORMAT = 1
+RELEASE_FORMAT = 2
 
 FOLDER = Path("release")
 POINTER = Path("release.dvc")
@@ -11,6 +11,7 @@ RECORD = Path("release.json")
 CARD = Path("README.md")
 LABELS = Path("labels.csv")
 SPLITS = Path("splits.json")
+MODEL_LABELS = Path("model_labelled.csv")
 # These two are also the names of the artifacts in dvc.yaml.
 CORPUS = Path("corpus")
 MODEL = Path("model")

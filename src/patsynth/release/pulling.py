@@ -3,21 +3,20 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
+from typing import Any
 
 from dvc.api import DVCFileSystem
-from dvc.fs import RemoteMissingDepsError
-from dvc.repo import Repo
-from dvc_data.index.index import DataIndexDirError
-from dvc_objects.errors import ObjectFormatError
 
-from patsynth.project.tools import without_credentials
+from patsynth.project.tools import git, without_credentials
 from patsynth.release import layout
-from patsynth.release.record import read_pointer, read_record, sha256
+from patsynth.release.record import HEAD, head_has_release, read_pointer, read_record
+from patsynth.release.remote import Remote, default_remote
 from patsynth.release.source import opened
-from patsynth.release.tags import Registry
+from patsynth.release.tags import VERSION, Registry, version_name
 from patsynth_core.errors import InputError, PatsynthError
-from patsynth_core.files import replacing
+from patsynth_core.files import file_digest, replacing
 from patsynth_core.progress import progress
 
 PUSH = "run `dvc push --all-tags` in the project"
@@ -29,36 +28,54 @@ def pull_release(repo: str, wanted: str | None, out: Path) -> str:
     if target.exists() and (not target.is_dir() or any(target.iterdir()) or target == Path.cwd()):
         raise InputError(f"--out {out} is in use. Name a new folder.")
     with opened(repo) as folder:
-        registry = Registry(folder)
-        version = registry.find(wanted)
-        commit = registry.versions[version].commit
-        summary, listing = read_pointer(folder, version, commit)
+        name, commit = _choose(folder, wanted)
+        summary, listing = read_pointer(folder, name, commit)
+        version, remote = summary.version or name, default_remote(folder, repo)
         with (
-            closing(Download(folder, version, commit, listing)) as download,
+            closing(Download(folder, remote, version, commit, listing)) as download,
             replacing(target) as draft,
         ):
             download.fetch(layout.RECORD.name, summary.record_sha256, draft)
-            files = read_record(draft, version).files
-            with progress(f"Pulling {version}", len(files)) as advance:
-                for name, expected in files.items():
-                    download.fetch(name, expected, draft)
+            record = read_record(draft, version)
+            if name == HEAD and wanted:
+                _check_is_wanted(record.version, wanted)
+            with progress(f"Pulling {record.version}", len(record.files)) as advance:
+                for file, expected in record.files.items():
+                    download.fetch(file, expected, draft)
                     advance(1)
-    return version
+    return record.version
+
+
+def _choose(folder: Path, wanted: str | None) -> tuple[str, str]:
+    """A version and its commit. A repository without tags offers the release at its head."""
+    registry = Registry(folder)
+    if not registry.versions and head_has_release(folder):
+        return HEAD, git(folder, "rev-parse", HEAD)
+    version = registry.find(wanted)
+    return version, registry.versions[version].commit
+
+
+def _check_is_wanted(version: str, wanted: str) -> None:
+    if not VERSION.fullmatch(wanted) or version_name(wanted) != version:
+        raise InputError(
+            f"There is no release {wanted!r}: the repository has no tags, and its head holds "
+            f"{version}. Its publisher can share the tags with `git push --follow-tags`."
+        )
 
 
 class Download:
     """Reads from today's default remote: it may have been added or moved since the release."""
 
-    def __init__(self, repository: Path, version: str, commit: str, listing: str) -> None:
-        self._version, self._url = version, ""
+    def __init__(
+        self, repository: Path, remote: Remote | None, version: str, commit: str, listing: str
+    ) -> None:
+        self._version, self._url = version, remote.url if remote else ""
         # While this object is there, `dvc push` takes the whole release to be there.
         self._listing = listing
-        with self._explaining(layout.FOLDER.name), Repo(str(repository)) as repo:
-            name = repo.config["core"].get("remote")
-            remote = repo.config["remote"].get(name)
-            self._url = remote["url"] if remote else ""
-            config = {"core": {"remote": name}, "remote": {name: remote}} if remote else None
-            self._files = DVCFileSystem(str(repository), rev=commit, config=config)
+        chosen: dict[str, Any] = {}
+        if remote:
+            chosen = {"remote": remote.name, "remote_config": {"url": remote.url}}
+        self._files = DVCFileSystem(str(repository), rev=commit, **chosen)
 
     def close(self) -> None:
         self._files.close()
@@ -72,7 +89,7 @@ class Download:
             self._files.open(f"/{layout.FOLDER}/{name}", "rb") as stored,
         ):
             shutil.copyfileobj(stored, copy)
-        if sha256(path) != expected:
+        if file_digest(path) != expected:
             raise PatsynthError(self._damaged(name))
 
     @property
@@ -84,23 +101,24 @@ class Download:
         try:
             yield
         except Exception as error:  # Each kind of storage has errors of its own.
-            # The release's list of files is read first, and a failure there comes wrapped.
-            cause = error.__cause__ if isinstance(error, DataIndexDirError) else None
-            raise PatsynthError(self._explanation(name, cause or error)) from error
+            raise PatsynthError(self._explanation(name, list(_causes(error)))) from error
 
-    def _explanation(self, name: str, cause: BaseException) -> str:
-        if isinstance(cause, RemoteMissingDepsError):
+    def _explanation(self, name: str, causes: list[BaseException]) -> str:
+        said = " ".join(map(str, causes)).lower()
+        if "missing dependencies" in said:
             return (
                 f"DVC needs a plugin for {self._place}: install patsynth[s3] for S3, or else "
-                f"dvc-{cause.protocol}."
+                f"dvc-{self._url.partition(':')[0]}."
             )
-        if isinstance(cause, ObjectFormatError):
+        if any(isinstance(each, JSONDecodeError | UnicodeDecodeError) for each in causes):
             return self._damaged("The list of files")
         # An S3 server may keep a checksum of its own, which its client compares before we do.
-        if "checksum" in str(cause).lower():
+        if "checksum" in said:
             return self._damaged(name)
-        if isinstance(cause, FileNotFoundError):
+        if any(isinstance(each, FileNotFoundError) for each in causes):
             return self._missing(name)
+        # The release's list of files is read first, and a failure there comes wrapped.
+        cause = causes[:2][-1]
         return (
             f"{self._version} cannot be read from {self._place} "
             f"({without_credentials(str(cause)) or type(cause).__name__}). Check the connection "
@@ -116,7 +134,7 @@ class Download:
         if "://" not in self._url and not Path(self._url).is_dir():
             return (
                 f"The remote {self._url} is no folder on this machine. Mount it, or ask the "
-                f"publisher to name it by an absolute path and {PUSH}."
+                f"publisher to {PUSH} and, if the folder lies in the repository, to commit it."
             )
         return (
             f"{name} of {self._version} is missing from {self._place}. Its publisher can delete "
@@ -128,3 +146,9 @@ class Download:
             f"{name} of {self._version} is damaged: what came from {self._place} is not what was "
             f"released. Its publisher can delete that object and {self._listing}, and {PUSH}."
         )
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__

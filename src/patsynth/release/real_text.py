@@ -35,6 +35,8 @@ def whole_text(document: Document) -> str:
 
 class RealText:
     def __init__(self, patents: Sequence[Document]) -> None:
+        self.ids = {each.id for each in patents}
+        self._numbers = {number for each in self.ids for number in _long_numbers(each)}
         self._titles = {words(each.title) for each in patents} - {()}
         self._runs = np.sort(_array(run for each in patents for run in runs(whole_text(each))))
         self._phrases: defaultdict[Words, set[Words]] = defaultdict(set)
@@ -45,6 +47,9 @@ class RealText:
 
     def is_title(self, text: str) -> bool:
         return words(text) in self._titles
+
+    def has_number(self, text: str) -> bool:
+        return not self._numbers.isdisjoint(_long_numbers(text))
 
     def has_phrase(self, text: str) -> bool:
         """Whether `text` holds a whole title, abstract or claim that is too short for a run."""
@@ -59,6 +64,11 @@ class RealText:
         wanted = _array(runs(text))
         before, after = (self._runs.searchsorted(wanted, side) for side in ("left", "right"))
         return bool((before < after).any())
+
+
+def _long_numbers(text: str) -> list[str]:
+    """Those long enough to be a publication's, however their digits are grouped."""
+    return re.findall(r"[1-9]\d{5,}", re.sub(r"(?<=\d)[,/](?=\d{3})", "", text))
 
 
 def _array(hashes: Iterable[int]) -> np.typing.NDArray[np.int64]:

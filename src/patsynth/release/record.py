@@ -1,6 +1,5 @@
 """The chain of hashes: the tagged release.dvc pins release.json, which pins every other file."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,14 +12,15 @@ from ruamel.yaml.error import YAMLError
 from patsynth.project.tools import git
 from patsynth.release import layout
 from patsynth_core.errors import InputError
-from patsynth_core.files import replacing
+from patsynth_core.files import file_digest, replacing
 
+HEAD = "HEAD"
 # No part starts with a dot or names a drive, so a path cannot lead out of the release.
 InnerPath = Annotated[str, Field(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")]
 
 
 class Record(BaseModel):
-    """release.json. `files` has the SHA-256 of each."""
+    """release.json. `metrics` are the project's, and `files` has the SHA-256 of each."""
 
     format: int = layout.RELEASE_FORMAT
     version: str
@@ -29,6 +29,7 @@ class Record(BaseModel):
     rows: int
     dropped: dict[str, int]
     metrics: dict[str, object]
+    released_model: dict[str, float] | None = None
     files: dict[InnerPath, str]
 
 
@@ -36,9 +37,10 @@ class Summary(BaseModel):
     """The `meta` of release.dvc: what git alone knows of a release."""
 
     format: int = layout.RELEASE_FORMAT
+    version: str | None = None
     verdict: str
     gain: float | None
-    micro_f1: float
+    micro_f1: float | None
     rows: int
     record_sha256: str
 
@@ -50,14 +52,9 @@ class Pointer(NamedTuple):
     listing: str
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def hashes(folder: Path) -> dict[str, str]:
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): sha256(path) for path in files}
+    return {path.relative_to(folder).as_posix(): file_digest(path) for path in files}
 
 
 def write_pointer(summary: Summary) -> None:
@@ -65,6 +62,11 @@ def write_pointer(summary: Summary) -> None:
     outs = [{"path": layout.FOLDER.name, "hash": "md5"}]
     with replacing(layout.POINTER) as draft:
         YAML().dump({"outs": outs, "meta": summary.model_dump()}, draft)
+
+
+def head_has_release(repository: Path) -> bool:
+    has_commits = git(repository, "rev-list", "--max-count=1", "--all")
+    return bool(has_commits and git(repository, "ls-tree", HEAD, "--", layout.POINTER.name))
 
 
 def read_pointer(repository: Path, version: str, commit: str) -> Pointer:

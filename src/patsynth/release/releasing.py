@@ -1,5 +1,6 @@
 """One step from a finished run to a tagged release. Until the tags exist, it can be repeated."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from patsynth import project
@@ -8,9 +9,16 @@ from patsynth.project.scaffold import TEMPLATE_FILES
 from patsynth.project.tools import dvc, ensure_identity, git
 from patsynth.release import layout
 from patsynth.release.building import artifacts, build
-from patsynth.release.checks import check_own_texts, check_project, exports_in_history
-from patsynth.release.contents import Contents, gather
-from patsynth.release.record import write_pointer
+from patsynth.release.checks import (
+    check_nothing_is_overwritten,
+    check_own_texts,
+    check_project,
+    commit_with_a_key,
+    exports_in_history,
+    has_shared_remote,
+)
+from patsynth.release.contents import Contents, ReleaseOptions, gather
+from patsynth.release.record import Summary, write_pointer
 from patsynth.release.screening import REASONS
 from patsynth.release.tags import Registry, version_name
 from patsynth_core.files import replacing
@@ -25,17 +33,19 @@ OWN_FILES = (
 )
 
 
-def make_release(typed: str, *, with_paraphrases: bool, licence: str | None) -> list[str]:
+def make_release(typed: str, options: ReleaseOptions) -> list[str]:
     """Returns what to tell the user."""
     version, params = version_name(typed), load_params()
     registry = Registry(Path())
     registry.check_unused(version)
-    has_remote = check_project()
-    contents = gather(params, with_paraphrases=with_paraphrases)
+    check_project()
+    contents = gather(params, options)
     check_own_texts(contents)
 
     with replacing(layout.FOLDER) as draft:
-        summary = build(draft, contents, version, licence)
+        summary = build(draft, contents, version)
+        # Building takes a while, in which a file may have been saved there.
+        check_nothing_is_overwritten()
         write_pointer(summary)
     dvc(Path(), "add", "--quiet", layout.FOLDER.name)
     message = f"Release {version}: {summary.verdict}"
@@ -47,15 +57,20 @@ def make_release(typed: str, *, with_paraphrases: bool, licence: str | None) -> 
             f"Warning: git's history holds real patents, in {', '.join(exports)}. Whoever can "
             "clone this repository can read them."
         )
+    if commit := commit_with_a_key():
+        note(
+            f"Warning: in the commit {commit}, .dvc/config may hold a key. Whoever can clone this "
+            "repository can read it, so replace that key before you push."
+        )
     steps = ["dvc push --all-tags", "git push --follow-tags"]
-    if not has_remote:
+    if not has_shared_remote():
         note(
             f"Warning: {version} names no remote, since none is set in .dvc/config. `patsynth "
             "pull` finds one that is added later, but plain `dvc get --rev` then needs "
             "`--remote storage --remote-config url=URL`."
         )
         steps[:0] = ["dvc remote add --default storage URL", "git commit -m Remote .dvc/config"]
-    return [*_described(contents, version), "", "Next:", *(f"  {step}" for step in steps)]
+    return [*_described(contents, version, summary), "", "Next:", *(f"  {step}" for step in steps)]
 
 
 def _commit_own_files(message: str) -> None:
@@ -66,13 +81,23 @@ def _commit_own_files(message: str) -> None:
     git(Path(), "commit", "--quiet", "--allow-empty", f"--message={message}", "--", *paths)
 
 
-def _described(contents: Contents, version: str) -> list[str]:
-    card = layout.FOLDER / layout.MODEL / layout.CARD
-    held = f"{len(contents.rows):,} synthetic patents" if contents.rows else "no corpus"
-    return [
-        f"Released {version} in {layout.FOLDER}/: the model and {held}. "
-        f"Verdict: {contents.metrics['verdict']}.",
-        *(f"Dropped {count:,} that {REASONS[name]}." for name, count in contents.dropped.items()),
-        *(["--with-paraphrases keeps the rewordings."] if "paraphrase" in contents.dropped else []),
-        f"The model holds vectors of real patents: read {card} before you share it.",
-    ]
+def _described(contents: Contents, version: str, summary: Summary) -> Iterator[str]:
+    options, card = contents.options, layout.FOLDER / layout.MODEL / layout.CARD
+    corpus = f"{len(contents.rows):,} synthetic patents" if contents.rows else "no corpus"
+    held = f"{corpus} and no model" if options.corpus_only else f"the model and {corpus}"
+    yield f"Released {version} in {layout.FOLDER}/: {held}. Verdict: {summary.verdict}."
+    yield from (
+        f"Dropped {count:,} that {REASONS[name]}." for name, count in contents.dropped.items()
+    )
+    if {"paraphrase", "rare_word"} & set(contents.dropped):
+        yield "--with-paraphrases keeps the rewordings and the rows with rare words."
+    if count := len(contents.model_labelled):
+        yield f"{layout.MODEL_LABELS} has the ids of {count:,} real patents, with a model's labels."
+    if options.with_patents:
+        vectors = "" if options.corpus_only else ", and the model their vectors and labels"
+        yield f"As you asked, it holds the ids of your patents{vectors}."
+    elif not options.corpus_only:
+        if summary.micro_f1 is not None:
+            own = contents.metrics["best"]["micro_f1"]
+            yield f"Its micro F1 is {summary.micro_f1:.3f}, and that of your own model {own:.3f}."
+        yield f"It holds no patent's vector, id or rare word. {card} says what it can still reveal."

@@ -1,35 +1,43 @@
 """Which synthetic rows may be released, and whether any spoils the test."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from patsynth.release.real_text import RealText, runs, whole_text
+from patsynth.release.real_text import RealText, runs, whole_text, words
 from patsynth_core.documents import Document, SyntheticDocument
-from patsynth_core.near_copies import similar_pairs, text_views, word_vectors
+from patsynth_core.near_copies import borrowings, similar_pairs, text_views, word_vectors
 from patsynth_core.rounds import TEST
 from patsynth_core.splits import Split
+from patsynth_core.taxonomy import Taxonomy
 
 REASONS = {
     "real_title": "shared a title with a real patent",
     "real_words": "shared 12 words in a row with a real patent",
-    "paraphrase": "reworded a real patent",
+    "real_number": "gave a real patent's number",
+    "paraphrase": "reworded or shortened a real patent",
+    "rare_word": "took a rare word from a real patent",
 }
 # Stems, since a supplied corpus may say "Paraphrasing" or "summarize".
 REWRITING_STRATEGIES = ("paraphras", "rephras", "summar")
+MOST_PATENTS_OF_A_RARE_WORD = 2
 
 
 def reasons_to_drop(
-    rows: Sequence[SyntheticDocument], real: RealText, paraphrases: set[int]
+    rows: Sequence[SyntheticDocument], real: RealText, echoes: Mapping[int, str]
 ) -> list[str | None]:
+    """`echoes` has the reasons of the rows that copy nothing word for word."""
+
     def reason(number: int, row: SyntheticDocument) -> str | None:
         # A supplied corpus may name its source by title, in any column.
-        about = (row.id, row.family or "", row.generator, row.strategy, row.prompt_family)
-        text = "\n".join((row.text, *about, *row.source_ids))
+        made_by = "\n".join((row.text, row.generator, row.strategy, row.prompt_family))
+        text = "\n".join((made_by, row.id, row.family or "", *row.source_ids))
         if real.is_title(row.title) or real.has_phrase(text):
             return "real_title"
         if real.has_run(text):
             return "real_words"
-        return "paraphrase" if number in paraphrases else None
+        return "real_number" if real.has_number(made_by) else echoes.get(number)
 
     return [reason(number, row) for number, row in enumerate(rows)]
 
@@ -37,17 +45,59 @@ def reasons_to_drop(
 def find_paraphrases(
     rows: Sequence[SyntheticDocument], patents: Sequence[Document], cosine: float
 ) -> set[int]:
-    """The rows that were asked to reword a patent, and those that did so unasked."""
+    """The rows that were asked to reword a patent, and those that reword or shorten one unasked."""
     found = {
         number
         for number, row in enumerate(rows)
         if row.strategy.casefold().startswith(REWRITING_STRATEGIES)
     }
-    for texts in text_views([*rows, *patents]) if rows else ():
+    if not rows:
+        return found
+    for texts in text_views([*rows, *patents]):
         vectors = word_vectors(texts)
         for numbers, _, _ in similar_pairs(vectors[: len(rows)], vectors[len(rows) :], cosine):
             found.update(numbers.tolist())
-    return found
+    # A new title and claim would water down an abstract that was taken.
+    abstracts = [replace(row, title="", claim="") if row.abstract else row for row in rows]
+    return found | {number % len(rows) for number, _ in borrowings([*rows, *abstracts], patents)}
+
+
+def find_rare_words(
+    rows: Sequence[SyntheticDocument], patents: Sequence[Document], taxonomy: Taxonomy
+) -> set[int]:
+    """The rows with a word, such as a code name, that can only have come from their examples.
+
+    Hardly any real patent has that word, and no row has it unless it was made from one of those.
+    """
+    rows_with: defaultdict[str, set[int]] = defaultdict(set)
+    for number, row in enumerate(rows):
+        for word in words(row.text):
+            rows_with[word].add(number)
+    for word in words(" ".join(f"{each.name} {each.description}" for each in taxonomy)):
+        rows_with.pop(word, None)
+    patents_with: defaultdict[str, set[str]] = defaultdict(set)
+    for patent in patents:
+        for word in rows_with.keys() & words(whole_text(patent)):
+            if len(patents_with[word]) <= MOST_PATENTS_OF_A_RARE_WORD:
+                patents_with[word].add(patent.id)
+    return {
+        number
+        for word, ids in patents_with.items()
+        if len(ids) <= MOST_PATENTS_OF_A_RARE_WORD
+        and all(ids.intersection(rows[each].source_ids) for each in rows_with[word])
+        for number in rows_with[word]
+    }
+
+
+def without_sources(
+    rows: Sequence[SyntheticDocument], real: RealText
+) -> Iterator[SyntheticDocument]:
+    """A row's labels are those of its examples, so it must not say which patents those were."""
+    for number, row in enumerate(rows, start=1):
+        parts = {row.id, *re.split(r"[\W_]+", row.id)}
+        names_one = row.id in real.ids or real.has_number(row.id) or parts & set(row.source_ids)
+        name = f"synthetic-{number}" if names_one else row.id
+        yield replace(row, id=name, family=None, source_ids=())
 
 
 def overlaps_with_test(

@@ -1,24 +1,25 @@
-"""Versions and stages as the annotated git tags that DVC and GTO read.
-
-A release has the tags `v1.0.0`, `model@v1.0.0` and, with a corpus, `corpus@v1.0.0`. `model#prod#3`
-puts its commit in the stage `prod`, and `model#prod!#4` takes it out.
-"""
+"""Versions and stages, kept by GTO as git tags. A release's model and corpus move together."""
 
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import Any
+
+import gto.api
+from gto.exceptions import GTOException
 
 from patsynth.project.tools import ensure_identity, git
 from patsynth.release import layout
-from patsynth_core.errors import InputError
+from patsynth_core.errors import InputError, PatsynthError
 
 NUMBER = r"(0|[1-9][0-9]*)"
 VERSION = re.compile(rf"[vV]?{NUMBER}(?:\.{NUMBER})?(?:\.{NUMBER})?")
 STAGE = re.compile(r"[a-z][a-z0-9_-]*[a-z0-9]")
 ARTIFACTS = (layout.MODEL.name, layout.CORPUS.name)
-VERSION_TAG = re.compile(rf"{layout.MODEL}@(v{NUMBER}\.{NUMBER}\.{NUMBER})")
-STAGE_TAG = re.compile(rf"{layout.MODEL}#(?P<stage>[\w-]+)(?P<left>!?)(?:#(?P<number>[0-9]+))?")
 
 
 def version_name(typed: str) -> str:
@@ -29,45 +30,35 @@ def version_name(typed: str) -> str:
 
 
 @dataclass(frozen=True)
-class Tag:
+class Version:
     commit: str
-    seconds: int
-    day: str
+    created: datetime
+    artifacts: tuple[str, ...]
 
 
 class Registry:
+    """`versions` are lowest first, and `stages` has the version in each stage."""
+
     def __init__(self, repository: Path) -> None:
         self._repository = repository
-        columns = "%(refname:strip=2) %(*objectname) %(creatordate:unix) %(creatordate:short)"
-        lines = git(repository, "for-each-ref", f"--format={columns}", "refs/tags").splitlines()
-        self.tags = {
-            name: Tag(commit, int(seconds or 0), day)
-            for name, commit, seconds, day in ([*line.split(" "), "", "", ""][:4] for line in lines)
-        }
+        found: dict[str, Version] = {}
+        self.stages: dict[str, str] = {}
+        for artifact in ARTIFACTS:
+            for each in self._shown(artifact):
+                if VERSION.fullmatch(name := each["version"]):
+                    parts = (*found[name].artifacts, artifact) if name in found else (artifact,)
+                    found[name] = Version(each["commit_hexsha"], each["created_at"], parts)
+                    self.stages |= {stage["stage"]: name for stage in each["stages"]}
+        self.versions = {name: found[name] for name in sorted(found, key=_numbers)}
 
-    @property
-    def versions(self) -> dict[str, Tag]:
-        """Lowest first."""
-        found = filter(None, map(VERSION_TAG.fullmatch, self.tags))
-        ordered = sorted(found, key=lambda match: _numbers(match[1]))
-        return {match[1]: self.tags[match[0]] for match in ordered if self.tags[match[0]].commit}
+    def _shown(self, artifact: str) -> list[Any]:
+        if not self._git("tag", "--list", f"{artifact}@*"):
+            return []
+        with _explaining():
+            return list(gto.api.show(self._repository, artifact, registered_only=True))
 
-    @property
-    def stages(self) -> dict[str, str]:
-        """The version in each stage."""
-        version_at = {tag.commit: version for version, tag in self.versions.items()}
-        stages = {}
-        for event in self._events():
-            version = version_at.get(self.tags[event[0]].commit)
-            if version and not event["left"]:
-                stages[event["stage"]] = version
-            elif stages.get(event["stage"]) == version:
-                stages.pop(event["stage"], None)
-        return stages
-
-    def _events(self) -> list[re.Match[str]]:
-        found = filter(None, map(STAGE_TAG.fullmatch, self.tags))
-        return sorted(found, key=lambda event: self.tags[event[0]].seconds)
+    def _git(self, *arguments: str) -> str:
+        return git(self._repository, *arguments)
 
     def find(self, wanted: str | None) -> str:
         """The version that a version or a stage names, or else the highest."""
@@ -75,7 +66,7 @@ class Registry:
         if not versions:
             raise InputError(
                 "There are no releases here. In the project, make one with `patsynth release "
-                "v1.0.0`, and share its tags with `git push --follow-tags`."
+                "v1.0.0`, and share it with `git push --follow-tags`."
             )
         if wanted is None:
             return versions[-1]
@@ -86,16 +77,18 @@ class Registry:
         return found
 
     def check_unused(self, version: str) -> None:
-        if taken := [name for name in _version_tags(version, ARTIFACTS) if name in self.tags]:
-            major, minor, _ = max([version, *self.versions], key=_numbers)[1:].split(".")
+        if taken := self._git("tag", "--list", version, *(f"{x}@{version}" for x in ARTIFACTS)):
+            major, minor, _ = _numbers(max([version, *self.versions], key=_numbers))
             raise InputError(
-                f"The tag {taken[0]} exists, and a version never changes. Choose a new one, such "
-                f"as v{major}.{int(minor) + 1}.0."
+                f"The tag {taken.split()[-1]} exists, and a version never changes. Choose a new "
+                f"one, such as v{major}.{minor + 1}.0."
             )
 
     def register(self, version: str, artifacts: Sequence[str], message: str) -> None:
-        commit = git(self._repository, "rev-parse", "HEAD")
-        self._create([(name, commit, 0) for name in _version_tags(version, artifacts)], message)
+        with self._tagging():
+            self._git("tag", "--annotate", "--no-sign", f"--message={message}", version)
+            for artifact in artifacts:
+                gto.api.register(self._repository, artifact, "HEAD", version, message)
 
     def promote(self, version: str, stage: str) -> None:
         if not STAGE.fullmatch(stage) or VERSION.fullmatch(stage):
@@ -103,39 +96,39 @@ class Registry:
         self.find(version)
         if (previous := self.stages.get(stage)) == version:
             return
-        events = self._events()
-        number = max((int(event["number"] or 0) for event in events), default=0)
-        latest = max((self.tags[event[0]].seconds for event in events), default=0)
-        steps = [*([(previous, f"{stage}!")] if previous else []), (version, stage)]
-        # DVC orders these tags by their second, so no two steps may share one.
-        start = max(latest + 1, self._tagger()[1] - 1)
-        tags = [
-            (f"{artifact}#{move}#{number + 1 + step}", self.versions[moved].commit, start + step)
-            for step, (moved, move) in enumerate(steps)
-            for artifact in ARTIFACTS
-            if f"{artifact}@{moved}" in self.tags
-        ]
-        self._create(tags, f"Promote {version} to {stage}")
+        steps: list[Any] = [(gto.api.unassign, previous)] if previous else []
+        with self._tagging():
+            for move, moved in [*steps, (gto.api.assign, version)]:
+                # GTO and DVC order these tags by their second, so no two steps may share one.
+                time.sleep(1.01 - time.time() % 1)
+                for artifact in self.versions[moved].artifacts:
+                    move(self._repository, artifact, stage=stage, version=moved, force=True)
+            if Registry(self._repository).stages.get(stage) != version:
+                raise PatsynthError(
+                    f"A tag of the stage {stage} is dated in the future, and would overrule this "
+                    "one. Check this machine's clock, or try again later."
+                )
 
-    def _tagger(self) -> tuple[str, int, str]:
+    @contextmanager
+    def _tagging(self) -> Iterator[None]:
+        """If a tag cannot be made, those before it are deleted again."""
         ensure_identity(self._repository)
-        who, now, zone = git(self._repository, "var", "GIT_COMMITTER_IDENT").rsplit(" ", 2)
-        return who, int(now), zone
+        before = set(self._git("tag").split())
+        try:
+            with _explaining():
+                yield
+        except BaseException:
+            self._git("tag", "--delete", *set(self._git("tag").split()) - before)
+            raise
 
-    def _create(self, tags: Sequence[tuple[str, str, int]], message: str) -> None:
-        """Each is a name, a commit and a time, or 0 for now. All are made, or none."""
-        who, now, zone = self._tagger()
-        updates = ""
-        for name, commit, seconds in tags:
-            head = f"object {commit}\ntype commit\ntag {name}\ntagger {who} {seconds or now} {zone}"
-            made = git(self._repository, "mktag", stdin=f"{head}\n\n{message}\n")
-            updates += f"create refs/tags/{name} {made}\n"
-        git(self._repository, "update-ref", "--stdin", stdin=updates)
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except GTOException as error:
+        raise PatsynthError(f"GTO cannot use this repository's tags: {error}") from error
 
 
 def _numbers(version: str) -> list[int]:
     return [int(part) for part in version[1:].split(".")]
-
-
-def _version_tags(version: str, artifacts: Sequence[str]) -> list[str]:
-    return [version, *(f"{artifact}@{version}" for artifact in artifacts)]

@@ -34,7 +34,7 @@ from patsynth_train.training_set import TrainingSet, label_names
 
 # The memo key leaves out what cannot change a result, and what the blocks already say.
 SETTINGS_NOT_IN_KEY = {"device", "tokens_at_once", "controls", "synthetic_weights"}
-FILES_NOT_IN_KEY = {"model.py", "saving.py", "settings.py"}
+FILES_NOT_IN_KEY = {"distilling", "model.py", "saving.py", "settings.py"}
 MODULES_IN_KEY = (__name__, Result.__module__, Round.__module__, Taxonomy.__module__)
 
 

@@ -10,6 +10,7 @@ from patsynth_core.embeddings import Embedder
 from patsynth_core.executor import Arrays, finished_cell, map_cells
 from patsynth_core.executor.work import Work
 from patsynth_core.progress import note
+from patsynth_core.rounds import TEST
 from patsynth_experiment.arms import uses_llm
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.measured_fits import FitKeeper, as_arrays, measured_fit, ships_unchanged
@@ -107,6 +108,26 @@ def _trainer(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
         added=_seen(first, list(dict.fromkeys(added))),
         embed=Embedder(settings.embedder, experiment.memo),
     )
+
+
+def tested_models(experiment: Experiment) -> Iterator[tuple[Model, TrainingRun, list[Document]]]:
+    """What each round would ship, fitted again, with the patents that the round tests on."""
+    prepared, grid = experiment.prepared, experiment.params.grid
+    split, arms = prepared.split, select_arms(experiment.grid_results(grid.ratios[0]))
+    shipped = select_shipped(arms, split, prepared.taxonomy, grid.metric)
+    for each, chosen in zip(split.rounds, shipped.rounds, strict=True):
+        if not each.test:
+            continue
+        best, tested = int(chosen.validation_f1.argmax()), split.part(each.test)
+        trainer, seed = _trainer(experiment, [chosen.run]), grid.seeds[best]
+        trainer = replace(
+            trainer,
+            split=replace(split, part_of=split.part_of | {one.id: TEST for one in tested}),
+            real=[one for one in trainer.real if split.may_train_on(one, each.held_out)],
+        )
+        blocks = trainer.blocks(_sources(experiment, chosen.run), seed)
+        weights, variant = chosen.weights[best].tolist(), int(chosen.variant[best])
+        yield trainer.model(blocks, seed, weights, variant), chosen.run, tested
 
 
 def shipped_model(

@@ -17,6 +17,7 @@ from patsynth.release.screening import REASONS
 from patsynth_core.rounds import TEST
 from patsynth_core.storage import load_json
 from patsynth_experiment.arms import title
+from patsynth_train.distilling import centres
 from patsynth_train.saving import OWN_EMBEDDER
 
 
@@ -46,8 +47,9 @@ def as_yaml(value: object, *, compact: bool = True) -> str:
 
 
 class Cards:
-    def __init__(self, contents: Contents, version: str, licence: str | None) -> None:
-        self._contents, self._version, self._licence = contents, version, licence
+    def __init__(self, contents: Contents, version: str, scores: dict[str, float] | None) -> None:
+        """`scores` are those of the released model."""
+        self._contents, self._version, self._scores = contents, version, scores
         self._model = load_json(project.MODEL / "model.json")
         split = contents.prepared.split
         self._templates = Environment(
@@ -62,7 +64,10 @@ class Cards:
         self._values = {
             "contents": contents,
             "version": version,
-            "licence": licence,
+            "options": contents.options,
+            "scores": scores,
+            "per_centre": centres.FAMILIES_PER_CENTRE,
+            "per_word": centres.FAMILIES_PER_WORD,
             "patsynth": importlib.metadata.version("patsynth"),
             "metrics": contents.metrics,
             "model": self._model,
@@ -70,7 +75,8 @@ class Cards:
             "own_embedder": self._model["embedder"] == OWN_EMBEDDER,
             "title": title,
             "tested": len(split.tested),
-            "cross_validated": split.rounds[-1].test != TEST,
+            "cross_validated": TEST not in split.part_of.values(),
+            "refitted": not set(split.tested) <= set(split.supplied),
             "demo": not contents.params.data.documents,
             "generators": [describe_generator(name, contents) for name in contents.corpora],
             "studies": STUDIES_ON_CARDS,
@@ -84,7 +90,7 @@ class Cards:
             metadata = self._model_metadata()
         else:
             metadata = self._dataset_metadata(whole=part != layout.CORPUS.name)
-        common = {"license": self._licence or "unknown"}
+        common = {"license": self._contents.options.licence or "unknown"}
         return f"---\n{as_yaml(common | metadata, compact=False)}---\n\n{body}"
 
     def _dataset_metadata(self, *, whole: bool) -> dict[str, object]:
@@ -103,15 +109,16 @@ class Cards:
         }
 
     def _model_metadata(self) -> dict[str, object]:
-        scores = self._contents.metrics["best"]
+        scores = self._scores or {}
         result = {
             "task": {"type": "text-classification"},
             "dataset": {"name": "Real test patents", "type": "private"},
             "metrics": [{"type": name, "value": round(scores[name], 4)} for name in scores],
         }
+        index = [{"name": f"Patent classifier {self._version}", "results": [result]}]
         return {
             "library_name": "patsynth",
             "pipeline_tag": "text-classification",
             "tags": ["patents", "multi-label", "patsynth"],
-            "model-index": [{"name": f"Patent classifier {self._version}", "results": [result]}],
+            **({"model-index": index} if scores else {}),
         }

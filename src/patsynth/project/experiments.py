@@ -1,0 +1,52 @@
+"""The table of DVC experiments, best on validation first."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dvc.api import exp_show
+from rich.table import Table
+from rich.text import Text
+
+from patsynth.project.params import Params
+
+Row = dict[str, Any]
+# These change what the validation score measures, or on which patents.
+CHANGE_THE_SCALE = ("grid.metric", "data.documents", "data.validation", "data.demo.", "split.")
+
+
+def experiment_table() -> Table:
+    rows = sorted(exp_show(), key=lambda row: -float(row.get("validation") or -1))
+    keys = _differing_settings(rows)
+    table = Table("experiment", "validation", "verdict", "settings", box=None, pad_edge=False)
+    for column in table.columns[:-1]:
+        column.no_wrap = True
+    table.columns[-1].overflow = "fold"
+    for row in rows:
+        score = row.get("validation")
+        cells = (
+            row.get("Experiment") or row["rev"],
+            "-" if score is None else f"{float(score):.4f}",
+            row.get("verdict") or (row.get("State") or "-").lower(),
+            "  ".join(f"{_short(key, keys)}={_shown(row.get(key))}" for key in keys),
+        )
+        table.add_row(*(Text(str(each)) for each in cells))
+    if scale := [key for key in keys if key.startswith(CHANGE_THE_SCALE)]:
+        table.caption = Text(f"Compare only rows that agree on {', '.join(scale)}.")
+        table.caption_justify = "left"
+    return table
+
+
+def _differing_settings(rows: Sequence[Row]) -> list[str]:
+    settings = (key for key in rows[0] if key.partition(".")[0] in Params.model_fields)
+    return [key for key in settings if len({_shown(row.get(key)) for row in rows}) > 1]
+
+
+def _short(key: str, keys: Sequence[str]) -> str:
+    """Its last part, unless another key ends alike."""
+    last = key.rpartition(".")[2]
+    return last if sum(each.endswith(f".{last}") for each in keys) == 1 else key
+
+
+def _shown(value: object) -> str:
+    text = f"{value:g}" if isinstance(value, float) else "-" if value is None else str(value)
+    return text.replace("'", "").replace(", ", ",")
