@@ -42,7 +42,7 @@ def write_csv(path, documents, *, labels=True):
 @contextmanager
 def finished_run(labels, *, preset="instant", change=None, **sets):
     """Work in a project that has run on the `sets` of patents, such as documents and test."""
-    labels = Path(labels).absolute()
+    taxonomy = ["--labels", Path(labels).absolute()] if labels else []
     with TemporaryDirectory() as folder, chdir(folder):
         options = [
             part
@@ -50,7 +50,7 @@ def finished_run(labels, *, preset="instant", change=None, **sets):
             if documents
             for part in (f"--{role}", write_csv(Path(f"{role}.csv"), documents))
         ]
-        patsynth("init", ".", "--preset", preset, "--labels", labels, *options)
+        patsynth("init", ".", "--preset", preset, *taxonomy, *options)
         if change:
             with editing(project.PARAMS) as params:
                 change(params)

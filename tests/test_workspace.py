@@ -1,6 +1,9 @@
+import ast
+import re
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,7 @@ from patsynth.project.params import load_params
 from patsynth.project.scaffold import TEMPLATE_FILES
 
 ROOT = Path(__file__).parent.parent
-COMMAND_LINE_ONLY = {"click>=8.2", "dvc>=3.67,<4", "ruamel-yaml>=0.18"}
+COMMAND_LINE_ONLY = {"click>=8.2", "dvc>=3.67,<4", "gto>=1.10", "ruamel-yaml>=0.18"}
 
 
 def project_table(folder):
@@ -23,6 +26,33 @@ def test_the_root_depends_on_what_its_members_do():
     union -= {member["name"] for member in members}
     assert set(project_table(ROOT)["dependencies"]) == union | COMMAND_LINE_ONLY
     assert all("Private :: Do Not Upload" in member["classifiers"] for member in members)
+
+
+def imported(folder):
+    for file in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (each.name.partition(".")[0] for each in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def plain_name(requirement):
+    return re.sub("[_.]", "-", re.match(r"[\w.-]+", requirement)[0].lower())
+
+
+def test_every_package_that_is_imported_is_declared():
+    providers, undeclared = packages_distributions(), set()
+    members = list((ROOT / "packages").iterdir())
+    extras = [x for each in project_table(ROOT)["optional-dependencies"].values() for x in each]
+    for folder in (ROOT, *members):
+        table = project_table(folder)
+        bundled = [project_table(each)["name"] for each in members if folder == ROOT]
+        declared = set(map(plain_name, [table["name"], *table["dependencies"], *extras, *bundled]))
+        for module in set(imported(folder / "src")) - sys.stdlib_module_names:
+            if declared.isdisjoint(map(plain_name, [module, *providers.get(module, ())])):
+                undeclared.add((table["name"], module))
+    assert undeclared == set()
 
 
 @pytest.mark.parametrize(("name", "source"), TEMPLATE_FILES.items())
