@@ -27,7 +27,7 @@ llm:
 studies: []
 
 # A study covers the first ratio, and every generator and classifier of the grid. To change that,
-# give it `ratios`, `generators` or `classifiers`.
+# give it `ratios`, `generators`, `strategies` or `classifiers`.
 study_settings:
   mixing: {shares: [0.2, 0.4, 0.6, 0.8, 1.0]}
   scaling: {shares: [0.1, 0.25, 0.5, 0.75, 1.0]}
@@ -40,6 +40,10 @@ study_settings:
   leakage: {prompts: [hidden], near_test: 0.8}  # each of hidden, scrubbed writes one more corpus
   fidelity: {embedders: null, samples: 2000}  # null is the first classifier's embedder
   judge: {judges: null, samples: 30}  # names under `generators`; null is the grid's first
+  losses: {}
+  augmentation: {rephrasings: 6}  # of each patent, as in AugGPT
+  capacity: {}
+  more_seeds: {seeds: [789, 1024]}
   # `judgements` is a file in data/input: TREC qrels, or a table of citing and cited patents.
   retrieval: {embedders: null, queries: 2000, judgements: null}
   embedding_tuning: {embedder: minilm, queries: 400, patents: 400}
@@ -163,6 +167,7 @@ generators:
     max_tokens: 2048
     context_length: 8192
     example_choice: farthest
+    seed: 1  # with the seed of qwen3_4b, its paraphrases would be the very same
   qwen2_5_7b:
     engine: vllm
     model: Qwen/Qwen2.5-7B-Instruct

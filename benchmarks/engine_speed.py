@@ -32,6 +32,7 @@ from patsynth_gen.engines import open_engine
 from patsynth_gen.engines.chat import prompt_tokens
 from patsynth_gen.engines.local.loading import load_model
 from patsynth_gen.engines.local.prefixes import prefix_paths
+from patsynth_gen.engines.vllm_offline import engine_arguments, quieten_vllm
 
 # Takes the requests and their tokens, and returns how many tokens it wrote.
 Run = Callable[[Sequence[Request], list[list[int]]], int]
@@ -95,6 +96,27 @@ def llama_cpp(settings: EngineSettings, folder: Path, dtype: str, **options: boo
     return _in_batches(lambda *batch: sum(map(len, peer.generate(*batch))), settings)
 
 
+def vllm(settings: EngineSettings, folder: Path, *, bare: bool) -> Run:
+    """With `bare`, the same engine arguments and prompts go to `LLM.generate`."""
+    # vLLM otherwise sizes itself for the model's whole context.
+    settings = settings.model_copy(update={"engine": "vllm", "context_length": 1280})
+    if not bare:
+        return patsynth(settings, folder)
+    quieten_vllm()
+    from vllm import LLM, SamplingParams
+
+    llm = LLM(**engine_arguments(settings))
+    llm.generate("Hello", SamplingParams(max_tokens=1), use_tqdm=False)
+
+    def run(requests: Sequence[Request], prompts: list[list[int]]) -> int:
+        params = [SamplingParams(max_tokens=r.max_tokens, seed=r.seed, **SAMPLING) for r in requests]
+        inputs = [{"prompt_token_ids": prompt} for prompt in prompts]
+        outputs = llm.generate(inputs, params, use_tqdm=False)
+        return sum(len(output.outputs[0].token_ids) for output in outputs)
+
+    return run
+
+
 def _in_batches(run: Run, settings: EngineSettings) -> Run:
     size = settings.batch_size or 1
     return lambda requests, prompts: sum(
@@ -106,6 +128,8 @@ def _in_batches(run: Run, settings: EngineSettings) -> Run:
 CONTENDERS: dict[str, Callable[[EngineSettings, Path], Run]] = {
     "patsynth": patsynth,
     "patsynth+schema": partial(patsynth, schema=SCHEMA),
+    "patsynth+vllm": partial(vllm, bare=False),
+    "vllm": partial(vllm, bare=True),
     "generate": generate,
     "continuous": continuous,
 }

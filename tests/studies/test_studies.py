@@ -147,3 +147,13 @@ def test_a_users_text_stays_text_in_a_chart():
     url = image(Chart(kind="points", x="name", y="gain"), [{"name": name, "gain": 0.1}])
     svg = ElementTree.fromstring(base64.b64decode(url.partition(",")[2]))
     assert name in svg.itertext()
+
+
+def test_a_corpus_that_two_generators_share_is_one_point(toy_project):
+    project = toy_project("--preset", "instant", *switches("fidelity"))
+    names = ["a", "b", "c", "d", "twin"]
+    for seed, name in zip((3, 4, 5, 6, 6), names, strict=True):
+        add_corpus(project, name, toy.patents(12, seed=seed, prefix=name))
+    set_params(project, QUICK | {"grid.generators": names})
+    run_stages(project)
+    assert {row["n"] for row in table(project, "fidelity/correlations")} == {"4"}

@@ -56,10 +56,12 @@ def test_minilm_learns_the_toy_task_and_predicts_the_same_after_loading(trainer,
     assert (result.predicted[0] == toy.TAXONOMY.matrix(subject.split.tested)).mean() > 0.95
 
     folder = tmp_path / "model"
-    save_model(folder, toy.model_of(subject, result), settings, {})
-    predictions = load_model(folder).predict(subject.split.tested)
-    scores = np.array([list(each.scores.values()) for each in predictions])
-    assert scores == pytest.approx(result.test_scores, abs=1e-4)
+    save_model(folder, model := toy.model_of(subject, result), settings, {})
+    before, after = (
+        np.array([list(each.scores.values()) for each in one.predict(subject.split.tested)])
+        for one in (model, load_model(folder))
+    )
+    assert after == pytest.approx(before, abs=1e-4)
     assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
 
     config = json.loads((folder / "config.json").read_text())

@@ -154,9 +154,11 @@ def test_smollm2_learns_the_toy_task_and_predicts_the_same_after_loading(trainer
     assert (result.predicted[0] == toy.TAXONOMY.matrix(subject.split.tested)).mean() > 0.9
 
     folder = tmp_path / "model"
-    save_model(folder, toy.model_of(subject, result), settings, {})
-    predictions = load_model(folder).predict(subject.split.tested[:6])
-    scores = np.array([list(each.scores.values()) for each in predictions])
-    assert scores == pytest.approx(result.test_scores[:6], abs=1e-4)
+    save_model(folder, model := toy.model_of(subject, result), settings, {})
+    before, after = (
+        np.array([list(each.scores.values()) for each in one.predict(subject.split.tested[:6])])
+        for one in (model, load_model(folder))
+    )
+    assert after == pytest.approx(before, abs=1e-4)
     assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
     assert len(json.loads((folder / "classifier.json").read_text())["base"]["revision"]) == 40

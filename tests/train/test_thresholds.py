@@ -10,7 +10,13 @@ from sklearn.metrics import f1_score
 import toy
 from patsynth_train import calibration
 from patsynth_train.calibration import fit_curves
-from patsynth_train.thresholds import Decision, blind_micro_f1, f1, shrunk_thresholds
+from patsynth_train.thresholds import (
+    Decision,
+    blind_micro_f1,
+    f1,
+    plain_thresholds,
+    shrunk_thresholds,
+)
 
 
 def simulated(rows, slopes, intercepts, seed=0):
@@ -77,3 +83,15 @@ def test_the_blind_score_by_hand():
     # Always giving the first two labels has 5 hits, from 8 predictions and 6 positives.
     truth = np.array([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1]], dtype=bool)
     assert blind_micro_f1(truth) == pytest.approx(10 / 14)
+
+
+@given(st.lists(st.tuples(st.integers(1, 9), st.booleans()), min_size=1, max_size=12))
+def test_a_plain_threshold_has_the_best_f1_of_any_cut(rows):
+    chances, truth = (np.array(each)[:, None] for each in zip(*rows, strict=True))
+    chances = (chances / 10).astype(np.float32)
+    [threshold] = plain_thresholds(chances, truth)
+    if truth.any():
+        best = max(f1_score(truth, chances >= cut) for cut in chances.ravel())
+        assert f1_score(truth, chances >= threshold) == pytest.approx(best)
+    else:
+        assert threshold == 0.5

@@ -16,6 +16,9 @@ def migrate_params(content: Any) -> Any:
     # DVC refuses a pipeline that declares a section which params.yaml lacks.
     for section in template:
         content.setdefault(section, template[section])
+    with suppress(AttributeError):
+        for study, settings in template["study_settings"].items():
+            content["study_settings"].setdefault(study, settings)
     with suppress(AttributeError, TypeError):
         for classifier in content["classifiers"].values():
             if classifier.get("synthetic_weights") == FORMAT_1_WEIGHTS:

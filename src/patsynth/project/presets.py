@@ -1,9 +1,10 @@
 """A preset is the commented params.yaml of the template, with its own choice of what runs."""
 
-from collections.abc import Iterable, MutableMapping
-from copy import deepcopy
+from collections.abc import Iterable, Mapping, MutableMapping
+from pathlib import Path
 from typing import Any
 
+from patsynth.project.yaml_files import load_yaml
 from patsynth_core.errors import SettingsError
 
 GENERATORS = {
@@ -13,46 +14,7 @@ GENERATORS = {
     "gpu": "qwen3_4b",
     "paper": "qwen3_4b",
 }
-PAPER_GRID: dict[str, list[Any]] = {
-    "generators": [
-        "qwen3_4b",
-        "qwen3_4b_distinctive",
-        "qwen2_5_7b",
-        "llama3_1_8b",
-        "phi4_mini",
-        "gemma3_12b",
-        "mistral_7b",
-    ],
-    "classifiers": ["bert_for_patents", "modernbert", "llama3_2_1b"],
-    "ratios": [1, 5, 10, "original"],
-}
-ENCODERS: dict[str, Any] = {"classifiers": ["bert_for_patents", "modernbert"]}
-TWO_GENERATORS = {"generators": ["qwen3_4b", "phi4_mini"]}
-PAPER_STUDIES: dict[str, dict[str, Any]] = {
-    "mixing": ENCODERS | TWO_GENERATORS,
-    "scaling": ENCODERS | TWO_GENERATORS,
-    "curriculum": ENCODERS | TWO_GENERATORS | {"ratios": [1, 10]},
-    "substitution": ENCODERS | TWO_GENERATORS | {"ratios": PAPER_GRID["ratios"]},
-    "quality_filter": ENCODERS | TWO_GENERATORS | {"ratios": [1, "original"]},
-    "ensembles": {"classifiers": ["bert_for_patents"], "ratios": [1, 5]},
-    "filter_ablation": {"classifiers": ["bert_for_patents"], "generators": ["qwen3_4b"]},
-    "leakage": ENCODERS | {"generators": ["qwen3_4b"]},
-    "fidelity": {
-        "embedders": [
-            "AI-Growth-StudyContext/PatentSBERTa",
-            "sentence-transformers/all-mpnet-base-v2",
-        ]
-    },
-    "judge": {"judges": ["gemma3_12b", "qwen2_5_7b", "llama3_1_8b"], "samples": 400},
-    "retrieval": {"embedders": ["patentsberta"]},
-    "embedding_tuning": {
-        "embedder": "qwen3_embedding",
-        "generators": ["qwen3_4b"],
-        "ratios": [1, "original"],
-        "queries": 1000,
-        "patents": 100_000,
-    },
-}
+PAPER = Path(__file__).with_name("paper.yaml")
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
@@ -75,11 +37,21 @@ def apply_preset(
         named = {"url": url, "model": model}
         params["generators"][generator].update({key: each for key, each in named.items() if each})
     if preset == "paper":
-        for axis, values in PAPER_GRID.items():
-            params["grid"][axis][:] = values
-        for study, settings in PAPER_STUDIES.items():
-            params["study_settings"][study].update(deepcopy(settings))
+        changes = load_yaml(PAPER)
+        params["study_settings"].update(changes.pop("study_settings"))
+        _merge(params, changes)
         switch_on(params, params["study_settings"])
+
+
+def _merge(params: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
+    """Value by value, so that the template's comments stay."""
+    for key, value in changes.items():
+        if isinstance(value, Mapping):
+            _merge(params[key], value)
+        elif isinstance(value, list) and key in params:
+            params[key][:] = value
+        else:
+            params[key] = list(value) if isinstance(value, list) else value
 
 
 def switch_on(params: MutableMapping[str, Any], studies: Iterable[str]) -> None:

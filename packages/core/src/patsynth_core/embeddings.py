@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ def open_embedder(model: str) -> Any:
     """A new sentence-transformers model, from a name or a folder."""
     from sentence_transformers import SentenceTransformer
 
+    import_module("patsynth_core.bidirectional_llama")
     if Path(model).is_dir() and (pickled := _pickled_weights(Path(model))):
         raise SettingsError(
             f"{pickled} is a pickle, which is never loaded. Save it as safetensors."

@@ -1,10 +1,11 @@
 """Writing a generator's samples, for the stage, the preview and the studies."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
+from patsynth_core.documents import SyntheticDocument
 from patsynth_core.embeddings import Embedder
 from patsynth_core.progress import note
 from patsynth_experiment.experiment import Experiment
@@ -77,3 +78,14 @@ def write_corpus(experiment: Experiment, planned: Sequence[GenerationContext]) -
     with engine_of(experiment, planned[0].generator, planned[0].settings) as engine:
         filtering = filter_context(experiment)
         return {each.ratio: generate_corpus(each, engine, filtering) for each in planned}
+
+
+def rewritten(
+    experiment: Experiment, generator: str, ratio: str, changes: Mapping[str, object]
+) -> list[SyntheticDocument]:
+    """The corpus that a generator writes at one ratio, with some of its settings changed."""
+    settings = experiment.params.generators[generator].model_copy(update=changes)
+    assert isinstance(settings, GeneratorSettings)
+    planned = [each for each in contexts(experiment, generator, settings) if each.ratio == ratio]
+    samples, _ = write_corpus(experiment, planned)[ratio]
+    return [sample.document for sample in samples if sample.rejection is None]

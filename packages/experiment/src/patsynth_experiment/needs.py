@@ -39,7 +39,8 @@ def needs(params: ExperimentSettings) -> Iterator[Need]:
     studied = {name: getattr(params.study_settings, name) for name in params.studies}
     for name, settings in params.models.items():
         yield from (Need("generators", name, each) for each in _of_generator(settings, is_here))
-    for name in params.grid.classifiers:
+    compared = studied["capacity"].classifiers or () if "capacity" in studied else ()
+    for name in dict.fromkeys([*params.grid.classifiers, *compared]):
         classifier = params.classifiers[name]
         for check in _of_embedder(params, classifier.embedder):
             yield Need("classifiers", name, check)
@@ -52,8 +53,6 @@ def needs(params: ExperimentSettings) -> Iterator[Need]:
     for name, study in studied.items():
         for embedder in getattr(study, "embedders", None) or [getattr(study, "embedder", None)]:
             yield from (Need("study_settings", name, c) for c in _of_embedder(params, embedder))
-        for check in _of_augmenters(params, getattr(study, "controls", ())):
-            yield Need("study_settings", name, check)
 
 
 Checks = Iterator[Callable[[], object]]

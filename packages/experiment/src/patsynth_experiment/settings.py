@@ -9,7 +9,7 @@ from patsynth_core.settings import Choices, Metric, Name, Ratio, Section
 from patsynth_core.splits import SplitSettings
 from patsynth_experiment.arms import ARMS, LABEL
 from patsynth_experiment.runs import ALL_STRATEGIES
-from patsynth_experiment.study_settings import Scope, StudySettings
+from patsynth_experiment.study_settings import StudySettings
 from patsynth_gen.settings import (
     AugmenterSettings,
     CorpusSource,
@@ -134,11 +134,13 @@ class ExperimentSettings(Section):
                     f"`studies` lists {name}, but takes only these, once each: {', '.join(known)}"
                 )
             scope = getattr(self.study_settings, name)
-            for axis in Scope.model_fields:
-                if outside := set(getattr(scope, axis, None) or ()) - set(getattr(self.grid, axis)):
+            for axis in ("ratios", "generators", "classifiers"):
+                is_catalogue = (name, axis) == ("capacity", "classifiers")
+                allowed = self.classifiers if is_catalogue else getattr(self.grid, axis)
+                if outside := set(getattr(scope, axis, None) or ()) - set(allowed):
                     raise ValueError(
                         f"study_settings.{name}.{axis} names {', '.join(sorted(outside))}, which "
-                        f"grid.{axis} lacks"
+                        f"{'' if is_catalogue else 'grid.'}{axis} lacks"
                     )
         for name in self.study_settings.judge.judges or ():
             if not isinstance(self.generators.get(name), GeneratorSettings):

@@ -1,11 +1,13 @@
 """The studies, and what each varies."""
 
-from typing import Literal
+from typing import Literal, get_args
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from patsynth_core.settings import Choices, Name, Ratio, Section, Share
+from patsynth_gen.settings import Strategy
 from patsynth_retrieval.settings import RelevanceSettings
+from patsynth_train.settings import LossName
 
 
 class Scope(Section):
@@ -13,6 +15,7 @@ class Scope(Section):
 
     ratios: Choices[Ratio] | None = None
     generators: Choices[Name] | None = None
+    strategies: Choices[Strategy] | None = None
     classifiers: Choices[Name] | None = None
 
 
@@ -30,7 +33,21 @@ class QualityFilterSettings(Scope):
 
 class LeakageSettings(Scope):
     prompts: tuple[Literal["hidden", "scrubbed"], ...] = ("hidden",)
+    prompted_generators: Choices[Name] | None = None
+    embedder: str | None = None
     near_test: Share = 0.8
+
+
+class LossSettings(Scope):
+    losses: Choices[LossName] = get_args(LossName)
+
+
+class AugmentationSettings(Scope):
+    rephrasings: NonNegativeInt = 6
+
+
+class MoreSeedsSettings(Scope):
+    seeds: Choices[NonNegativeInt] = (789, 1024)
 
 
 class FidelitySettings(Section):
@@ -41,6 +58,8 @@ class FidelitySettings(Section):
 class JudgeSettings(Section):
     judges: Choices[Name] | None = None
     samples: PositiveInt = 30
+    words: PositiveInt = 300
+    rubric: dict[Literal["plausibility", "label_consistency", "novelty"], str] = Field(default={})
 
 
 class SearchStudySettings(RelevanceSettings):
@@ -75,5 +94,9 @@ class StudySettings(Section):
     leakage: LeakageSettings = LeakageSettings()
     fidelity: FidelitySettings = FidelitySettings()
     judge: JudgeSettings = JudgeSettings()
+    losses: LossSettings = LossSettings()
+    augmentation: AugmentationSettings = AugmentationSettings()
+    capacity: Scope = Scope()
+    more_seeds: MoreSeedsSettings = MoreSeedsSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
     embedding_tuning: EmbeddingTuningSettings = EmbeddingTuningSettings()

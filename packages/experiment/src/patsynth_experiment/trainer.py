@@ -194,7 +194,9 @@ class Trainer:
             [(_, outputs, _)], classifier = self._outputs(blocks, weights, seed, [last], variant)
         if last.tuning[-1][0] != last.held_out:
             classifier = self.fit(blocks, weights, seed, last.held_out, variant)
-        decision = Decision.tuned(outputs[0], self._truth[last.tuning], self.metric)
+        decision = Decision.tuned(
+            outputs[0], self._truth[last.tuning], self.metric, self.settings.thresholds
+        )
         return Model(self.taxonomy, classifier, decision, self._topic(last), self.real, self.embed)
 
     def examples(
@@ -278,7 +280,7 @@ class Trainer:
         self, each: Round, validation: Floats, test: Floats, weights: Sequence[float], variant: int
     ) -> RoundResult:
         truth = self._truth[each.tuning]
-        decision = Decision.tuned(validation[variant], truth, self.metric)
+        decision = Decision.tuned(validation[variant], truth, self.metric, self.settings.thresholds)
         chosen, tested = (
             decision.labels(one[variant], self.taxonomy) for one in (validation, test)
         )

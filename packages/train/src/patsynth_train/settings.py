@@ -14,6 +14,7 @@ class TrainingSettings(Section):
     controls: tuple[str, ...] = ("oversample", "names_only")
     synthetic_weights: Choices[PositiveFloat] = (0.03, 0.1, 0.3, 1.0)
     off_topic_share: Annotated[float, Field(ge=0, lt=0.5)] = 0.01
+    thresholds: Literal["shrunk", "plain"] = "shrunk"
     use_extra: bool = True
     use_codes: bool = False
 

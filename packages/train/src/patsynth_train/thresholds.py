@@ -30,6 +30,17 @@ def shrunk_thresholds(chances: Floats, own_share: float) -> Floats:
     return np.asarray(np.maximum(shared + own_share * (own - shared), LOWEST_THRESHOLD))
 
 
+def plain_thresholds(chances: Floats, truth: Bools) -> Floats:
+    """For each label, the cut with its best F1 on these patents. 0.5 if none of them has it."""
+    order = np.argsort(-chances, axis=0, kind="stable")
+    ranked, hits = (np.take_along_axis(each, order, axis=0) for each in (chances, truth))
+    scores = 2 * hits.cumsum(axis=0) / (np.arange(1, len(hits) + 1)[:, None] + hits.sum(axis=0))
+    below = np.vstack([ranked[1:], ranked[-1:]]).astype(np.float64)
+    scores[:-1][ranked[:-1] == ranked[1:]] = 0  # No cut parts equal scores.
+    best, labels = scores.argmax(axis=0), np.arange(truth.shape[1])
+    return np.where(truth.any(axis=0), (ranked[best, labels] + below[best, labels]) / 2, 0.5)
+
+
 @dataclass(frozen=True)
 class Decision:
     """One entry per label: the curve from output to probability, and the probability it needs."""
@@ -39,9 +50,13 @@ class Decision:
     thresholds: Floats
 
     @classmethod
-    def tuned(cls, outputs: Floats, truth: Bools, metric: Metric) -> "Decision":
+    def tuned(
+        cls, outputs: Floats, truth: Bools, metric: Metric, rule: str = "shrunk"
+    ) -> "Decision":
         slopes, intercepts = fit_curves(outputs, truth)
         chances = expit(slopes * outputs + intercepts).astype(np.float32)
+        if rule == "plain":
+            return cls(slopes, intercepts, plain_thresholds(chances, truth))
         return cls(slopes, intercepts, shrunk_thresholds(chances, OWN_SHARE[metric]))
 
     def _chances(self, outputs: Floats) -> Floats:

@@ -127,6 +127,7 @@ stages:
         - split
         - filters
         - generators
+        - augmenters
         - classifiers
         - embedders
         - study_settings.${item}

@@ -50,6 +50,8 @@ def _ensemble(name: str, ranking: Sequence[str], shares: Shares) -> TrainingRun:
         taken: list[Document] = []
         for generator, share in sorted(zip(ranking, shares, strict=False)):
             corpus = study.corpus(generator, run.ratio)
+            if strategies := study.params.study_settings.ensembles.strategies:
+                corpus = [row for row in corpus if row.strategy in strategies]
             chosen = np.random.default_rng(0).permutation(len(corpus))[: round(share * len(corpus))]
             taken += [corpus[row] for row in sorted(chosen)]
         return taken

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from patsynth_core.memo import content_key
 from patsynth_eval.metrics import f1_by_seed
 from patsynth_eval.statistics import FEWEST_POINTS, Correlation, compare_correlations, correlate
 from patsynth_experiment.arms import REAL_ONLY, WRITE
@@ -14,17 +15,29 @@ from patsynth_experiment.studies.context import StudyContext
 from patsynth_experiment.study_result import Chart, Row, Table
 
 
+def _distinct_corpora(study: StudyContext, ratio: str) -> set[tuple[str, str]]:
+    """Generators that sent the same requests have one corpus, which is one point."""
+    first: dict[str, tuple[str, str]] = {}
+    for generator, strategy, rows in study.corpora(ratio):
+        key = content_key(sorted((row.text, row.labels) for row in rows))
+        if first.setdefault(key, (generator, strategy)) != (generator, strategy) and rows:
+            study.skip(f"{generator}, {strategy}, in correlations: it repeats {first[key][0]}.")
+    return set(first.values())
+
+
 def _with_gains(study: StudyContext, measured: Sequence[Row]) -> list[Row]:
     rows: list[Row] = []
     for ratio in study.params.grid.ratios:
         results = study.grid_results(ratio)
         f1 = {each.run: f1_by_seed(study.truth, each.predicted).mean() for each in results}
+        distinct = _distinct_corpora(study, ratio)
         alone = {run.classifier: f1[run] for run in f1 if run.name == REAL_ONLY}
         rows += [
             row | {"classifier": run.classifier, "gain": float(f1[run] - alone[run.classifier])}
             for run in f1
             for row in measured
             if run.name == WRITE
+            and (run.generator, run.strategy) in distinct
             and all(row[key] == run.place[key] for key in ("ratio", "generator", "strategy"))
         ]
     return rows

@@ -1,19 +1,18 @@
 """LLM judges grade each corpus. Real patents, rightly and wrongly labelled, grade the judges."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 
 from patsynth_core.documents import Document
 from patsynth_eval.rating import CRITERIA, rate
+from patsynth_experiment.generating import engine_of
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies.context import StudyContext
 from patsynth_experiment.studies.gains import against_gain
 from patsynth_experiment.studies.planning import NO_CORPUS, Plan
 from patsynth_experiment.study_result import Chart, Row, StudyResult, Table
-from patsynth_gen.engines import open_engine
 from patsynth_gen.settings import GeneratorSettings
 
 TITLE = "LLM judges (model-labelled)"
@@ -55,16 +54,17 @@ def _mislabelled(study: StudyContext, patents: Sequence[Document]) -> Iterator[D
 
 
 def _graded(study: StudyContext, judge: str, settings: GeneratorSettings) -> Iterator[Row]:
-    ratio = study.params.grid.ratios[0]
+    ratio, asked = study.params.grid.ratios[0], study.params.study_settings.judge
     real = _sample(study, study.prepared.real[ratio])
     sets: list[tuple[str, str | None, list[Document]]] = [
         (REAL, None, real),
         (MISLABELLED, None, list(_mislabelled(study, real))),
         *((name, part, _sample(study, rows)) for name, part, rows in study.corpora(ratio) if rows),
     ]
-    with closing(open_engine(settings, study.memo, study.params.executor)) as engine:
+    rubric = {str(name): question for name, question in asked.rubric.items()}
+    with engine_of(study, judge, settings) as engine:
         everything = [each for *_, documents in sets for each in documents]
-        ratings = iter(rate(everything, study.prepared.taxonomy, engine))
+        ratings = iter(rate(everything, study.prepared.taxonomy, engine, rubric, asked.words))
     for generator, strategy, documents in sets:
         grades = [rating for _ in documents if (rating := next(ratings))]
         columns = {name: [each[name] for each in grades] for name in CRITERIA}

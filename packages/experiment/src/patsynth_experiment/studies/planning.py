@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from patsynth_experiment.runs import TrainingRun
+from patsynth_experiment.runs import ALL_STRATEGIES, TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.study_settings import Scope
 from patsynth_train.classifiers import classifier_kind
 
-NO_CORPUS = "It needs a synthetic corpus, and grid.generators is empty."
+NO_CORPUS = "It needs a synthetic corpus, and grid.generators has none that it covers."
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ def places(params: ExperimentSettings, scope: Scope) -> list[TrainingRun]:
         for each in real_places(params, scope)
         for generator in scope.generators or params.grid.generators
         for strategy in params.strategies(generator)
+        if strategy in (*(scope.strategies or [strategy]), ALL_STRATEGIES)
     ]
 
 

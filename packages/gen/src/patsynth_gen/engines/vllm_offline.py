@@ -29,7 +29,7 @@ class VllmBackend:
         self._vllm = _import_vllm()
         note(f"Loading {settings.model} in vLLM")
         try:
-            self._llm = self._vllm.LLM(**_engine_arguments(settings))
+            self._llm = self._vllm.LLM(**engine_arguments(settings))
         except Exception as error:  # vLLM passes on whatever its workers raise.
             raise GenerationError(
                 f"vLLM cannot load {settings.model}: {error}\nIt needs a GPU and safetensors"
@@ -135,7 +135,7 @@ def _import_vllm() -> Any:
         raise GenerationError(f"vLLM cannot be imported ({error}). {INSTALL_VLLM}") from error
 
 
-def _engine_arguments(settings: EngineSettings) -> dict[str, Any]:
+def engine_arguments(settings: EngineSettings) -> dict[str, Any]:
     batch = {"max_num_seqs": settings.batch_size} if settings.batch_size else {}
     return batch | {
         "model": settings.model,

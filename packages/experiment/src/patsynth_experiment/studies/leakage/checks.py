@@ -9,7 +9,7 @@ import numpy as np
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_eval.leakage import LabelNames, nearest_cosines
-from patsynth_experiment.generating import contexts, write_corpus
+from patsynth_experiment.generating import rewritten
 from patsynth_experiment.runs import TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies.context import StudyContext
@@ -32,6 +32,10 @@ def prompt_obstacle(params: ExperimentSettings, run: TrainingRun) -> str | None:
     settings = params.generators[str(run.generator)]
     if not isinstance(settings, GeneratorSettings):
         reason = "which was made elsewhere"
+    elif run.generator not in (
+        params.study_settings.leakage.prompted_generators or [run.generator]
+    ):
+        reason = "which `prompted_generators` leaves out"
     elif run.strategy not in NAMING_STRATEGIES:
         reason = f"in its strategy {run.strategy}, which starts from a patent"
     elif settings.label_names != "shown" or not settings.examples:
@@ -43,7 +47,8 @@ def prompt_obstacle(params: ExperimentSettings, run: TrainingRun) -> str | None:
 
 def cosines_to_test(study: StudyContext, classifier: str, documents: Sequence[Document]) -> Floats:
     """Under cross-validation every labelled patent is tested on, so a row's sources count too."""
-    embed = study.embedder(classifier)
+    named = study.params.study_settings.leakage.embedder
+    embed = (named and study.store.embedder(named, study.memo)) or study.embedder(classifier)
     sets = (documents, study.prepared.split.tested)
     return nearest_cosines(*(embed([each.text for each in some]) for some in sets))
 
@@ -63,22 +68,17 @@ def _unnamed(study: StudyContext, run: TrainingRun, names: LabelNames) -> list[D
 def _rewritten(
     study: StudyContext, generator: str, ratio: str, strategy: str, prompts: str
 ) -> list[SyntheticDocument]:
-    settings = study.params.generators[generator]
-    assert isinstance(settings, GeneratorSettings)
-    settings = settings.model_copy(update={"label_names": prompts, "strategies": (strategy,)})
-    planned = [each for each in contexts(study, generator, settings) if each.ratio == ratio]
-    samples, _ = write_corpus(study, planned)[ratio]
-    return [sample.document for sample in samples if sample.rejection is None]
+    return rewritten(study, generator, ratio, {"label_names": prompts, "strategies": (strategy,)})
 
 
 def groups(params: ExperimentSettings, names: LabelNames | None) -> Groups:
     """Without `names` they can only be counted."""
-    settings, rewritten = params.study_settings.leakage, cache(_rewritten)
+    settings, written = params.study_settings.leakage, cache(_rewritten)
 
     def with_prompts(
         study: StudyContext, run: TrainingRun, prompts: str
     ) -> list[SyntheticDocument]:
-        return rewritten(study, run.generator, run.ratio, run.strategy, prompts)
+        return written(study, run.generator, run.ratio, run.strategy, prompts)
 
     mask = names.masked if names else None
     always = [
