@@ -109,7 +109,9 @@ def vllm(settings: EngineSettings, folder: Path, *, bare: bool) -> Run:
     llm.generate("Hello", SamplingParams(max_tokens=1), use_tqdm=False)
 
     def run(requests: Sequence[Request], prompts: list[list[int]]) -> int:
-        params = [SamplingParams(max_tokens=r.max_tokens, seed=r.seed, **SAMPLING) for r in requests]
+        params = [
+            SamplingParams(max_tokens=r.max_tokens, seed=r.seed, **SAMPLING) for r in requests
+        ]
         inputs = [{"prompt_token_ids": prompt} for prompt in prompts]
         outputs = llm.generate(inputs, params, use_tqdm=False)
         return sum(len(output.outputs[0].token_ids) for output in outputs)

@@ -15,6 +15,7 @@ import transformers
 from engines.asking import SCHEMA, answers, numbered, request
 from engines.servers import SMALL_MODEL
 from patsynth_core.errors import GenerationError
+from patsynth_gen.engines import lifeline
 
 SETTINGS = {"engine": "vllm", "model": SMALL_MODEL, "context_length": 200, "batch_size": 8}
 MIXED = [
@@ -92,6 +93,18 @@ def test_a_missing_extra_is_named(engine_with, vllm, monkeypatch):
     monkeypatch.setitem(sys.modules, "vllm", None)
     with pytest.raises(GenerationError, match="`vllm` extra"):
         answers(engine_with(**SETTINGS), [request()])
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"), [("os.kill(os.getpid(), 9)", -9), ("line.release()", 0)]
+)
+def test_a_killed_run_takes_the_engines_process_along(ending, status):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as engine:
+        run = f"import os, runpy; line = runpy.run_path({lifeline.__file__!r})['Lifeline']"
+        # The watcher inherits this pipe, so the call returns once that has ended too.
+        program = [sys.executable, "-c", f"{run}([{engine.pid}]); {ending}"]
+        subprocess.run(program, stdout=subprocess.PIPE, check=False)
+    assert engine.returncode == status
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import replace
 from importlib import import_module
 from itertools import count
+from multiprocessing import active_children
 from typing import Any
 
 from patsynth_core.engine import Completion, Request
@@ -13,6 +14,7 @@ from patsynth_core.errors import GenerationError
 from patsynth_core.progress import note, progress
 from patsynth_gen.engines.backend import Job, Steps
 from patsynth_gen.engines.chat import encode_prompts, reply_text
+from patsynth_gen.engines.lifeline import Lifeline
 
 # Enough to keep vLLM's scheduler busy, without handing over a whole corpus before the first step.
 QUEUED_REQUESTS = 2048
@@ -28,6 +30,7 @@ class VllmBackend:
         self._settings = settings
         self._vllm = _import_vllm()
         note(f"Loading {settings.model} in vLLM")
+        earlier = set(active_children())
         try:
             self._llm = self._vllm.LLM(**engine_arguments(settings))
         except Exception as error:  # vLLM passes on whatever its workers raise.
@@ -35,6 +38,7 @@ class VllmBackend:
                 f"vLLM cannot load {settings.model}: {error}\nIt needs a GPU and safetensors"
                 " weights. If memory is short, raise `tensor_parallel` or set `quantization`."
             ) from error
+        self._lifeline = Lifeline(each.pid for each in set(active_children()) - earlier)
         self._tokenizer = self._llm.get_tokenizer()
         self._request_ids = map(str, count())
 
@@ -83,6 +87,7 @@ class VllmBackend:
 
     def close(self) -> None:
         self._llm.llm_engine.engine_core.shutdown()
+        self._lifeline.release()
         del self._llm
 
     def _submit(self, request: Request, prompt: list[int]) -> str:
