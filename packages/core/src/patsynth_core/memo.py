@@ -73,9 +73,14 @@ def _migrate(database: sqlite3.Connection) -> int:
 
 
 def _sound_entries(path: Path) -> Iterator[tuple[str, str, bytes]]:
-    """What a damaged file still holds. A row of format 1 has no checksum to fail."""
+    """What a damaged file still holds. In one of format 1, no row has a checksum to fail."""
+
+    def is_sound(row: list[bytes]) -> bool:
+        return len(row) == 4 and row[3] == _checksum(*row[:3])
+
+    has_checksums = any(map(is_sound, readable_rows(path)))
     for row in readable_rows(path):
-        if len(row) >= 3 and row[3:] in ([], [_checksum(*row[:3])]):
+        if is_sound(row) if has_checksums else len(row) == 3:
             with suppress(UnicodeDecodeError):
                 yield row[0].decode(), row[1].decode(), row[2]
 
@@ -103,6 +108,8 @@ class Memo:
     def _run(self, action: Callable[[sqlite3.Connection], Found]) -> Found:
         try:
             return action(self._database)
+        except sqlite3.ProgrammingError:
+            raise
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
             if code not in DAMAGE and self._file == self._file_number():

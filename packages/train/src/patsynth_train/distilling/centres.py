@@ -36,7 +36,7 @@ class Crowd:
         return cls(patents, embed([each.text for each in patents]), families, is_labelled)
 
     def only(self, chosen: Bools) -> "Crowd":
-        patents = [self.patents[row] for row in np.flatnonzero(chosen)]
+        patents = [self.patents[row] for row in np.flatnonzero(chosen).tolist()]
         return Crowd(patents, self.vectors[chosen], self.families[chosen], self.is_labelled[chosen])
 
     @cached_property
