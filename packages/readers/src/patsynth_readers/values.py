@@ -36,7 +36,7 @@ CONTROL = re.compile("[\x80-\x9f]")
 ENTITY = re.compile(r"&(?:amp;){0,2}(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});")
 GUARDED_FORMULAS = ("'=", "'+", "'@", "'-")
 LIST_SEPARATOR = re.compile(r"[;|\n\N{FULLWIDTH SEMICOLON}]")
-QUOTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+QUOTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?""", re.DOTALL)
 YEAR = re.compile(r"(?<![\w.]\d)(?<![A-Za-z\d])((?:1[89]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 GROUPED = re.compile(r"\d{1,3}([,.'\s])\d{3}(\1\d{3})*")
 EXCEL_DAY = re.compile(r"[1-6]\d{4}(\.\d+)?")
@@ -112,9 +112,14 @@ def unprinted(cell: object) -> object:
             if inner.startswith("{"):
                 return ast.literal_eval("[" + re.sub(r"(?<=})\s+(?={)", ",", inner) + "]")
             # Item by item, because NumPy prints no commas and Python would join the strings.
-            return [ast.literal_eval(item) for item in QUOTED_ITEM.findall(inner)] or inner
+            return [_unquoted(item) for item in QUOTED_ITEM.findall(inner)] or inner
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return inner
+
+
+def _unquoted(item: str) -> object:
+    is_plain = len(item) > 1 and item[0] == item[-1] and "\\" not in item
+    return item[1:-1] if is_plain else ast.literal_eval(item)
 
 
 def leaves(cell: object) -> Iterator[str]:

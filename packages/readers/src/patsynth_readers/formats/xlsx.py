@@ -101,8 +101,11 @@ def _cells(parser: Any, row: Any) -> list[object]:
     cells: list[object] = []
     parser.col_counter = 0
     for element in row:
+        # Taken out first, since openpyxl builds an object for each run of such a text.
+        if (inline := element.find(f"{MAIN}is")) is not None:
+            element.remove(inline)
         cell = parser.parse_cell(element)
-        value = cell["value"]
+        value = cell["value"] if inline is None else "".join(map(_run, inline))
         # pandas writes text that starts with `=` as a formula, which then has no result.
         if value is None and cell["data_type"] == "n" and (text := element.findtext(f"{MAIN}f")):
             value = f"={text}"
@@ -110,6 +113,13 @@ def _cells(parser: Any, row: Any) -> list[object]:
             cells += [None] * (cell["column"] - len(cells))
             cells[cell["column"] - 1] = value
     return cells
+
+
+def _run(element: Any) -> str:
+    """The text of a plain or a formatted run. A phonetic one only repeats it."""
+    if element.tag == f"{MAIN}r":
+        return str(element.findtext(f"{MAIN}t", ""))
+    return str(element.text or "") if element.tag == f"{MAIN}t" else ""
 
 
 def _merges(archive: zipfile.ZipFile, part: str) -> list[Merge]:
