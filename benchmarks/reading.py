@@ -40,7 +40,8 @@ try:
     outcome = f"{len(read_file(sys.argv[1], ReadSettings()).documents):,} read"
 except InputError:
     outcome = "refused"
-print(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10, outcome)
+megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+print(time.process_time() - start, megabytes, outcome)
 """
 
 

@@ -295,3 +295,14 @@ def test_only_likely_slips_are_warned_of(read, common, rare, warned):
     rows = [f"{n},Adsorption unit {n},{label}\n" for n, label in enumerate([common] * 3 + [rare])]
     warnings = read("id,title,labels\n" + "".join(rows)).summary.warnings
     assert [f"{rare!r} looks like {common!r}" in each for each in warnings] == [True] * warned
+
+
+def test_ticks_under_headers_that_mean_something_else_elsewhere(read):
+    reading = read("id,title,Level 1,Level 2,Office\n9900001,Car,x,,yes\n9900002,Bus,,x,no\n")
+    assert field(reading, "labels") == [("Level 1", "Office"), ("Level 2",)]
+    assert field(reading, "id") == ["9900001", "9900002"]
+
+
+def test_ris_with_other_spacing(read):
+    content = "TY - PAT\nTI - Lamp\nAB\xa0\xa0\u2013 It shines.\nER -\n"
+    assert field(read(content, "a.ris"), "text") == ["Lamp\nIt shines."]

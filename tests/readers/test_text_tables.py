@@ -138,7 +138,9 @@ def test_the_cell_limit(read):
 def test_the_manual_states_the_limits():
     manual = (Path(__file__).parents[2] / "docs" / "inputs.md").read_text(encoding="utf-8")
     assert f"{limits.MAX_FILE_BYTES / 1e9:g} GB" in manual
-    for name in ("RECORD_CHARACTERS", "CELL_CHARACTERS", "LABELS", "LABEL_CHARACTERS"):
+    for name in (
+        each[4:] for each in vars(limits) if each.startswith("MAX_") and "FILE" not in each
+    ):
         assert f"| {getattr(limits, f'MAX_{name}'):,}" in manual
 
 

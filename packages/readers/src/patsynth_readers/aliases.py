@@ -94,7 +94,7 @@ PATENT_ALIASES = {
     "further codes": FURTHER_CODES,
     "family": """
         family, family id, family number, simple family id, simple family number,
-        docdb family id, patent family id, questel unique family id, fan, epo패밀리 id,
+        docdb family id, patent family id, questel unique family id, epo패밀리 id,
         wips패밀리 id, inpadoc family id, familiennummer, numéro de famille, número de familia,
         简单同族编号, 简单同族id, ファミリー番号""",
     "members": """

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 
+from patsynth_readers.aliases import LEVELS
+from patsynth_readers.answers import Says, says
 from patsynth_readers.codes import codes_of
 from patsynth_readers.headers import Column, header_words
 from patsynth_readers.numbers import id_of, parse_number
@@ -32,6 +34,7 @@ ANY_COUNTRY = {"country", "country code", "land", "pays", "país", "国家", "�
 def weigh_columns(table: Table, named: Mapping[str, str]) -> None:
     """Correct the table's columns by its first rows. A field that the user named stays."""
     samples = Samples(table)
+    _release_ticks(table, samples, named)
     for field, weigh in WEIGHERS.items():
         # A name that this file lacks says nothing about it, but naming nothing does.
         is_named = field in named and (not named[field] or table.has_column(named[field]))
@@ -60,6 +63,20 @@ class Samples:
 
     def are_distinct(self, column: Column) -> bool:
         return len(set(self[column])) > len(self[column]) / 2
+
+
+def _release_ticks(table: Table, samples: Samples, named: Mapping[str, str]) -> None:
+    """Ticks under `Office` or `Level 2` are labels, whatever these headers mean elsewhere."""
+    fields = {"office", "codes", "applicants", "year"}
+    levels = [column for name in LEVELS for column in table.columns.get(name, ())]
+    if any(samples.mostly(column, says) for column in levels):
+        fields |= {"labels", *LEVELS}
+    for field in (fields & table.columns.keys()) - named.keys():
+        table.columns[field] = [
+            column
+            for column in table.columns[field]
+            if not (all(map(says, samples[column])) and Says.YES in map(says, samples[column]))
+        ]
 
 
 def _is_publication(text: str) -> bool:

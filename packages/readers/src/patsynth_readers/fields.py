@@ -16,7 +16,7 @@ from patsynth_readers.numbers import family_of, id_of, ids_of
 from patsynth_readers.phrases import quoted
 from patsynth_readers.prose import Version, best_of, versions_of, without_markup
 from patsynth_readers.table import Table
-from patsynth_readers.values import CellError, text_of, year_of
+from patsynth_readers.values import CellError, text_of, ungrouped, year_of
 
 T = TypeVar("T")
 Cells = Sequence[object]
@@ -87,7 +87,7 @@ class Fields:
             if "office" in self._columns and BARE_NUMBER.fullmatch(found):
                 office = self.value("office", text_of, number, cells) or ""
                 if len(office) == 2 and office.isalpha():
-                    return Identity(office.upper() + found, certain=False)
+                    return Identity(office.upper() + ungrouped(found), certain=False)
             return Identity(found, certain=column not in self._applications)
         return Identity("")
 

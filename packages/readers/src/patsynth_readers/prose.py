@@ -30,87 +30,14 @@ NO_TEXT = re.compile(
     r"|published without (an )?abstract)",
     re.IGNORECASE,
 )
-ENGLISH_WORDS = frozenset(
-    [
-        "the",
-        "of",
-        "and",
-        "for",
-        "with",
-        "is",
-        "are",
-        "to",
-        "from",
-        "by",
-        "an",
-        "that",
-        "which",
-        "having",
-        "comprising",
-        "has",
-        "its",
-        "thereof",
-    ]
-)
-FOREIGN_WORDS = frozenset(
-    [
-        "der",
-        "das",
-        "und",
-        "mit",
-        "für",
-        "zur",
-        "zum",
-        "von",
-        "ein",
-        "eine",
-        "einer",
-        "eines",
-        "einem",
-        "ist",
-        "wird",
-        "verfahren",
-        "vorrichtung",
-        "le",
-        "la",
-        "les",
-        "des",
-        "du",
-        "et",
-        "pour",
-        "avec",
-        "une",
-        "est",
-        "dans",
-        "procédé",
-        "dispositif",
-        "de",
-        "el",
-        "los",
-        "las",
-        "del",
-        "para",
-        "con",
-        "una",
-        "por",
-        "y",
-        "em",
-        "com",
-        "uma",
-        "da",
-        "di",
-        "per",
-        "il",
-        "van",
-        "een",
-        "het",
-        "och",
-        "för",
-        "med",
-        "til",
-        "og",
-    ]
-)
+ENGLISH = """
+    the of and for with is are to from by an that which having comprising has its thereof"""
+ENGLISH_WORDS = frozenset(ENGLISH.split())
+FOREIGN = """
+    der das und mit für zur zum von ein eine einer eines einem ist wird verfahren
+    vorrichtung le la les des du et pour avec une est dans procédé dispositif de el los las
+    del para con una por y em com uma da di per il van een het och för med til og"""
+FOREIGN_WORDS = frozenset(FOREIGN.split())
 NON_LATIN = re.compile("[\u0400-\u06ff\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 ACCENTED = re.compile("[à-öø-ÿß]")
 

@@ -50,7 +50,7 @@ def read_whole_header(table: Table, search: Search) -> None:
 
 
 def _has_cells(row: RawRow) -> bool:
-    return not all(map(is_blank, row.cells))
+    return not all(map(is_blank, row.cells)) and list(row.cells) != ["```"]
 
 
 def _cell(row: RawRow, position: int) -> str:
@@ -125,7 +125,7 @@ def _is_second_header(table: Table, row: RawRow, others: Sequence[RawRow]) -> bo
     numbered = {
         at
         for at in range(len(cells))
-        if sum(bool(DIGIT.search(_cell(other, at))) for other in others) > 0.8 * len(others)
+        if sum(bool(DIGIT.search(_cell(other, at))) for other in others) > len(others) / 2
     }
     numbers = [
         table.columns[field][0].position for field in ("id", "year") if field in table.columns

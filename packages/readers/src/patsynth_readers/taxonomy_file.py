@@ -7,12 +7,14 @@ from pathlib import Path
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_readers.aliases import LEVELS, TAXONOMY_ALIASES
+from patsynth_readers.headers import is_among
 from patsynth_readers.labels import PATH_SEPARATOR, closest, label_key, steps
 from patsynth_readers.limits import check_label_count, check_label_length
 from patsynth_readers.phrases import quoted
 from patsynth_readers.table import Search, Table, open_table
 from patsynth_readers.values import CellError, text_of
 
+IDS = "label id, id, code, label code"
 SEARCH = Search(
     aliases=TAXONOMY_ALIASES,
     needs=[["label", "name"]],
@@ -26,7 +28,8 @@ SEARCH = Search(
 def read_taxonomy(path: str | Path) -> Taxonomy:
     table = open_table(str(path), SEARCH)
     _find_levels(table)
-    if "name" not in table.columns and len(columns := table.columns["label"]) > 1:
+    columns = table.columns.get("label", [])
+    if "name" not in table.columns and columns[1:] and is_among(columns[1].name, IDS):
         # In `id,label,parent` the label is the name.
         table.columns |= {"name": columns[:1], "label": columns[1:]}
     labels: dict[str, Label] = {}

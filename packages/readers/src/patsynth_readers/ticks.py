@@ -22,111 +22,15 @@ BOOKKEEPING = re.compile(
     r"|(여부|유무|有無|有无|数量|次数|件数)|^是否|^(순번|번호|序号)$"
 )
 # These could be part of a label, so they count only where the header has no other word.
-BOOKKEEPING_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "in",
-        "is",
-        "has",
-        "have",
-        "with",
-        "any",
-        "or",
-        "to",
-        "y",
-        "n",
-        "yes",
-        "no",
-        "alive",
-        "dead",
-        "active",
-        "pending",
-        "valid",
-        "status",
-        "synthetic",
-        "reviewed",
-        "checked",
-        "done",
-        "read",
-        "verified",
-        "labeled",
-        "labelled",
-        "off",
-        "topic",
-        "review",
-        "comment",
-        "comments",
-        "note",
-        "notes",
-        "remark",
-        "remarks",
-        "index",
-        "row",
-        "kind",
-        "rank",
-        "score",
-        "version",
-        "pages",
-        "family",
-        "families",
-        "member",
-        "members",
-        "simple",
-        "extended",
-        "priority",
-        "published",
-        "available",
-        "availability",
-        "licensed",
-        "license",
-        "licence",
-        "sep",
-        "standard",
-        "essential",
-        "duplicate",
-        "translated",
-        "translation",
-        "english",
-        "pdf",
-        "drawing",
-        "drawings",
-        "figures",
-        "flag",
-        "flagged",
-        "selected",
-        "starred",
-        "favorite",
-        "favourite",
-        "key",
-        "important",
-        "us",
-        "ep",
-        "cn",
-        "jp",
-        "kr",
-        "equivalent",
-        "continuation",
-        "renewed",
-        "maintained",
-        "government",
-        "interest",
-        "text",
-        "downloaded",
-        "exclude",
-        "excluded",
-        "irrelevant",
-        "not",
-        "relevant",
-        "by",
-        "me",
-        "own",
-        "competitor",
-        "seen",
-    ]
-)
+BOOKKEEPING_WORDS = """
+    a an the of in is has have with any or to y n yes no alive dead active pending valid
+    status synthetic reviewed checked done read verified labeled labelled off topic review
+    comment comments note notes remark remarks index row kind rank score version pages
+    family families member members simple extended priority published available availability
+    licensed license licence sep standard essential duplicate translated translation english
+    pdf drawing drawings figures flag flagged selected starred favorite favourite key
+    important us ep cn jp kr equivalent continuation renewed maintained government interest
+    text downloaded exclude excluded irrelevant not relevant by me own competitor seen owner"""
 RELEVANCE = re.compile(
     r"(?<!not )(?<!non )(?<!nicht )\b(relevan[tczs]\w*|pertinen\w+|rilevan\w+|in scope|on topic)\b"
     r"|^(is |label |final |my )?(included?|inclusion|keep|hit|screening|decision|verdict)( y n)?$"
@@ -214,7 +118,7 @@ def find_ticks(marks: dict[Column, Counter[str]], *, named: bool = False) -> lis
 def _is_bookkeeping(name: str) -> bool:
     words = header_words(name)
     return bool(BOOKKEEPING.search(words)) or (
-        len(words) > 2 and BOOKKEEPING_WORDS.issuperset(words.split())
+        len(words) > 2 and set(words.split()) <= set(BOOKKEEPING_WORDS.split())
     )
 
 

@@ -14,6 +14,7 @@ from patsynth_readers.limits import LONG_CELL, MAX_CELL_CHARACTERS
 
 PLACEHOLDERS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "nan", "null", "none"}
 PLACEHOLDERS |= {"---", "<na>", "\\n", "n.a.", "(null)", "undefined", "#value!", "#ref!", "#name?"}
+PLACEHOLDERS |= {"#div/0!", "#num!", "#null!"}
 # These could be labels, but no title, number or name.
 MISSING = re.compile(
     r"[\W_]*(na|nat|nil|none|unknown|missing|empty|blank|untitled|tbd|k\.?a|no data|unavailable"

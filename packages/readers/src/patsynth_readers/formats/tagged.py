@@ -45,7 +45,7 @@ def _derwent_cells(record: Tags) -> list[object]:
 RIS = Dialect(
     "RIS",
     "RisParser",
-    re.compile(r"TY  -"),
+    re.compile(r"TY\s{1,3}[-\u2013]"),
     "TY SN IS TI T1 AB N2 PY Y1 DA PB A2 AU A1 KW",
     ("patent number", "title", "abstract", "date", "assignee", "inventors", "keywords"),
     _ris_cells,
@@ -59,7 +59,9 @@ DERWENT = Dialect(
     tuple(DERWENT_TAGS.split()),
     _derwent_cells,
 )
-END = re.compile(r"ER(  -.*|\s*)$")
+END = re.compile(r"ER(\s{1,3}[-\u2013].*|\s*)$")
+# rispy takes a tag with other spacing for more of the field above.
+RIS_TAG = re.compile(r"^([A-Z][A-Z\d])\s{1,3}[-\u2013](?:\s|$)")
 
 
 def sheets(path: Path) -> list[Sheet]:
@@ -106,6 +108,7 @@ def _records(path: Path, encoding: str, dialect: Dialect) -> Iterator[tuple[int,
     lines: list[str] = []
     for number, line in enumerate(lines_of(path, encoding), start=1):
         line = line.lstrip("\ufeff")
+        line = RIS_TAG.sub(r"\1  - ", line) if dialect is RIS else line
         if dialect.start.match(line):
             if lines:
                 break
