@@ -145,26 +145,28 @@ CONTENDERS |= {
 }
 
 
-def measure(name: str, settings: EngineSettings, requests: list[Request]) -> Result:
+def measure(
+    name: str, settings: EngineSettings, requests: list[Request], clock: Callable[[], float]
+) -> Result:
     prompts = _tokens(settings.model, requests)
     torch.manual_seed(0)
     with tempfile.TemporaryDirectory() as folder:
         run = CONTENDERS[name](settings, Path(folder))
-        began = time.perf_counter()
+        began = clock()
         written = run(requests, prompts)
-        seconds = time.perf_counter() - began
+        seconds = clock() - began
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     return Result(len(requests), seconds, written, peak)
 
 
-def matmul_rate() -> float:
+def matmul_rate(clock: Callable[[], float]) -> float:
     """The best float32 rate, in operations a second, of a product large enough to hide memory."""
     size, best = 2048, float("inf")
     matrix = torch.randn(size, size)
     for _ in range(12):
-        began = time.perf_counter()
+        began = clock()
         matrix @ matrix
-        best = min(best, time.perf_counter() - began)
+        best = min(best, clock() - began)
     return 2 * size**3 / best
 
 
@@ -192,11 +194,17 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct")
     parser.add_argument("--workload", choices=WORKLOADS, default="laptop")
     parser.add_argument("--samples", type=int, help="default: one batch for each contender")
+    parser.add_argument(
+        "--cpu-time",
+        action="store_true",
+        help="for a busy machine. vLLM then needs VLLM_ENABLE_V1_MULTIPROCESSING=0",
+    )
     args = parser.parse_args()
+    clock = time.process_time if args.cpu_time else time.perf_counter
 
     context = get_context("forkserver")
     context.set_forkserver_preload(["transformers.models.llama.modeling_llama"])
-    peak, baseline = matmul_rate(), None
+    peak, baseline = matmul_rate(clock), None
     print(f"{args.model}, {args.workload}, float32; matmul reaches {peak / 1e9:.0f} GFLOP/s\n")
     print("| Contender | Samples | Prompt | Samples/s | Ratio | New tokens/s | Of matmul | GB |")
     print("|---|---|---|---|---|---|---|---|")
@@ -208,7 +216,7 @@ def main() -> None:
         samples = args.samples or int(batch)
         requests = make_requests(args.workload, args.documents, args.labels, samples)
         with ProcessPoolExecutor(1, mp_context=context) as process:
-            result = process.submit(measure, name, settings, requests).result()
+            result = process.submit(measure, name, settings, requests, clock).result()
         rate = result.samples / result.seconds
         baseline = baseline or rate
         share = needed_operations(args.model, requests, result.written) / result.seconds / peak
