@@ -2,16 +2,23 @@
 # Outputs hold real patent text or figures drawn from it, so none is pushed.
 stages:
   code:
-    desc: Check params.yaml, and digest the installed code so that an upgrade reruns what it changes.
+    desc: Check params.yaml, take a snapshot of the decisions, and digest the installed code.
     cmd: patsynth stage code
     always_changed: true
     outs:
       - data/code: {push: false}
+      - data/snapshot.jsonl: {push: false}
 
   read:
-    desc: Read the files in data/input, or cut the demo corpus.
+    desc: Read the files in data/input and the decisions, or cut the demo corpus.
     cmd: patsynth stage read
-    deps: [data/code/core, data/code/readers, data/code/wiring, data/input]
+    deps:
+      - data/code/core
+      - data/code/readers
+      - data/code/wiring
+      - data/input
+      - data/decisions/log.jsonl
+      - data/snapshot.jsonl
     params: [data]
     outs:
       - data/read: {push: false}

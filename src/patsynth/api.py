@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from patsynth import project
+from patsynth.project.decisions.following import as_of_today
 from patsynth.project.params import read_settings
 from patsynth_core.arrays import Bools
 from patsynth_core.documents import Document
@@ -47,7 +48,7 @@ def read_documents(
 
 
 def load_model(folder: str | PathLike[str] = project.MODEL) -> Model:
-    return saving.load_model(Path(folder))
+    return as_of_today(saving.load_model(Path(folder)), Path(folder))
 
 
 def compare(

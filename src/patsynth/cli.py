@@ -9,6 +9,7 @@ from patsynth.commands.doctor import doctor
 from patsynth.commands.draft import check, draft, score
 from patsynth.commands.experiments import experiments
 from patsynth.commands.init import init
+from patsynth.commands.labels import labels
 from patsynth.commands.memo import memo
 from patsynth.commands.predict import predict
 from patsynth.commands.preview import preview
@@ -35,7 +36,7 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-SORTING = [init, run, predict, add, search, read, preview]
+SORTING = [init, run, predict, add, labels, search, read, preview]
 DRAFTING = [draft, check, score]
 SHARING = [experiments, release, releases, promote, pull]
 

@@ -1,16 +1,13 @@
 import csv
 import json
-from contextlib import chdir
 from dataclasses import replace
 from datetime import datetime
-from itertools import chain
 
 import openpyxl
 import pytest
 
 import patsynth as api
 import toy
-from patsynth.project.inputs import read_data
 from patsynth.project.params import load_params
 from projects import init, patsynth, read_lines, run_stages, write_patents
 
@@ -110,22 +107,6 @@ def test_reviewed_patents_go_back_in(project, tmp_path):
     book.save(sheet)
     assert "47 labelled and 1 unlabelled" in patsynth(second, "add", sheet).stdout
     assert load_params(second / "params.yaml").data.documents[-1] == "data/input/review.xlsx"
-
-
-def test_a_corrected_file_replaces_its_copy_and_another_of_that_name_does_not(tmp_path):
-    folder = init(tmp_path / "project", documents=write_patents(tmp_path / "old.csv", NEW[:6]))
-
-    def labels_after_adding(*labels):
-        sheet = [replace(each, labels=own) for each, own in zip(NEW[6:], labels, strict=False)]
-        patsynth(folder, "add", write_patents(tmp_path / "review.csv", sheet))
-        with chdir(folder):
-            added = chain(*read_data(load_params().data).labelled[1:])
-        return sorted(each.labels for each in added)
-
-    assert labels_after_adding(("Lazer",), ()) == [("Lazer",)]
-    assert labels_after_adding((), ("Pump",)) == [("Lazer",), ("Pump",)]
-    assert labels_after_adding(("Laser",), ()) == [("Laser",), ("Pump",)]
-    assert "Lazer" in (folder / "data/input/review.csv").read_text()
 
 
 def test_the_python_api(project):

@@ -52,8 +52,6 @@ def test_an_experiment_says_which_untracked_file_it_lacks(project, tmp_path, mon
     monkeypatch.setenv("DVC_ROOT", str(project))
     (project / "prompts/patent.j2").write_text("Write a patent.")
     assert "git add prompts" in refusal(copy, "stage", "code")
-    shutil.rmtree(copy / "data/input")
-    assert "cannot see data/input/documents.csv" in refusal(copy, "stage", "code")
 
 
 def documented(start):

@@ -237,7 +237,11 @@ FAULTS = {
     "the verdict": (edit("metrics.json", "{", '{"better": 1,'), "stale: verdict"),
     "no run": (lambda project: shutil.rmtree(project / "models"), "no finished run"),
     "a pushed output": (edit("dvc.yaml", "read: {push: false}", "read"), "upload data/read"),
-    "pushed inputs": (edit("data/input.dvc", "push: false", ""), "upload data/input"),
+    "pushed inputs": (
+        lambda project: (project / "data/input.dvc").write_text("outs:\n- path: input\n"),
+        "upload data/input",
+    ),
+    "a decision": (lambda project: patsynth(project, "labels", "add", "New"), "stale: "),
     "a folder in the way": (lambda project: (project / "release").mkdir(), "would overwrite"),
     "a key": (
         edit(".dvc/config", "[", "['remote \"r\"']\nurl = s3://b\nsecret_access_key = hush\n["),

@@ -155,7 +155,7 @@ def test_plain_dvc_and_datasets_need_no_patsynth(published, tmp_path):
 def test_a_colleague_with_the_private_parts_reproduces_the_release(published, tmp_path):
     clone = tmp_path / "clone"
     command(tmp_path, "git", "clone", "--branch", "v1.0.0", published.url, clone)
-    for private in ("data/input", ".memo"):
+    for private in ("data/input", "data/decisions", ".memo"):
         shutil.copytree(published.project / private, clone / private)
     command(clone, "patsynth", "run")
     patsynth(clone, "release", "v1.0.1")

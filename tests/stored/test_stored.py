@@ -129,4 +129,4 @@ def test_the_project_runs_and_is_released(project):
     assert "Verdict: " in command(project, "patsynth", "run").stdout
     patsynth(project, "release", "v1.0.0")
     assert read_json(project / "release/release.json")["rows"] == 6
-    assert "data/input.dvc" in command(project, "git", "ls-tree", "-r", "v1.0.0").stdout
+    assert "data/input.dvc" not in command(project, "git", "ls-tree", "-r", "v1.0.0").stdout

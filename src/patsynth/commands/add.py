@@ -1,52 +1,31 @@
 """patsynth add"""
 
-from itertools import chain
-from pathlib import Path
+from typing import Any
 
 import click
 
-from patsynth import project
+from patsynth.commands.options import table_options
+from patsynth.commands.upgrade import upgraded
 
 
 @click.command()
 @click.argument("file")
 @click.option("--unlabelled", is_flag=True, help="Add FILE to the patents still to be sorted.")
-def add(file: str, unlabelled: bool) -> None:
-    """Add newly labelled patents to the project in this folder.
+@click.option("--withdraw", is_flag=True, help="Let every empty cell withdraw a patent's labels.")
+@table_options
+def add(file: str, unlabelled: bool, withdraw: bool, **options: Any) -> None:
+    """Add labels or corrections to the project in this folder. The latest decision wins.
 
-    A corrected file takes the place of its earlier copy, if it has the same name and still labels
-    that copy's patents.
+    FILE is a sheet of your own, a review sheet that you filled in, or a sorted sheet that you
+    corrected. Patents that it does not list keep their labels.
     """
-    from patsynth.project.inputs import (
-        copy_in,
-        read_data,
-        read_with,
-        read_with_labelled,
-        track_inputs,
-        understood,
-    )
-    from patsynth.project.params import editing, load_params
-    from patsynth_core.errors import InputError
+    from patsynth.project.decisions.adding import add_file
+    from patsynth.project.inputs import outlook
+    from patsynth.project.params import read_settings
 
-    data, role = load_params().data, "unlabelled" if unlabelled else "documents"
-    if not data.documents:
-        raise InputError(
-            "This project uses the demo. Make your own with `patsynth init --documents`."
-        )
-    if unlabelled:
-        inputs, outdated = read_with(data, role, file), None
-    else:
-        known = read_data(data)
-        inputs, outdated = read_with_labelled(data, known, file)
-        if set(chain(*known.labelled)).issuperset(chain(*inputs.labelled)):
-            remedy = "Fill in its column 'labels' and save it, or add it with --unlabelled."
-            refusal = f"{file} brings no new labels. {remedy}"
-            raise InputError("\n".join([*understood(inputs), refusal]))
-    lines = understood(inputs)
-    kept = [source for source in getattr(data, role) if source != outdated]
-    with editing(project.PARAMS) as params:
-        params["data"][role] = [*kept, copy_in(file, Path())]
-    if outdated:
-        lines.append(f"{file} replaces {outdated}, which is kept but no longer read.")
-    track_inputs(Path())
-    click.echo("\n".join([*lines, "", "Next:", "  patsynth run"]))
+    if unlabelled and withdraw:
+        raise click.UsageError("Give either --unlabelled or --withdraw.")
+    upgraded()
+    for line in add_file(file, read_settings(**options), unlabelled=unlabelled, withdraw=withdraw):
+        click.echo(line)
+    click.echo("\n".join([*outlook(), "", "Next:", "  patsynth run"]))

@@ -37,15 +37,18 @@ def predict(
     file: str, folder: Path, out: Path | None, to_review: int | None, **options: Any
 ) -> None:
     """Label the patents in FILE, and show the landscape."""
-    from patsynth.sorting.opening import open_model, open_rows
+    from patsynth.sorting.opening import open_rows, open_sorter
     from patsynth.sorting.sort_file import check_destination, sort_file
 
     if out:
         check_destination(out, file)
     rows = open_rows(file, **options)
-    landscape = sort_file(rows, open_model(folder, for_review=bool(to_review)), out, to_review)
+    landscape = sort_file(rows, open_sorter(folder, for_review=bool(to_review)), out, to_review)
     landscape.show(stderr=out is None)
     if out and to_review:
-        click.echo(f"Fill in the labels in {out}, then: patsynth add {shlex.quote(str(out))}")
+        click.echo(
+            f"Fill in the column 'labels' of {out}: labels, ok to accept the prediction, or none.\n"
+            f"Empty cells count as not looked at. Then: patsynth add {shlex.quote(str(out))}"
+        )
     elif out:
         click.echo(f"Wrote {out}")

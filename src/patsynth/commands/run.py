@@ -12,12 +12,9 @@ from patsynth.stages import STAGES
 @click.command()
 def run() -> None:
     """Bring the project in this folder up to date, as `dvc repro` does."""
-    from patsynth.project.params import load_params
-    from patsynth.project.scaffold import track_new_inputs
     from patsynth.project.tools import reproduce
 
     upgraded()
-    track_new_inputs(load_params())
     if status := reproduce():
         sys.exit(status)
     click.echo(f"\n{project.SUMMARY.read_text(encoding='utf-8')}", nl=False)

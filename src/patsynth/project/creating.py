@@ -1,13 +1,15 @@
 """What `patsynth init` was asked for, checked and written into a new project."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import chdir
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from patsynth import project
 from patsynth.project import presets
-from patsynth.project.inputs import copy_in, read_data, understood
+from patsynth.project.decisions.recording import recording
+from patsynth.project.inputs import copy_in, read_files, understood
 from patsynth.project.params import editing, load_params, read_settings
 from patsynth.project.scaffold import check_free, new_project
 from patsynth.project.uses import apply_uses, destinations
@@ -68,6 +70,9 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
         if options.synthetic:
             params["generators"].insert(0, SUPPLIED, {"file": copy_in(options.synthetic, draft)})
             params["grid"]["generators"].append(SUPPLIED)
+    if data.documents:
+        with chdir(folder), recording() as recorder:
+            lines += recorder.lines
     if (made := load_params(folder / project.PARAMS)).studies:
         from patsynth_experiment.studies.overview import overview
 
@@ -101,7 +106,7 @@ def _data_settings(options: InitOptions) -> DataSettings:
 
 def _read_everything(data: DataSettings, options: InitOptions) -> list[str]:
     if data.documents:
-        inputs = read_data(data)
+        inputs = read_files(data)
         taxonomy, lines = inputs.taxonomy, understood(inputs)
         if source := options.model_labelled:
             known = list(chain(*inputs.labelled, inputs.validation, inputs.test, inputs.unlabelled))

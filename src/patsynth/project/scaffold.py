@@ -7,8 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from patsynth import project
-from patsynth.project.inputs import track_inputs
-from patsynth.project.params import Params
 from patsynth.project.tools import ensure_identity, git
 from patsynth_core.errors import InputError
 
@@ -55,24 +53,11 @@ def new_project(folder: Path) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def track_new_inputs(params: Params) -> None:
-    """Queued experiments see only what DVC tracks, which files copied in by hand are not."""
-    if params.files and project.INPUT.exists() and not project.INPUT.with_suffix(".dvc").exists():
-        track_inputs(Path())
-        git(Path(), "add", "--", str(project.INPUT.with_suffix(".dvc")))
-
-
-def check_experiment_has_files(params: Params) -> None:
-    """A queued experiment runs in a copy of what git and DVC track, and would miss the rest."""
-    original = project.memo_path().parent.parent
-    if not (original / project.PARAMS).is_file() or original.samefile("."):
+def check_experiment_has_prompts() -> None:
+    """A queued experiment runs in a copy of what git tracks, and would miss other templates."""
+    original = project.home()
+    if original.samefile("."):
         return
-    for source in params.files:
-        if (original / source).exists() and not Path(source).exists():
-            raise InputError(
-                f"This experiment cannot see {source}, which DVC does not track yet. Run "
-                "`patsynth run` once, commit, and queue it again."
-            )
     for name in git(original, "ls-files", "-z", "--others", f"{project.PROMPTS}/*.j2").split("\0"):
         if not Path(name).exists():
             raise InputError(
@@ -84,7 +69,5 @@ def check_experiment_has_files(params: Params) -> None:
 def _commit(draft: Path) -> None:
     git(draft, "init", "--quiet", "--initial-branch=main")
     ensure_identity(draft)
-    if (draft / project.INPUT).exists():
-        track_inputs(draft)
     git(draft, "add", "--all")
     git(draft, "commit", "--quiet", "--no-gpg-sign", "--message=Start a patsynth project")

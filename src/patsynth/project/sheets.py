@@ -26,7 +26,7 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
+def write_csv(path: Path, header: Sequence[str], rows: Rows, hidden: Sequence[str] = ()) -> None:
     def guarded(cell: object) -> str:
         text = _text(cell)
         return f"'{text}" if FORMULA_START.match(text) and not NUMBER.fullmatch(text) else text
@@ -36,7 +36,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
         csv.writer(file).writerows(map(guarded, row) for row in chain([header], rows))
 
 
-def write_xlsx(path: Path, header: Sequence[str], rows: Rows) -> None:
+def write_xlsx(path: Path, header: Sequence[str], rows: Rows, hidden: Sequence[str] = ()) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -44,8 +44,9 @@ def write_xlsx(path: Path, header: Sequence[str], rows: Rows) -> None:
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Patents")
     sheet.freeze_panes = "A2"
-    for position in range(1, len(header) + 1):
-        sheet.column_dimensions[get_column_letter(position)].width = 24
+    for position, name in enumerate(header, start=1):
+        column = sheet.column_dimensions[get_column_letter(position)]
+        column.width, column.hidden = 24, name in hidden
     shortened = 0
 
     def typed(cell: object) -> object:

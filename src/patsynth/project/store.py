@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from patsynth import project
+from patsynth.project.decisions.snapshots import snapshot_vocabulary
 from patsynth.project.embedders import named_embedder, tuned_entry
 from patsynth.project.params import Params
 from patsynth.project.searching import real_patents
@@ -124,11 +125,11 @@ def _load_records(path: Path, kind: type[Record]) -> list[Record]:
 def supplied_model_labels(params: Params, experiment: Experiment) -> list[ModelLabelled]:
     if not (source := params.llm.model_labelled):
         return []
-    taxonomy, known = experiment.prepared.taxonomy, real_patents(params)
-    patents, warnings = read_model_labels(source, params.data.read, taxonomy, known)
+    labels, known = snapshot_vocabulary(experiment.prepared.taxonomy), real_patents(params)
+    patents, warnings = read_model_labels(source, params.data.read, labels.spellings, known)
     for warning in warnings:
         note(f"Warning: {warning}")
-    return sort_supplied(experiment, patents)
+    return sort_supplied(experiment, labels.updated(patents))
 
 
 def save_prepared(prepared: Prepared) -> None:

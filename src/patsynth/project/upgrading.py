@@ -1,12 +1,16 @@
 """Bringing a project's files to this version. Each step can be repeated after a kill."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from patsynth import project
+from patsynth.project.decisions.recording import recording
 from patsynth.project.migrations import PARAMS_FORMAT, migrate_params
 from patsynth.project.params import Params, editing, load_params
+from patsynth.project.tools import git
 from patsynth.project.yaml_files import load_yaml, save_yaml
+from patsynth_core.errors import InputError
 from patsynth_core.files import write_text
 from patsynth_gen.settings import GeneratorSettings
 
@@ -21,6 +25,8 @@ def pending_changes(params: Params) -> list[str]:
         f"{project.PARAMS} goes from format {params.format} to {PARAMS_FORMAT}. Your settings and "
         "comments stay.",
         f"{project.PIPELINE} gets this version's stages. Stages of your own stay.",
+        f"Your labels go into the log in {project.DECISIONS}, and DVC stops tracking "
+        f"{project.INPUT}, so that no checkout can take either back.",
         "The next run trains the classifiers again.",
         *_new_requests(params),
     ]
@@ -31,10 +37,26 @@ def upgrade_project() -> list[str]:
     if changes := pending_changes(load_params()):
         _upgrade_pipeline()
         _upgrade_gitignore()
+        changes += _start_log()
         # The format goes last, so that an upgrade which is killed is done again.
         with editing(project.PARAMS) as content:
             migrate_params(content)
     return changes
+
+
+def _start_log() -> list[str]:
+    try:
+        with recording() as recorder:
+            lines = recorder.lines
+    except InputError as error:
+        lines = [f"Warning: the labels will be logged once the files can be read. {error}"]
+    if (pointer := project.INPUT.with_suffix(".dvc")).exists():
+        # DVC deletes a folder that it once placed and no longer tracks, unless it has changed.
+        if project.INPUT.is_dir():
+            write_text(project.INPUT / ".keep", "")
+        git(Path(), "rm", "--quiet", "--force", "--cached", "--ignore-unmatch", str(pointer))
+        pointer.unlink()
+    return lines
 
 
 def _new_requests(params: Params) -> Iterator[str]:

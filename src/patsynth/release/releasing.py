@@ -78,6 +78,8 @@ def _commit_own_files(message: str) -> None:
     ensure_identity(Path())
     paths = [str(path) for path in OWN_FILES if path.exists()]
     git(Path(), "add", "--force", "--", *paths)
+    # An upgrade deletes the pointer to the inputs, which must not live on in the tag.
+    paths += git(Path(), "ls-tree", "--name-only", "HEAD", *map(str, OWN_FILES)).splitlines()
     git(Path(), "commit", "--quiet", "--allow-empty", f"--message={message}", "--", *paths)
 
 

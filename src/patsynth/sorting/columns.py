@@ -1,68 +1,75 @@
-"""The columns that a spreadsheet of predictions gains."""
+"""The columns that a sorted or review sheet gains."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
+from patsynth.project.decisions import own_columns as own
+from patsynth.project.decisions.log import Picked
+from patsynth.sorting.sorted_rows import SortedRow
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_readers import RowStream
-from patsynth_train.model import Prediction
+from patsynth_readers import Row, RowStream
+from patsynth_readers.answers import says
+from patsynth_readers.labels import LabelMatcher
+from patsynth_readers.values import items_of
 
-ADDED = (
-    "predicted labels",
-    "predicted names",
-    "scores",
-    "status",
-    "closest patent",
-    "closest title",
-    "closest labels",
-    "similarity",
-)
+EVIDENCE = ("closest patent", "closest title", "closest labels", "similarity")
+ADDED = (own.PREDICTED, own.NAMES, own.SCORES, "status", *EVIDENCE, own.DECIDED_BY, own.CHECK)
 RUNNERS_UP = 3
 
 
-def status(prediction: Prediction) -> str:
-    if not prediction.scores:
-        return "no text"
-    return "off topic" if prediction.off_topic else "labelled" if prediction.labels else "no label"
-
-
 class Columns:
-    """The user's columns, then ours. A sheet for review gets an empty one to type labels into."""
+    """The user's columns, then ours. `review` has the rows of a sheet to type labels into."""
 
-    def __init__(self, rows: RowStream, taxonomy: Taxonomy, *, for_review: bool) -> None:
-        self._taxonomy = taxonomy
+    def __init__(self, rows: RowStream, taxonomy: Taxonomy, review: Iterable[Row] | None) -> None:
+        self._taxonomy, self._for_review = taxonomy, review is not None
         self._named = any(label.name != label.id for label in taxonomy)
         self._with_id = "id" not in rows.columns
-        self._blank = [None] if for_review and "labels" not in rows.columns else []
+        self._typed, theirs = own.typed_column(rows.header), list(rows.header)
+        if review and self._typed and not _are_labels(review, self._typed.position, taxonomy):
+            theirs[self._typed.position] = _unused("labels in export", theirs)
+            self._typed = None
+        self._blank = [None] if self._for_review and not self._typed else []
         ours = [
             *(["id"] if self._with_id else []),
-            *(["labels"] if self._blank else []),
-            *(name for name in ADDED if self._named or name != "predicted names"),
+            *([own.TYPED] if self._blank else []),
+            *(name for name in ADDED if self._named or name != own.NAMES),
         ]
-        self.header = [*rows.header, *(_unused(name, rows.header) for name in ours)]
+        self.header = [*theirs, *(_unused(name, theirs) for name in ours)]
+        self.hidden = self.header[-1:]
 
-    def row(self, cells: Sequence[object], prediction: Prediction) -> list[object]:
-        labels, closest = prediction.labels, prediction.closest
-        names = "; ".join(self._taxonomy[label].name for label in labels)
+    def row(self, each: SortedRow) -> list[object]:
+        labels, closest, cells = each.labels, each.prediction.closest, each.row.cells
+        ids, names = "; ".join(labels), "; ".join(self._taxonomy[label].name for label in labels)
         ranked = sorted(
-            prediction.scores.items(), key=lambda each: (each[0] not in labels, -each[1])
+            each.prediction.scores.items(), key=lambda one: (one[0] not in labels, -one[1])
         )
         shown = [f"{label}: {score:.2f}" for label, score in ranked[: len(labels) + RUNNERS_UP]]
         evidence = (
             [closest.id, closest.title, "; ".join(closest.labels), closest.similarity]
             if closest
-            else [None] * 4
+            else [None] * len(EVIDENCE)
         )
+        # In a review sheet, whatever stands in the column to type in is a decision.
+        typed = cells[self._typed.position] if self._typed and not self._for_review else None
+        picked = Picked.DOUBT if self._for_review else Picked.NOTICED
         return [
             *cells,
-            *([prediction.id] if self._with_id else []),
+            *([each.prediction.id] if self._with_id else []),
             *self._blank,
-            "; ".join(labels),
+            ids,
             *([names] if self._named else []),
             "; ".join(shown),
-            status(prediction),
+            each.status,
             *evidence,
+            str(each.decided_by) if each.status != "no text" else None,
+            str(own.Check.of(picked, (ids, names, typed), self._with_id)),
         ]
+
+
+def _are_labels(rows: Iterable[Row], position: int, taxonomy: Taxonomy) -> bool:
+    """Whether a column holds nothing but labels and answers, unlike a service's own tags."""
+    written = {item for row in rows for item in items_of(row.cells[position]) if not says(item)}
+    return not LabelMatcher(taxonomy).match(sorted(written))[1]
 
 
 def _unused(name: str, header: Sequence[str]) -> str:

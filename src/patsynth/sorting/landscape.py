@@ -6,10 +6,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from patsynth.sorting.columns import status
-from patsynth_core.documents import Document
+from patsynth.sorting.sorted_rows import Decider, SortedRow
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_train.model import Prediction
 
 LATEST_YEARS, TOP_APPLICANTS, TOP_LABELS = 15, 10, 3
 LOG_WIDTH = 110
@@ -32,13 +30,17 @@ class Landscape:
         self._taxonomy = taxonomy
         self._statuses: Counter[str] = Counter()
         self._labels: Counter[str] = Counter()
+        self._deciders: Counter[Decider] = Counter()
         self._years, self._applicants = Breakdown(), Breakdown()
         self._spelling: dict[str, str] = {}
 
-    def add(self, document: Document, prediction: Prediction) -> None:
-        self._statuses[status(prediction)] += 1
-        self._labels.update(prediction.labels)
-        if specific := self._taxonomy.most_specific(prediction.labels):
+    def add(self, row: SortedRow) -> SortedRow:
+        """Count the row, and hand it on."""
+        document = row.document
+        self._statuses[row.status] += 1
+        self._deciders[row.decided_by] += 1
+        self._labels.update(row.labels)
+        if specific := self._taxonomy.most_specific(row.labels):
             if document.year:
                 self._years.add(str(document.year), specific)
             names = {
@@ -46,6 +48,7 @@ class Landscape:
             }
             for name in names:
                 self._applicants.add(name, specific)
+        return row
 
     def show(self, *, stderr: bool) -> None:
         console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
@@ -53,6 +56,8 @@ class Landscape:
             console.width = LOG_WIDTH
         fates = ", ".join(f"{count:,} {name}" for name, count in self._statuses.most_common())
         console.print(f"{self._statuses.total():,} rows: {fates}")
+        if decided := self._deciders[Decider.PERSON]:
+            console.print(f"Decided by a person, and counted as such: {decided:,}")
         if self._labels:
             console.print(self._label_table())
         years = sorted(self._years.patents)[-LATEST_YEARS:]

@@ -1,17 +1,57 @@
-"""Inside a project, `predict` shares its memo and the columns that were named for it."""
+"""Inside a project, `predict` has its memo, its decisions and the columns named for it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import chdir, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from patsynth import project
+from patsynth.project.decisions.following import following, knows, project_of
+from patsynth.project.decisions.history import History
+from patsynth.project.decisions.log import Mention, read_log
+from patsynth.project.decisions.recording import current_history
 from patsynth.project.params import load_params, read_settings
 from patsynth.release import layout
 from patsynth_core.errors import PatsynthError
 from patsynth_core.memo import Memo
+from patsynth_core.progress import note
+from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import RowStream, stream_rows
 from patsynth_train.model import Model
 from patsynth_train.saving import load_model
+
+
+@dataclass(frozen=True)
+class Sorter:
+    """`taxonomy` also has the labels that people gave since the model was trained."""
+
+    model: Model
+    taxonomy: Taxonomy
+    history: History | None = None
+
+    def decision(self, patent: Mention) -> tuple[str, ...] | None:
+        standing = self.history and self.history.find(patent)
+        return self.taxonomy.with_ancestors(standing.labels or ()) if standing else None
+
+
+def open_sorter(folder: Path, *, for_review: bool) -> Sorter:
+    """The decisions are those of the model's own project, or else of the one in this folder."""
+    model = open_model(folder, for_review=for_review)
+    with chdir(project_of(folder) or "."):
+        history = _history() if project.PARAMS.is_file() else None
+    if not (history and knows(history.labels, model)):
+        return Sorter(model, model.taxonomy)
+    return Sorter(following(model, history.labels), history.labels.taxonomy(), history)
+
+
+def _history() -> History:
+    try:
+        return current_history(load_params().data)
+    except PatsynthError as error:
+        history = History(read_log(project.LOG))
+        if history.decisions:
+            note(f"Warning: edits in {project.INPUT} are left out of this sorting. {error}")
+        return history
 
 
 def open_model(folder: Path, *, for_review: bool) -> Model:

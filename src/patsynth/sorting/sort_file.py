@@ -1,24 +1,24 @@
-"""A file streamed through a model."""
+"""A file streamed through a model, with people's decisions beside its predictions."""
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from itertools import tee
 from pathlib import Path
 
 import click
 
+from patsynth.project.decisions.log import Mention
+from patsynth.project.outputs import check_output, safe_output
 from patsynth.project.sheets import SHEET_WRITERS
 from patsynth.sorting.columns import Columns
 from patsynth.sorting.landscape import Landscape
+from patsynth.sorting.opening import Sorter
+from patsynth.sorting.sorted_rows import SortedRow
 from patsynth_core.errors import InputError
-from patsynth_core.files import replacing, write_json_lines
+from patsynth_core.files import write_json_lines
 from patsynth_core.progress import note, progress
-from patsynth_readers import Row, RowStream
-from patsynth_train.model import Model, Prediction
+from patsynth_readers import RowStream
 from patsynth_train.review import pick_for_review
-
-Sorted = tuple[Row, Prediction]
 
 
 def check_destination(out: Path, source: str) -> None:
@@ -26,34 +26,41 @@ def check_destination(out: Path, source: str) -> None:
         raise InputError(f"--out {out}: end the name in .jsonl, .csv or .xlsx.")
     if out.exists() and Path(source).exists() and out.samefile(source):
         raise InputError(f"--out {out} would overwrite the file being read: choose another name.")
+    check_output(out)
 
 
-def sort_file(rows: RowStream, model: Model, out: Path | None, to_review: int | None) -> Landscape:
-    landscape = Landscape(model.taxonomy)
-    results: Iterable[Sorted] = _predicted(rows, model, landscape)
+def sort_file(
+    rows: RowStream, sorter: Sorter, out: Path | None, to_review: int | None
+) -> Landscape:
+    landscape, review = Landscape(sorter.taxonomy), None
+    results: Iterable[SortedRow] = _predicted(rows, sorter)
+    results = map(landscape.add, results)
     if to_review:
-        results = pick_for_review(results, model, to_review)
+        undecided = ((each, each.prediction) for each in results if each.decision is None)
+        results = [each for each, _ in pick_for_review(undecided, sorter.model, to_review)]
+        review = [each.row for each in results]
     if out is None:
-        for _, prediction in results:
-            click.echo(json.dumps(asdict(prediction), ensure_ascii=False).encode())
-    elif writer := SHEET_WRITERS.get(out.suffix.lower()):
-        columns = Columns(rows, model.taxonomy, for_review=bool(to_review))
-        with replacing(out) as draft:
-            writer(draft, columns.header, (columns.row(row.cells, each) for row, each in results))
-    else:
-        write_json_lines(out, (asdict(prediction) for _, prediction in results))
+        for each in results:
+            click.echo(json.dumps(each.json_row(), ensure_ascii=False).encode())
+        return landscape
+    with safe_output(out) as draft:
+        if writer := SHEET_WRITERS.get(out.suffix.lower()):
+            columns = Columns(rows, sorter.taxonomy, review)
+            writer(draft, columns.header, map(columns.row, results), hidden=columns.hidden)
+        else:
+            write_json_lines(draft, (each.json_row() for each in results))
     return landscape
 
 
-def _predicted(rows: RowStream, model: Model, landscape: Landscape) -> Iterator[Sorted]:
+def _predicted(rows: RowStream, sorter: Sorter) -> Iterator[SortedRow]:
     # Reading it all first finds a faulty row before the slow work, and gives the bar an end.
     total = sum(1 for _ in rows)
     for warning in rows.warnings():
         note(f"Warning: {warning}")
-    to_model, to_output = tee(rows)
-    predictions = model.stream(row.document for row in to_model)
+    to_model, to_output = tee(rows.identified())
+    predictions = sorter.model.stream(row.document for row, _ in to_model)
     with progress("Sorting", total) as advance:
-        for row, prediction in zip(to_output, predictions, strict=True):
-            landscape.add(row.document, prediction)
+        for (row, identity), prediction in zip(to_output, predictions, strict=True):
             advance(1)
-            yield row, prediction
+            patent = Mention(row.document, bool(identity.id), identity.certain)
+            yield SortedRow(row, prediction, sorter.decision(patent))

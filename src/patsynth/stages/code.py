@@ -5,6 +5,7 @@ from pathlib import Path
 
 from patsynth import project
 from patsynth.project.code import code_digests
+from patsynth.project.decisions.snapshots import take_snapshot
 from patsynth.project.embedders import check_tuned_embedders
 from patsynth.project.params import Params
 from patsynth_core.errors import SettingsError
@@ -58,6 +59,7 @@ def run(params: Params) -> None:
         from patsynth_experiment.studies.overview import overview
 
         note("\n".join(overview(params)))
+    take_snapshot()
     # Stages depend on these folders, and DVC complains of one that is missing or empty.
     unfilled = [] if params.grid.generators else [project.RAW, project.CORPORA, project.FUNNELS]
     unfilled += [] if params.studies else [project.STUDIES]

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import asdict
 
 from patsynth import project
+from patsynth.project.decisions.snapshots import snapshot_vocabulary
 from patsynth.project.params import Params
 from patsynth.project.store import open_experiment, save_samples
 from patsynth_core.files import write_json
@@ -21,7 +22,8 @@ def run(params: Params, generator: str) -> None:
     prepared, settings = experiment.prepared, params.generators[generator]
     batches: Batches
     if isinstance(settings, SuppliedSettings):
-        rows = read_synthetic(settings.file, params.data.read, prepared.taxonomy)
+        known = snapshot_vocabulary(prepared.taxonomy)
+        rows = known.updated(read_synthetic(settings.file, params.data.read, known.spellings))
         samples = filter_supplied(rows, filter_context(experiment))
         batches = {next(iter(prepared.real)): (samples, Counter())}
     else:

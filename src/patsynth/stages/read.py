@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from patsynth import project
-from patsynth.project.inputs import read_data
+from patsynth.project.decisions.assembling import assemble
+from patsynth.project.decisions.snapshots import snapshot_history
 from patsynth.project.params import Params
 from patsynth_core.documents import Document
 from patsynth_core.files import write_json
@@ -16,12 +17,12 @@ from patsynth_readers.settings import DataSettings
 
 def run(params: Params) -> None:
     data = params.data
-    inputs = read_data(data) if data.documents else _demo(data)
+    inputs = assemble(data, snapshot_history()) if data.documents else _demo(data)
 
     def shuffled(documents: Iterable[Document]) -> list[Document]:
         return sorted(documents, key=lambda each: stable_seed(data.seed, each.text))
 
-    # File by file, so that patents added later leave the examples of earlier prompts in place.
+    # By delivery, so that patents added later leave the examples of earlier prompts in place.
     labelled = [document for file in inputs.labelled for document in shuffled(file)]
     write_json(project.READ / "batches.json", [len(file) for file in inputs.labelled])
     roles = {

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from patsynth import project
 from patsynth.project.migrations import PARAMS_FORMAT
 from patsynth.project.params import Params, load_params
-from patsynth.project.scaffold import check_experiment_has_files
+from patsynth.project.scaffold import check_experiment_has_prompts
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.errors import SettingsError
 
@@ -29,7 +29,7 @@ def run_stage(name: str, arguments: Sequence[str]) -> None:
             "This project was made by an earlier patsynth. Run `patsynth upgrade`, which keeps "
             "your settings, and then try again."
         )
-    check_experiment_has_files(params)
+    check_experiment_has_prompts()
     import_module(f"patsynth.stages.{name}").run(declared(params, name, arguments), *arguments)
 
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
-    """One patent. `codes` are IPC or CPC symbols like `A61B5/00`; `extra` is further text."""
+    """One patent. `codes` are IPC or CPC symbols like `A61B5/00`; `extra` is further text.
+
+    `unasked` are labels that were added after it was decided: it has neither yes nor no for them.
+    """
 
     id: str
     title: str = ""
@@ -17,6 +20,7 @@ class Document:
     year: int | None = None
     applicants: tuple[str, ...] = ()
     extra: str = ""
+    unasked: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:

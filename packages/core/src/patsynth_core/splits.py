@@ -8,13 +8,14 @@ from functools import cached_property
 import numpy as np
 from pydantic import Field, NonNegativeInt
 
-from patsynth_core.arrays import Integers
+from patsynth_core.arrays import Bools, Integers
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.errors import InputError
 from patsynth_core.memo import stable_seed
 from patsynth_core.near_copies import family_groups
 from patsynth_core.rounds import FOLD, TEST, TRAIN, VALIDATION, HeldOut, Round, plan_rounds
 from patsynth_core.settings import Section
+from patsynth_core.taxonomy import Taxonomy
 
 FEWEST_FOLDS = 3
 
@@ -73,6 +74,15 @@ class Split:
     def validated(self, each: Round) -> list[Document]:
         """The documents that make a round's choices."""
         return self.part(*(part for _, part in each.tuning))
+
+    def scored(self, documents: Sequence[Document], taxonomy: Taxonomy) -> Bools:
+        """Where a person's answer is a fair test.
+
+        The few patents asked about a new label were mostly sought out for it, so a label counts
+        only once half of all patents were.
+        """
+        is_known = taxonomy.asked(self.documents).mean(axis=0) >= 0.5
+        return np.asarray(taxonomy.asked(documents) & is_known)
 
     def families(self, documents: Sequence[Document]) -> Integers:
         return np.array([self.group_of[each.id] for each in documents])

@@ -15,6 +15,8 @@ CORPUS_FORMAT = 1
 
 def document_row(document: Document) -> dict[str, Any]:
     row = asdict(document)
+    if not document.unasked:
+        del row["unasked"]
     if isinstance(document, SyntheticDocument):
         row |= {"synthetic": True, "format": CORPUS_FORMAT}
     return row

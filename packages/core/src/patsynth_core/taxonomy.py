@@ -85,6 +85,13 @@ class Taxonomy:
             rows[row, [self.column[label] for label in document.labels]] = True
         return self.imply_parents(rows)
 
+    def asked(self, documents: Sequence[Document]) -> Bools:
+        """Where `matrix` holds a person's yes or no."""
+        rows = np.ones((len(documents), len(self)), dtype=bool)
+        for row, document in enumerate(documents):
+            rows[row, [self.column[label] for label in document.unasked]] = False
+        return rows
+
     def imply_parents(self, rows: NDArray[Value]) -> NDArray[Value]:
         """Raise each label's column, of flags or of scores, to the highest among its children."""
         closed = rows.copy()

@@ -30,6 +30,8 @@ class Scores:
 
     micro_f1: float
     macro_f1: float
+    micro_precision: float
+    micro_recall: float
     weighted_f1: float
     subset_accuracy: float
     hamming_loss: float
@@ -41,10 +43,12 @@ class Scores:
 def score(truth: Bools, predicted: Bools) -> Scores:
     """`predicted` is indexed by seed, document and label."""
     precision, recall, f1 = np.mean([_per_label(truth, each) for each in predicted], axis=0)
-    support = truth.sum(axis=0)
+    support, hits = truth.sum(axis=0), (predicted & truth).sum(axis=(1, 2))
     return Scores(
         micro_f1=float(f1_by_seed(truth, predicted).mean()),
         macro_f1=float(f1.mean()),
+        micro_precision=float((hits / np.maximum(1, predicted.sum(axis=(1, 2)))).mean()),
+        micro_recall=float(hits.mean() / max(1, support.sum())),
         weighted_f1=float(f1 @ support / max(1, support.sum())),
         subset_accuracy=float((predicted == truth).all(axis=2).mean()),
         hamming_loss=float((predicted != truth).mean()),

@@ -36,7 +36,9 @@ class Asked:
 
     @property
     def said(self) -> Bools:
-        return _matrix(self.experiment, self.answers)
+        split, taxonomy = self.experiment.prepared.split, self.experiment.prepared.taxonomy
+        scored = split.scored(split.tested, taxonomy)[self.rows]
+        return _matrix(self.experiment, self.answers) & scored
 
     def predicted(self, share: float) -> Bools:
         """By seed: the LLM's labels for the hardest `share`, wherever it gave an answer."""

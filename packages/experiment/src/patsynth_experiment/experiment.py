@@ -102,7 +102,8 @@ class Experiment:
     @cached_property
     def truth(self) -> Bools:
         """The labels of the tested patents."""
-        return self.prepared.taxonomy.matrix(self.answered.split.tested)
+        taxonomy, split = self.prepared.taxonomy, self.answered.split
+        return taxonomy.matrix(split.tested) & split.scored(split.tested, taxonomy)
 
     @cached_property
     def families(self) -> Integers:

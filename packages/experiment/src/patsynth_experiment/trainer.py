@@ -31,6 +31,7 @@ from patsynth_train.settings import ClassifierSettings
 from patsynth_train.thresholds import Decision, blind_micro_f1, f1
 from patsynth_train.topic import Topic, technology_fields
 from patsynth_train.training_set import TrainingSet, label_names
+from patsynth_train.unasked import filled_in
 
 # The memo key leaves out what cannot change a result, and what the blocks already say.
 SETTINGS_NOT_IN_KEY = {"device", "tokens_at_once", "controls", "synthetic_weights"}
@@ -95,6 +96,8 @@ class Trainer:
         if classifier_kind(self.settings.kind).READS_EMBEDDINGS:
             everything += [*label_names(self.taxonomy), *self.pool, *self.added]
             texts += map(Fields.of(self.settings).prose, everything)
+        if any(each.unasked for each in self.real):
+            texts += (each.text for each in self.added)
         copy = replace(self, embed=Embedded(texts, self.embed))
         return partial(Trainer, **vars(copy)), ()
 
@@ -138,7 +141,9 @@ class Trainer:
 
     def _digests(self, documents: Sequence[Document]) -> list[str]:
         read = Fields.of(self.settings).text
-        return [content_key(each.text, read(each), each.labels) for each in documents]
+        return [
+            content_key(each.text, read(each), each.labels, *each.unasked) for each in documents
+        ]
 
     @cached_property
     def _row_digests(self) -> np.typing.NDArray[np.bytes_]:
@@ -195,7 +200,10 @@ class Trainer:
         if last.tuning[-1][0] != last.held_out:
             classifier = self.fit(blocks, weights, seed, last.held_out, variant)
         decision = Decision.tuned(
-            outputs[0], self._truth[last.tuning], self.metric, self.settings.thresholds
+            outputs[0],
+            self._targets[last.held_out, last.tuning],
+            self.metric,
+            self.settings.thresholds,
         )
         return Model(self.taxonomy, classifier, decision, self._topic(last), self.real, self.embed)
 
@@ -212,9 +220,11 @@ class Trainer:
         timings = np.repeat([blocks[n].timing for n in learned], sizes)
         late = timings != "before" if "before" in timings else timings != "mixed"
         steps = sum(len(block.rows[held_out]) for block in blocks)
+        documents = [self._rows[row] for row in rows]
+        is_complete = not any(each.unasked for each in documents)
         return TrainingSet(
-            [self._rows[row] for row in rows],
-            self._labels[rows],
+            documents,
+            self._labels[rows] if is_complete else filled_in(documents, self.taxonomy, self.embed),
             np.repeat([weights[n] for n in learned], sizes),
             epoch_rows=steps if steps > len(rows) else None,
             late=late if late.any() else None,
@@ -244,6 +254,17 @@ class Trainer:
     def _truth(self) -> dict[object, Bools]:
         split = self.split
         return {each.tuning: self.taxonomy.matrix(split.validated(each)) for each in split.rounds}
+
+    @cached_property
+    def _targets(self) -> dict[object, Bools]:
+        """What each round's thresholds are tuned on: the truth, and guesses where it is unknown."""
+        targets: dict[object, Bools] = {}
+        for each in self.split.rounds:
+            patents = self.split.validated(each)
+            known = list(dict.fromkeys([*patents, *self._allowed(self.real, each.held_out)]))
+            guessed = filled_in(known, self.taxonomy, self.embed)
+            targets[each.held_out, each.tuning] = guessed[: len(patents)]
+        return targets
 
     def _outputs(
         self,
@@ -280,10 +301,17 @@ class Trainer:
         self, each: Round, validation: Floats, test: Floats, weights: Sequence[float], variant: int
     ) -> RoundResult:
         truth = self._truth[each.tuning]
-        decision = Decision.tuned(validation[variant], truth, self.metric, self.settings.thresholds)
+        decision = Decision.tuned(
+            validation[variant],
+            self._targets[each.held_out, each.tuning],
+            self.metric,
+            self.settings.thresholds,
+        )
         chosen, tested = (
             decision.labels(one[variant], self.taxonomy) for one in (validation, test)
         )
+        chosen &= self._asked[each]
+        tested &= self._scored[each]
         return RoundResult(
             validation_f1=np.array([f1(truth, chosen, self.metric)]),
             validation=chosen[None],
@@ -293,6 +321,15 @@ class Trainer:
             variant=np.array([variant]),
             collapsed=np.array([f1(truth, chosen, "micro_f1") <= blind_micro_f1(truth) < 1]),
         )
+
+    @cached_property
+    def _scored(self) -> dict[Round, Bools]:
+        split = self.split
+        return {each: split.scored(split.part(each.test), self.taxonomy) for each in split.rounds}
+
+    @cached_property
+    def _asked(self) -> dict[Round, Bools]:
+        return {each: self.taxonomy.asked(self.split.validated(each)) for each in self.split.rounds}
 
     def _embedded(self, documents: Sequence[Document]) -> Floats:
         return self.embed([document.text for document in documents])

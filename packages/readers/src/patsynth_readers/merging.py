@@ -81,12 +81,13 @@ class Finder:
             for text in {record.document.text for _, record in patent.mentions} - {""}:
                 self._by_text.setdefault(hash(fold(text)), []).append(patent)
 
-    def find(self, document: Document, has_id: bool) -> int | None:
+    def find(self, document: Document, has_id: bool, certain_id: bool = True) -> int | None:
         """The patent's position, if there is one."""
         number = parse_number(document.id) if has_id else None
         namesakes = self._by_serial.get(number.serial, []) if number else []
         twins = self._by_text.get(hash(fold(document.text)), [])[:MOST_NAMESAKES]
-        found = _find(Record(0, document, has_id), number, -1, namesakes, twins)
+        record = Record(0, document, has_id, certain_id=certain_id)
+        found = _find(record, number, -1, namesakes, twins)
         return self._positions[id(found)] if found else None
 
 

@@ -82,9 +82,19 @@ def accuracy(findings: Findings) -> str:
     verdict, best = findings.verdict, findings.verdict.best
     low, high = best.interval
     method = "patents, by cross-validation" if findings.cross_validated else "test patents"
+    precision, recall = (f"{x:.0%}" for x in (best.test.micro_precision, best.test.micro_recall))
+    plain = (
+        f"Of the labels that it gives, {precision} are right (precision), and it finds {recall} of "
+        "those that apply (recall)."
+    )
+    if len(findings.taxonomy) == 1:
+        plain = (
+            f"Of the patents that it marks {findings.taxonomy.labels[0].name!r}, {precision} are "
+            f"right (precision), and it finds {recall} of all such patents (recall)."
+        )
     return (
         f"Expect a micro F1 of about {best.test.micro_f1:.2f} ({low:.2f} to {high:.2f}) on patents "
-        f"like the labelled ones. This was measured on {verdict.tested:,} {method}."
+        f"like the labelled ones. This was measured on {verdict.tested:,} {method}. {plain}"
     )
 
 

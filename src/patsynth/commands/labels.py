@@ -1,0 +1,105 @@
+"""patsynth labels"""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from patsynth.commands.upgrade import upgraded
+
+if TYPE_CHECKING:
+    from patsynth.project.decisions.editing import Editor
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def labels(context: click.Context) -> None:
+    """List the labels with their counts, or edit them. Decisions and the model follow."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_labels)
+
+
+@labels.command("list")
+def list_labels() -> None:
+    """Show the hierarchy, and how many patents people gave each label."""
+    from patsynth.project.decisions.listing import label_lines
+    from patsynth.project.decisions.recording import caught_up
+
+    upgraded()
+    click.echo("\n".join(label_lines(caught_up())))
+
+
+@labels.command()
+@click.argument("label")
+@click.option("--parent", metavar="LABEL", help="The label that it belongs under.")
+@click.option("--name", help="What people read, if LABEL is a code.")
+@click.option("--description", default="", metavar="TEXT", help="A scope note.")
+def add(label: str, name: str | None, parent: str | None, description: str) -> None:
+    """Add a label. Earlier decisions do not count as no for it until you confirm them."""
+    _edit(lambda editor: editor.add(label, name, parent, description))
+
+
+@labels.command()
+@click.argument("names", metavar="LABEL...", nargs=-1, required=True)
+def confirm(names: tuple[str, ...]) -> None:
+    """Let the decisions made before LABEL was added count as no for it."""
+    _edit(lambda editor: editor.confirm(names))
+
+
+@labels.command()
+@click.argument("old")
+@click.argument("new")
+def rename(old: str, new: str) -> None:
+    """Give a label another name, or another code if OLD is its code."""
+    _edit(lambda editor: editor.rename(old, new))
+
+
+@labels.command()
+@click.argument("names", metavar="LABEL...", nargs=-1, required=True)
+@click.argument("into")
+def merge(names: tuple[str, ...], into: str) -> None:
+    """Fold each LABEL, with its patents and the labels below it, into the last one named."""
+    _edit(lambda editor: editor.merge(names, into))
+
+
+@labels.command()
+@click.argument("label")
+@click.argument("parent", required=False)
+@click.option("--top", is_flag=True, help="Give it no parent.")
+def move(label: str, parent: str | None, top: bool) -> None:
+    """Put LABEL under PARENT."""
+    if bool(parent) == top:
+        raise click.UsageError("Name the new PARENT, or give --top.")
+    _edit(lambda editor: editor.move(label, parent))
+
+
+@labels.command()
+@click.argument("label")
+def drop(label: str) -> None:
+    """Remove a label. Its patents, and the labels below it, go to its parent."""
+    _edit(lambda editor: editor.drop(label))
+
+
+@labels.command()
+@click.argument("out", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--all", "everything", is_flag=True, help="Every decision ever made, oldest first.")
+@click.option("--at", metavar="REV", help="As an experiment, tag or commit read them.")
+def export(out: Path, everything: bool, at: str | None) -> None:
+    """Write each patent's latest decision to a .csv or .xlsx file."""
+    from patsynth.project.decisions import listing
+    from patsynth.project.decisions.recording import caught_up
+
+    upgraded()
+    rows = listing.export(listing.history_at(at) if at else caught_up(), out, everything=everything)
+    click.echo(f"Wrote {rows:,} decisions to {out}")
+
+
+def _edit(change: Callable[["Editor"], Iterable[str]]) -> None:
+    from patsynth.project.decisions.editing import Editor
+    from patsynth.project.decisions.recording import recording
+
+    upgraded()
+    with recording() as recorder:
+        recorder.lines += change(Editor(recorder))
+    click.echo("\n".join([*recorder.lines, "", "Next:", "  patsynth run"]))

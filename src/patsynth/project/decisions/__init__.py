@@ -1,0 +1,1 @@
+"""People's decisions: one append-only log, which neither git nor DVC restores."""

@@ -1,0 +1,78 @@
+"""A saved model that answers in today's labels, though they were edited since it was trained."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from patsynth import project
+from patsynth.project.decisions.history import History
+from patsynth.project.decisions.label_history import LabelHistory
+from patsynth.project.decisions.log import read_log
+from patsynth_core.documents import Document
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_train.model import Model, Prediction
+
+
+class Relabelled(Model):
+    """Merged labels share the highest of their scores. A label that is newer is never given."""
+
+    def __init__(self, model: Model, history: LabelHistory) -> None:
+        vars(self).update(vars(model))
+        self._model, self._history = model, history
+        whole = history.taxonomy()
+        heirs = {label: self._today([label], whole) for label in model.labels}
+        self.labels = whole.with_ancestors(each for some in heirs.values() for each in some)
+        self.taxonomy = Taxonomy(whole[label] for label in self.labels)
+        self._sources = {
+            label: [old for old, some in heirs.items() if label in some] for label in self.labels
+        }
+
+    def _today(self, labels: Iterable[str], taxonomy: Taxonomy) -> tuple[str, ...]:
+        followed = self._history.follow(tuple(labels))
+        return taxonomy.with_ancestors(each for each in followed if each in taxonomy.column)
+
+    def stream(self, documents: Iterable[Document]) -> Iterator[Prediction]:
+        for each in self._model.stream(documents):
+            if not each.scores:
+                yield each
+                continue
+            closest = each.closest and replace(
+                each.closest, labels=self._history.follow(each.closest.labels)
+            )
+            specific = self._model.taxonomy.most_specific(each.labels)
+            yield replace(
+                each,
+                labels=self._today(specific, self.taxonomy),
+                scores={x: max(each.scores[y] for y in old) for x, old in self._sources.items()},
+                closest=closest,
+            )
+
+
+def following(model: Model, history: LabelHistory) -> Model:
+    """The model itself, if none of its labels was edited."""
+
+    def is_edited(label: str) -> bool:
+        now, then = history.by_id.get(label), model.taxonomy[label]
+        return not now or (now.name, now.parent) != (then.name, then.parent)
+
+    return Relabelled(model, history) if any(map(is_edited, model.labels)) else model
+
+
+def knows(history: LabelHistory, model: Model) -> bool:
+    """Whether the model's labels are this project's, now or formerly."""
+    return all(label in history.by_id or label in history.former for label in model.labels)
+
+
+def project_of(folder: Path) -> Path | None:
+    """The project whose shipped model lies in `folder`."""
+    folder = folder.resolve()
+    root = folder.parent.parent
+    return root if root / project.MODEL == folder and (root / project.PARAMS).is_file() else None
+
+
+def as_of_today(model: Model, folder: Path) -> Model:
+    """A project's own model follows that project's taxonomy. A copy elsewhere stays as it is."""
+    if not (root := project_of(folder)):
+        return model
+    history = History(read_log(root / project.LOG)).labels
+    return following(model, history) if knows(history, model) else model

@@ -1,0 +1,131 @@
+"""The log replayed: the taxonomy, the files, and the decision that stands for each patent."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+from patsynth.project.decisions.label_history import LabelHistory
+from patsynth.project.decisions.log import Decision, Entry, Labels, Mention, Sheet
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_readers.merging import Finder, merge
+
+
+@dataclass(slots=True)
+class Logged:
+    """A decision, with the number and time of its entry and the version of its file."""
+
+    decision: Decision
+    entry: int
+    time: str
+    sheet: Sheet | None
+
+    @property
+    def delivery(self) -> tuple[int, str]:
+        return self.entry, self.decision.source
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A patent's latest decision, in today's labels. `first` is the position of its first one."""
+
+    patent: Mention
+    labels: Labels | None
+    latest: Logged
+    first: int
+    last: int
+
+
+class History:
+    """`sheets` has the latest version of each file of decisions, and `pools` the added exports.
+
+    `sole` has the taxonomy, validation and test file by role, and `arrived` the entry that first
+    named each.
+    """
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries, self.reader = 0, ""
+        self.labels = LabelHistory()
+        self.kept: dict[str, str] = {}
+        self.sheets: dict[str, Sheet] = {}
+        self.arrived: dict[str, int] = {}
+        self.pools: dict[str, Sheet] = {}
+        self.sole: dict[str, Sheet] = {}
+        self.decisions: list[Logged] = []
+        for entry in entries:
+            self.apply(entry)
+
+    def apply(self, entry: Entry) -> None:
+        self.entries += 1
+        if entry.kept:
+            self.kept = {path: each for path, each in (self.kept | entry.kept).items() if each}
+        self.reader = entry.reader or self.reader
+        for position, patent in entry.reread.items():
+            logged = self.decisions[position]
+            logged.decision = replace(logged.decision, patent=patent)
+        for edit in entry.edits:
+            self.labels.apply(edit, self.entries)
+        for sheet in entry.sheets:
+            if sheet.role in ("documents", "sorted"):
+                self.sheets[sheet.path] = sheet
+            elif sheet.role == "unlabelled":
+                self.pools[sheet.path] = sheet
+            else:
+                if sheet.role not in self.sole or self.sole[sheet.role].path != sheet.path:
+                    self.arrived[sheet.role] = self.entries
+                self.sole[sheet.role] = sheet
+        self.decisions += (
+            Logged(each, self.entries, entry.time, self.sheets.get(each.source))
+            for each in entry.decisions
+        )
+        if entry.reread or entry.edits or entry.decisions:
+            vars(self).pop("_patents", None)
+
+    @cached_property
+    def _patents(self) -> tuple[list[Standing], Finder]:
+        # Which decisions concern one patent is not stored, so that a better reader mends it.
+        files = [
+            [each.decision.patent.record(position) for position, each in run]
+            for _, run in groupby(enumerate(self.decisions), lambda each: each[1].delivery)
+        ]
+        patents = merge(files, ["documents"] * len(files))
+        standing = []
+        for patent in patents:
+            first, last = (patent.mentions[at][1].number for at in (0, -1))
+            latest = self.decisions[last]
+            labels = latest.decision.labels and self.labels.follow(
+                latest.decision.labels, latest.entry
+            )
+            standing.append(Standing(Mention.of(patent), labels, latest, first, last))
+        return standing, Finder(patents)
+
+    @property
+    def standing(self) -> list[Standing]:
+        """One for each patent that is decided and not withdrawn, in order of arrival."""
+        return [each for each in self._patents[0] if each.labels is not None]
+
+    @property
+    def patents(self) -> list[Standing]:
+        """The withdrawn ones too."""
+        return self._patents[0]
+
+    def find(self, patent: Mention) -> Standing | None:
+        standing, finder = self._patents
+        found = patent.position(finder)
+        return None if found is None or standing[found].labels is None else standing[found]
+
+    def unasked(self, standing: Standing) -> Labels:
+        """The labels that were added after this decision, and on which it is silent."""
+        newer = self.labels.newer_than(standing.latest.entry)
+        return self.labels.unasked(standing.labels or (), newer)
+
+    def held_out_labels(self) -> set[str]:
+        written = (each.labels for each in self.sole.values())
+        return {label for labels in written for label in self.labels.follow(labels)}
+
+    def taxonomy(self) -> Taxonomy:
+        """Today's labels. One that only a file implied goes with its last use, as a slip should."""
+        used = {label for each in self.standing for label in each.labels or ()}
+        whole = self.labels.taxonomy()
+        wanted = used | self.held_out_labels() | (set(whole.ids) - self.labels.implied)
+        return Taxonomy(whole[label] for label in whole.with_ancestors(wanted & set(whole.ids)))
