@@ -82,8 +82,9 @@ def _next_claim(number: int, sign: str) -> re.Pattern[str]:
     following = rf"(?:[Cc]laims? )?{number + 1}"
     after_a_stop = r"(?<=[.。])(?<!(?i:fig)\.)(?<!(?i:figs)\.)(?<!No\.)(?:\s{1,9}|(?<!\d\.))"
     return re.compile(
-        rf"(?:{after_a_stop}|\n\s{{0,9}}|\|\s?){following}"
+        # Looking ahead first spares most letters the tests of what stands behind them.
+        rf"(?=[\d|Cc]|\s[\s\dCc])(?:(?:{after_a_stop}|\n\s{{0,9}}|\|\s?){following}"
         rf"(?:\s?{signs}\s{{0,9}}[(\[]?[^\W\d]|\.?\s?[-\u2013]\s?\d{{1,4}}[.:]?\s?\()"
         rf"|{after_a_stop}\d{{1,3}}{signs} (?:(?:The|An?) [a-z]|\((?i:cancel))"
-        rf"|(?<![.\d]) {following}{signs} (?:The|An?) [^\n.]{{0,150}}\bclaim {number}\b"
+        rf"|(?<![.\d]) {following}{signs} (?:The|An?) [^\n.]{{0,150}}\bclaim {number}\b)"
     )

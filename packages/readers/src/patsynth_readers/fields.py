@@ -16,7 +16,7 @@ from patsynth_readers.numbers import family_of, id_of, ids_of
 from patsynth_readers.phrases import quoted
 from patsynth_readers.prose import Version, best_of, versions_of, without_markup
 from patsynth_readers.table import Table
-from patsynth_readers.values import CellError, text_of, ungrouped, year_of
+from patsynth_readers.values import CellError, remembering, text_of, ungrouped, year_of
 
 T = TypeVar("T")
 Cells = Sequence[object]
@@ -38,10 +38,12 @@ class Fields:
         words = set(map(header_words, table.header))
         # Derwent Innovation puts a title's translations into the same cell.
         self._titles_are_lists = any("dwpi" in name for name in words)
-        self._applicants = partial(
-            applicants_of,
-            commas=bool(words & {"inventor author", "result link"}),
-            semicolons=words >= {"document id", "date published"},
+        self._applicants = remembering(
+            partial(
+                applicants_of,
+                commas=bool(words & {"inventor author", "result link"}),
+                semicolons=words >= {"document id", "date published"},
+            )
         )
         self._codes = {
             column: partial(codes_of, cut=self._cut(column))
@@ -134,6 +136,9 @@ class Fields:
             for version in self.cell(column, versions_of, number, cells):
                 said = english if version.english is None else version.english
                 is_list = field == "title" and self._titles_are_lists
+                if said is version.english and not (is_list or stands_in):
+                    found.append(version)
+                    continue
                 texts = version.text.split(" | ") if is_list else [version.text]
                 found += [Version(text, said, stands_in) for text in texts]
         return found

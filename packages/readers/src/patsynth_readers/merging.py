@@ -1,6 +1,6 @@
 """One document for each patent, however many rows and files mention it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -28,19 +28,20 @@ class Patent:
     answered: bool = False
 
 
-def merge(files: Sequence[Iterable[Record]], roles: Sequence[str]) -> list[Patent]:
+def merge(files: Sequence[Sequence[Record]], roles: Sequence[str]) -> list[Patent]:
     """Files come in order of precedence. Labels are united only between files of one role."""
     patents: list[Patent] = []
     by_serial: dict[str, list[Patent]] = {}
     by_text: dict[int, list[Patent]] = {}
     by_cells: dict[int | None, Patent] = {}
+    all_have_ids = all(record.has_id for records in files for record in records)
     for file, records in enumerate(files):
         above = None
         for record in records:
             document, text = record.document, record.document.text
             number = parse_number(document.id) if record.has_id else None
             namesakes = by_serial.setdefault(number.serial, []) if number else []
-            twins = by_text.setdefault(hash(fold(text)), []) if text else []
+            twins = by_text.setdefault(hash(fold(text)), []) if text and not all_have_ids else []
             if number is None and not text:
                 patent = above if above and _continues(above, record) else None
             else:

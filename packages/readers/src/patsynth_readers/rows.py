@@ -13,6 +13,7 @@ from patsynth_readers.fields import Fields, Identity
 from patsynth_readers.label_columns import TEXT_FIELDS, LabelColumns, find_label_columns
 from patsynth_readers.labels import PATH_SEPARATOR
 from patsynth_readers.phrases import listed, quoted
+from patsynth_readers.prose import without_markup
 from patsynth_readers.settings import ReadSettings
 from patsynth_readers.table import Search, Table, open_table
 from patsynth_readers.tall_headers import read_whole_header
@@ -105,7 +106,7 @@ class RowStream:
             ticked = () if self._is_totals(cells) else self._ticked(number, cells)
             return tuple({label: None for label, said in ticked if said is Says.YES})
         labels = [
-            label
+            without_markup(label)
             for column in self.label_columns
             for label in self.fields.cell(column, labels_of, number, cells)
         ]

@@ -11,6 +11,7 @@ from patsynth_readers.headers import is_among
 from patsynth_readers.labels import PATH_SEPARATOR, closest, label_key, steps
 from patsynth_readers.limits import check_label_count, check_label_length
 from patsynth_readers.phrases import quoted
+from patsynth_readers.prose import without_markup
 from patsynth_readers.table import Search, Table, open_table
 from patsynth_readers.values import CellError, text_of
 
@@ -103,7 +104,7 @@ def _find_levels(table: Table) -> None:
 def _label(table: Table, cells: Sequence[object], above: list[str]) -> tuple[Label, list[str]]:
     """The row's label and its levels. A level left empty before a filled one is that `above`."""
     found = {
-        name: " ".join(text_of(cells[columns[0].position]).split())
+        name: " ".join(without_markup(text_of(cells[columns[0].position])).split())
         for name, columns in table.columns.items()
     }
     levels = [

@@ -8,9 +8,13 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import TypeVar
 
 from patsynth_readers.limits import LONG_CELL, MAX_CELL_CHARACTERS
+
+T = TypeVar("T")
 
 PLACEHOLDERS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "nan", "null", "none"}
 PLACEHOLDERS |= {"---", "<na>", "\\n", "n.a.", "(null)", "undefined", "#value!", "#ref!", "#name?"}
@@ -48,6 +52,12 @@ class CellError(Exception):
     """What is wrong with a cell and how to mend it. The table's reader adds the place."""
 
 
+def remembering(parse: Callable[[object], T]) -> Callable[[object], T]:
+    """Parse each short text once, for columns that repeat their values."""
+    cached = lru_cache(maxsize=16_384)(parse)
+    return lambda cell: cached(cell) if isinstance(cell, str) and len(cell) < 200 else parse(cell)
+
+
 def fold(text: str) -> str:
     """The form in which labels and titles are compared: without case and spacing."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
@@ -77,6 +87,7 @@ def items_of(cell: object) -> tuple[str, ...]:
     return tuple({item: None for item in items if item.casefold() not in PLACEHOLDERS})
 
 
+@remembering
 def labels_of(cell: object) -> tuple[str, ...]:
     cell = unprinted(cell)
     if isinstance(cell, dict) and all(isinstance(each, int) for each in cell.values()):
@@ -89,6 +100,7 @@ def labels_of(cell: object) -> tuple[str, ...]:
     )
 
 
+@remembering
 def year_of(cell: object) -> int | None:
     """None where the year has two digits, since 01/02/03 can be read in three ways."""
     text = ungrouped(text_of(cell))
