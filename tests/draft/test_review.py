@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from draft.material import OUTLINE, PAPER, SEAL, SPRING, Scripted
+from patsynth.drafting.checking import check_draft
 from patsynth_draft import export
 from patsynth_draft.readers import read_description
 from patsynth_draft.review.checker import Checker
@@ -184,7 +185,14 @@ def test_formatting_hides_no_unit_or_exponent(tmp_path):
     document.save(tmp_path / "a.docx")
     (tmp_path / "a.md").write_text("It *is* 10<sup>3</sup> **GHz**, or 10**3 or 10**4.")
     for name in ("a.docx", "a.md"):
-        assert read_description(tmp_path / name)[0].text == "It is 10^3 GHz, or 10**3 or 10**4."
+        (record,) = check_draft(tmp_path / name, tmp_path / "a.md", None)
+        assert record["sentence"] == "It is 10^3 GHz, or 10**3 or 10**4."
+        assert record["supported"]
+
+
+def test_a_unit_of_one_letter_can_end_a_sentence():
+    checked = CHECKER.check_paragraph("It runs at 5 V. The ring of J. Doe is at 40° C. for long.")
+    assert [each.text[:6] for each in checked] == ["It run", "The ri"]
 
 
 def corrected(text, reply, bullets=()):

@@ -1,10 +1,12 @@
 """Any draft, checked against its paper."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from patsynth.project.outputs import check_output, safe_output
 from patsynth_core.errors import InputError
 from patsynth_core.progress import note
+from patsynth_draft.escaping import without_emphasis
 from patsynth_draft.readers import read_description, read_paper
 from patsynth_draft.review.checker import Checker
 from patsynth_draft.review.page import Review
@@ -16,7 +18,10 @@ def check_draft(draft_file: Path, paper_file: Path, page: Path | None) -> list[d
         raise InputError(f"{page} cannot be written: end --out in .html.")
     if page:
         check_output(page)
-    draft = read_description(draft_file)
+    draft = [
+        replace(section, paragraphs=tuple(map(without_emphasis, section.paragraphs)))
+        for section in read_description(draft_file)
+    ]
     review = Review(Checker(read_paper(paper_file)), draft)
     note(review.summary())
     if page:

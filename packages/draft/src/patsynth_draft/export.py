@@ -6,7 +6,7 @@ from typing import Any
 
 from patsynth_core.files import replacing, write_text
 from patsynth_draft.escaping import escaped
-from patsynth_draft.review.checker import checked_pieces
+from patsynth_draft.review.statements import checked_pieces
 from patsynth_draft.sections import Section, Sections, to_markdown
 from patsynth_draft.writing.cleaning import CONTROLS
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from patsynth_draft.escaping import unescaped, without_emphasis
+from patsynth_draft.escaping import unescaped
 from patsynth_draft.readers.opening import text_of
 from patsynth_draft.sections import Paper, Section, gather
 
@@ -34,8 +34,7 @@ def outline(path: Path) -> list[Section]:
 
 def description(path: Path) -> list[Section]:
     blocks = _blocks(IMAGE.sub(r"\1", text_of(path)), by_line=False)
-    plain = (each if isinstance(each, Section) else without_emphasis(each) for each in blocks)
-    return gather(map(_as_shown, plain))
+    return gather(map(_as_shown, blocks))
 
 
 def _as_shown(block: Section | str) -> Section | str:

@@ -13,10 +13,8 @@ from patsynth_draft.review.negation import reversed_terms, unfounded_denial
 from patsynth_draft.review.parts import unknown_parts
 from patsynth_draft.review.phrasing import LEGAL_TERMS, PATENT_TERMS, is_phrasing
 from patsynth_draft.review.sources import Source, Sources
-from patsynth_draft.review.statements import Statement, statement_of
-from patsynth_draft.search import LONGEST_PASSAGE
+from patsynth_draft.review.statements import Statement, checked_pieces, statement_of
 from patsynth_draft.sections import Paper, Section
-from patsynth_draft.text import pieces_within, sentences
 
 CLOSEST, MENTIONS = 6, 6
 LEAST_SUPPORT = 0.5
@@ -68,13 +66,6 @@ class Checker:
         yield from reversed_terms(statement, closest, self.sources)
         yield from changes_to_copy(statement, closest)
         yield from unknown_parts(statement, self.sources)
-
-
-def checked_pieces(paragraph: str) -> list[str]:
-    """The sentences. An endless one is cut, since its cost would grow with its square."""
-    return [
-        piece for each in sentences(paragraph) for piece in pieces_within(each, LONGEST_PASSAGE)
-    ]
 
 
 def _closest(statement: Statement, overlaps: Counter[Source]) -> list[Source]:

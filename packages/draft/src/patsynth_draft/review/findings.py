@@ -53,7 +53,7 @@ class Checked:
 
     def comment(self) -> str:
         """The reasons and the passages, as the text of a comment in Word."""
-        quoted = (f"{each.title}: “{each.statement.text}”" for each in self.sources)
+        quoted = (f"The paper ({each.title}): “{each.statement.text}”" for each in self.sources)
         return "\n".join([f"{self.label}. {' '.join(self.reasons)}", *quoted])
 
     def pieces(self) -> list[tuple[str, bool]]:

@@ -68,5 +68,7 @@ def _is_result(source: Source) -> bool:
     titles, text = " ".join(source.titles), source.statement.text
     if NO_RESULTS.search(titles) and "result" not in titles.lower():
         return False
+    if text.startswith(("To ", "In order to ")):
+        return False
     reports = "result" in source.title.lower() or OUTCOME.search(text)
     return bool(FINDING.search(text) or (reports and _quantities(source.statement)))

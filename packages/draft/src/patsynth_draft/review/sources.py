@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from patsynth_draft.escaping import without_emphasis
 from patsynth_draft.review.quantities import Quantity
-from patsynth_draft.review.statements import Statement, statement_of
+from patsynth_draft.review.statements import Statement, checked_pieces, statement_of
 from patsynth_draft.review.tokens import Token
 from patsynth_draft.search import LONGEST_PASSAGE
 from patsynth_draft.sections import Sections, lineages
-from patsynth_draft.text import pieces_within, sentences
+from patsynth_draft.text import pieces_within
 
 # A search reads no more of the index than this, rare terms first, however long the paper is.
 MOST_POSTINGS = 2000
@@ -113,6 +113,6 @@ def _sources(sections: Sections) -> Iterator[Source]:
         titles = tuple(each.title for each in lineage)
         for paragraph in lineage[-1].paragraphs:
             for passage in pieces_within(without_emphasis(paragraph), LONGEST_PASSAGE):
-                statements = list(map(statement_of, sentences(passage)))
+                statements = list(map(statement_of, checked_pieces(passage)))
                 terms = frozenset(term for each in statements for term in each.places)
                 yield from (Source(each, passage, terms, titles) for each in statements)

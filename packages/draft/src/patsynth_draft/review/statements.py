@@ -8,7 +8,8 @@ from functools import cached_property
 from patsynth_draft.review.names import materials_in
 from patsynth_draft.review.quantities import Quantity, quantities_in
 from patsynth_draft.review.tokens import FUNCTION_WORDS, Token, word_set
-from patsynth_draft.text import stem
+from patsynth_draft.search import LONGEST_PASSAGE
+from patsynth_draft.text import pieces_within, sentences, stem
 
 ITEM = r"\(? ?S?\d+(?:\.\d+)*[A-Za-z]?\b(?: ?\([a-z]\)|,[a-z]\b)*(?: ?\))?"
 MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
@@ -33,6 +34,8 @@ NO_NEGATION = re.compile(
     re.IGNORECASE,
 )
 CLAUSE_END = re.compile(r";|, (?:and|but|so|which|while)\b| (?:whereas|because|although) ")
+# The sentence splitter takes a unit of one letter for a person's initial.
+AFTER_UNIT = re.compile(r"(?:(?<=[\d°] [A-Za-z]\.)|(?<=[°/][A-Za-z]\.)) (?=[A-Z])")
 SCOPE_END = re.compile(r"[,;:)]")
 # The two ends of each scale.
 SCALES = {
@@ -107,6 +110,12 @@ class Statement:
 
     def written(self, token: Token) -> str:
         return self.text[token.start : token.end]
+
+
+def checked_pieces(paragraph: str) -> list[str]:
+    """The sentences. An endless one is cut, since its cost would grow with its square."""
+    whole = (each for some in sentences(paragraph) for each in AFTER_UNIT.split(some))
+    return [piece for each in whole for piece in pieces_within(each, LONGEST_PASSAGE)]
 
 
 def statement_of(sentence: str) -> Statement:
