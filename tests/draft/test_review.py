@@ -190,6 +190,12 @@ def test_formatting_hides_no_unit_or_exponent(tmp_path):
         assert record["supported"]
 
 
+def test_no_line_of_a_wrapped_text_file_is_lost_as_a_heading(tmp_path):
+    (tmp_path / "a.txt").write_text("SUMMARY\nThe ring is heated to\n650 °C.\n\nIt is 5 V", "utf-8")
+    paragraphs = ("The ring is heated to 650 °C.", "It is 5 V")
+    assert read_description(tmp_path / "a.txt") == [Section(1, "SUMMARY", paragraphs)]
+
+
 def test_a_unit_of_one_letter_can_end_a_sentence():
     checked = CHECKER.check_paragraph("It runs at 5 V. The ring of J. Doe is at 40° C. for long.")
     assert [each.text[:6] for each in checked] == ["It run", "The ri"]

@@ -15,6 +15,27 @@ def read(path: Path) -> Paper:
     return Paper(sections=tuple(gather(_blocks(text_of(path)))))
 
 
+def description(path: Path) -> list[Section]:
+    """Headings are not checked, so only a line in capitals or marked with # is taken for one.
+
+    Blank lines divide paragraphs, and a line that wraps goes on with its sentence.
+    """
+    blocks: list[Section | str] = []
+    lines: list[str] = []
+    for line in [*map(str.strip, text_of(path).splitlines()), ""]:
+        title = line.lstrip("#")
+        begins = not lines or lines[-1].endswith(tuple(".:?!"))
+        is_heading = could_be_heading(title) and (title != line or (begins and title.isupper()))
+        if line and not is_heading:
+            lines.append(line)
+            continue
+        blocks.append(" ".join(lines))
+        lines = []
+        if is_heading:
+            blocks.append(heading(title, max(1, len(line) - len(title))))
+    return gather(blocks)
+
+
 def _blocks(text: str) -> Iterator[Section | str]:
     """Blank lines divide paragraphs. In a text without any, each line is one."""
     blocks = re.split(r"\n\s*\n", text.strip())
