@@ -33,6 +33,7 @@ COLUMNS = {
 
 
 def build(folder: Path, contents: Contents, version: str) -> Summary:
+    folder.mkdir()
     scores, metrics = _write_model(folder / layout.MODEL, contents), contents.metrics
     cards = Cards(contents, version, scores)
     _write_labels_and_splits(folder, contents)
