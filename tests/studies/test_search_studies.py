@@ -145,7 +145,7 @@ def test_a_classifier_follows_its_tuned_embedder_and_takes_it_along(toy_project,
     command(project, "patsynth", "run")
     cells = {path: path.read_bytes() for path in project.glob("results/cells/*/*")}
     set_params(project, {"embedders.minilm.learning_rate": 5e-4})
-    assert "baseline@kernel_ridge" in command(project, "patsynth", "run").stderr
+    assert "train@kernel_ridge" in command(project, "patsynth", "run").stderr
     assert any(path.read_bytes() != before for path, before in cells.items())
 
     patents = toy.patents(6, seed=9)

@@ -49,7 +49,7 @@ def add_corpus(project, name, documents):
 @pytest.mark.parametrize("folds", [False, True], ids=["holdout", "folds"])
 def test_every_study_runs_or_says_why_not_on_a_supplied_corpus(toy_project, folds):
     sets = {"documents": toy.patents(30), "validation": None, "test": None} if folds else {}
-    short = replace(CORPUS[0], id="short", title="A seat", abstract="wheel seat")
+    short = replace(CORPUS[0], id="short", title="A stool", abstract="three legs")
     leaked = replace((sets.get("documents") or toy.patents(30, seed=2))[0], id="leaked")
     project = toy_project(*switches(*OF_CLASSIFIERS), synthetic=[*CORPUS, short, leaked], **sets)
     set_params(project, QUICK | {"split.folds": 3})

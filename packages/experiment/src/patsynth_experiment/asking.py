@@ -17,7 +17,7 @@ from patsynth_train.review import hardest
 
 REPORTED_SHARE = 0.25
 SHARES = (0.0, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0)
-WITH_CLASSIFIER, ALONE = "shipped model, and the LLM for the hardest", "the LLM alone"
+WITH_CLASSIFIER, ALONE = "the shipped model and the LLM", "the LLM alone"
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ def asking_curve(asked: Asked, settings: GeneratorSettings) -> StudyResult:
             f"predict --ask {REPORTED_SHARE}`, and {rows[-1]['micro_f1']:.3f} from the LLM alone."
         ),
         method=(
-            f"Measured on {len(answers):,} held-out patents. The LLM gave no usable answer for "
-            f"{failed:,}, which keep the classifier's labels, and get none from the LLM alone."
+            f"Measured on {len(answers):,} held-out patents. Those without a usable answer "
+            f"({failed:,}) keep the classifier's labels, and get none from the LLM alone."
         ),
         tables=[
             Table(
@@ -127,7 +127,8 @@ def agreement(experiment: Experiment, answers: Sequence[ModelLabelled]) -> Study
             f"On {len(both):,} patents that have both, the model's labels agree with people's at a "
             f"micro F1 of {scores['micro_f1']:.3f}."
         ),
-        method="Labels that were supplied from elsewhere may have been made with people's in view.",
+        method="The model that gave the supplied labels may have been shown people's."
+        * any(each.supplied for each in both.values()),
         tables=[
             Table(
                 name="labels",

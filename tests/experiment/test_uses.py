@@ -1,0 +1,236 @@
+"""The LLM labels, describes and is asked, on a server that knows the toy patents' words."""
+
+import csv
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import toy
+from engines.servers import ScriptedServer, prompt_of, reply
+from projects import patsynth, read_json, run_stages, set_params, write_patents
+
+POOL = toy.patents(45, seed=7, prefix="u")
+UNLABELLED = [replace(each, labels=()) for each in POOL]
+# With these, a few real patents teach little, so that there is something to gain.
+WEAK = {
+    "grid.seeds": [0],
+    "classifiers.kernel_ridge.label_names": False,
+    "classifiers.kernel_ridge.controls": [],
+    "classifiers.kernel_ridge.synthetic_weights": [1.0],
+}
+
+
+def uninformative(count):
+    random = np.random.default_rng(0)
+    texts = (" ".join(random.choice(toy.FILLER, 35)) for _ in range(count))
+    pairs = zip(toy.patents(count), texts, strict=True)
+    return [replace(each, title="A device", abstract=text) for each, text in pairs]
+
+
+def knowing(body):
+    prompt = prompt_of(body)
+    if prompt.startswith("Write the scope note"):
+        return reply(json.dumps({"description": f"About {prompt.rpartition(': ')[2]}."}))
+    words = prompt.split()
+    label = max(toy.WORDS, key=lambda each: sum(map(words.count, toy.WORDS[each].split())))
+    return reply(json.dumps({"labels": [label]}))
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer(knowing) as running:
+        yield running
+
+
+@pytest.fixture
+def project_using(toy_project, server, tmp_path):
+    def make(uses, *options, **sets):
+        named = ("--url", server.url, "--model", tmp_path.name, "--use", uses)
+        project = toy_project(*named, *options, **{"unlabelled": UNLABELLED} | sets)
+        set_params(project, WEAK)
+        return project
+
+    return make
+
+
+def consult(project, **options):
+    for stage in ("code", "read", "split"):
+        patsynth(project, "stage", stage)
+    return patsynth(project, "stage", "llm", **options)
+
+
+def patents_sent(server, patents):
+    prompts = [prompt_of(body) for body in server.bodies]
+    return [each.id for prompt in prompts for each in patents if each.abstract in prompt]
+
+
+def test_each_use_gets_its_verdict_tokens_and_cost(project_using, server):
+    project = project_using("label,describe,ask", "--label-budget", 30, documents=uninformative(9))
+    set_params(project, {"generators.server.prompt_price_per_million": 1000})
+    metrics = run_stages(project)
+    uses = metrics["uses"]
+    assert list(uses) == ["label", "describe", "all", "ask"]
+    assert (metrics["verdict"], uses["label"]["verdict"]) == ("not_tested", "helped")
+    assert metrics["control"]["micro_f1"] < 0.8 < metrics["best"]["micro_f1"]
+    assert uses["ask"]["gain"] == pytest.approx(
+        uses["ask"]["micro_f1"] - metrics["best"]["micro_f1"]
+    )
+    # The server counts 10 tokens read and 5 written for each request.
+    assert {use: each["tokens"] for use, each in uses.items()} == {
+        "label": 30 * 15,
+        "describe": 4 * 15,
+        "all": 34 * 15,
+        "ask": 30 * 15,
+    }
+    assert uses["label"]["cost"] == pytest.approx(0.3)
+    assert len(server.bodies) == 64
+    assert len(read_json(project / "models/best/evidence.json")) == 9
+    page = (project / "report/index.html").read_text()
+    assert (
+        page.index("Model labels")
+        < page.index("Asking the LLM</h2>")
+        < page.index("agreement with people</h2>")
+    )
+    assert "agree with people&#39;s at a micro F1 of 1.000" in page
+
+
+def test_only_pool_patents_are_sent_and_a_larger_budget_asks_for_the_extra_ones(
+    project_using, server
+):
+    project = project_using("label", "--label-budget", 10)
+    consult(project)
+    assert len(set(patents_sent(server, POOL))) == len(server.bodies) == 10
+    set_params(project, {"llm.label_budget": 25})
+    consult(project)
+    assert len(set(patents_sent(server, POOL))) == len(server.bodies) == 25
+
+
+@pytest.mark.parametrize("from_pool", [False, True])
+def test_under_folds_a_request_shows_one_fold_and_more_labels_send_none_again(
+    project_using, server, from_pool
+):
+    sets = {"documents": toy.patents(40), "validation": None, "test": None}
+    project = project_using("label,ask", "--label-budget", 20, **sets)
+    consult(project)
+    fold_of = read_json(project / "data/split/plan.json")["part_of"]
+    labelled = read_json(project / "data/llm/model_labelled.json")
+    for each in (*labelled, *read_json(project / "data/llm/asked.json")):
+        [shown] = {fold_of[one] for one in each["answer"]["shown"]}
+        assert shown != fold_of.get(each["patent"]["id"])
+
+    picked = {each["patent"]["id"] for each in labelled}
+    more = [each for each in POOL if each.id not in picked][:10]
+    more = more if from_pool else toy.patents(10, seed=9, prefix="more")
+    patsynth(project, "add", write_patents(project.parent / "more.csv", more))
+    server.bodies.clear()
+    consult(project)
+    assert sorted(patents_sent(server, more)) == sorted(each.id for each in more)
+    assert len(server.bodies) == len(more)
+
+
+def test_supplied_labels_train_without_an_llm_and_shuffled_ones_are_not_shipped(
+    toy_project, tmp_path
+):
+    test = toy.patents(30, seed=2, prefix="t")
+    relative = replace(test[0], id="US9999999", title="Its twin")
+
+    def metrics_with(name, labels):
+        rows = [replace(each, labels=one) for each, one in zip(POOL, labels, strict=True)]
+        numbers_only = [replace(each, title="", abstract="") for each in (*rows[5:], *test)]
+        path = write_patents(tmp_path / f"{name}.csv", [*rows[:5], relative, *numbers_only])
+        options = ("--model-labelled", path)
+        project = toy_project(
+            *options, name=name, documents=toy.patents(3), unlabelled=UNLABELLED[3:]
+        )
+        set_params(project, WEAK | {"data.max_unlabelled": 10})
+        return run_stages(project), read_json(project / "models/best/model.json")["about"]
+
+    labels = [each.labels for each in POOL]
+    metrics, about = metrics_with("right", labels)
+    assert (about["arm"], about["added_rows"], metrics["uses"]["label"]["tokens"]) == (
+        "label",
+        [45],
+        None,
+    )
+    metrics, about = metrics_with("shuffled", labels[1:] + labels[:1])
+    assert (metrics["uses"]["label"]["verdict"], about["uses_llm"]) == ("hurt", False)
+
+
+def test_with_too_few_labels_to_judge_model_labels_ship_untested(project_using):
+    project = project_using("label", documents=toy.patents(9), validation=None, test=None)
+    assert run_stages(project)["uses"]["label"]["verdict"] == "not_tested"
+    assert read_json(project / "models/best/model.json")["about"]["arm"] == "label"
+    assert "Model labels are untested" in (project / "report/summary.txt").read_text()
+
+
+def test_an_edited_description_is_used_and_never_overwritten(project_using, server):
+    project = project_using("describe,label", "--label-budget", 1)
+    consult(project)
+    sheet = project / "descriptions.csv"
+    rows = list(csv.reader(sheet.read_text(encoding="utf-8-sig").splitlines()))
+    assert rows[3][:3] == ["cane", "Walking canes", "About Walking canes."]
+    rows[3][2] = "Sticks, but no crutches."
+    sheet.write_text("\r\n".join(";".join(row) for row in rows))
+
+    set_params(project, {"generators.server.seed": 1})
+    server.bodies.clear()
+    consult(project)
+    assert len(server.bodies) == 3 + 1
+    assert (
+        "cane: Walking canes. Sticks, but no crutches."
+        in server.bodies[-1]["messages"][0]["content"]
+    )
+    assert "Sticks, but no crutches." in sheet.read_text(encoding="utf-8-sig")
+
+
+def test_a_cap_holds_across_labelling_and_writing(project_using, server):
+    project = project_using("write,label", "--label-budget", 40)
+    changes = {
+        "max_cost": 0.5,
+        "completion_price_per_million": 1000,
+        "max_tokens": 50,
+        "concurrency": 1,
+    }
+    set_params(project, {f"generators.server.{key}": each for key, each in changes.items()})
+    set_params(project, {"generators.server.best_of": 2})
+    # Each reply has 5 tokens, so labelling costs 0.2 and leaves room for 51 more requests.
+    server.script = lambda body: knowing(body) if "to label" in prompt_of(body) else written(body)
+    consult(project)
+    stopped = patsynth(project, "stage", "generate", "server", check=False)
+    assert "Stopped at `max_cost: 0.5`" in stopped.output
+    assert len(server.bodies) == 40 + 51
+
+
+def written(body):
+    abstract = toy.text("ear", np.random.default_rng(body["seed"]))
+    return reply(json.dumps({"title": "T", "abstract": abstract, "first_claim": "A thing."}))
+
+
+def test_preview_estimates_every_use_and_sends_nothing(project_using, server, monkeypatch):
+    project = project_using("write,label,describe,ask", "--label-budget", 20)
+    monkeypatch.setattr("patsynth.project.tools.reproduce", lambda *_: 0)
+    for stage in ("code", "read", "split"):
+        patsynth(project, "stage", stage)
+    said = patsynth(project, "preview", "--samples", 0).stdout
+    counts = {line.split()[0]: line.split()[2] for line in said.splitlines() if "to send" in line}
+    assert (counts, server.bodies) == (
+        {"label": "20", "describe": "4", "ask": "30", "write": "60"},
+        [],
+    )
+
+
+def test_init_says_where_patents_go_and_refuses_what_cannot_work(tmp_path, server):
+    own = write_patents(tmp_path / "own.csv", toy.patents(9))
+    pool = write_patents(tmp_path / "pool.csv", UNLABELLED)
+
+    def said(*options):
+        return patsynth(tmp_path, "init", "new", "--documents", own, *options, check=False).output
+
+    assert "'lable' is not one of" in said("--use", "lable")
+    assert "name them with --unlabelled" in said("--use", "label")
+    assert "needs --use label" in said("--label-budget", 5)
+    assert "runs no LLM" in said("--preset", "instant", "--use", "ask")
+    options = ("--unlabelled", pool, "--use", "Label", "--url", server.url, "--model", "big")
+    assert f"To label, big at {server.url} is sent up to 500 unlabelled patents" in said(*options)
