@@ -74,8 +74,8 @@ def spare(options):
 
     def answer(body):
         named = {each.id for each in taxonomy if f"- {each.name}\n" in prompt_of(body)}
-        fitting = (each for each in left if set(taxonomy.most_specific(each.labels)) == named)
-        if patent := next(fitting, None):
+        fitting = (each for each in left if named <= set(each.labels))
+        if patent := min(fitting, key=lambda each: len(each.labels), default=None):
             left.remove(patent)
         fields = {"title": patent.title, "abstract": patent.abstract} if patent else {}
         return reply(json.dumps({"title": "", "abstract": "", "first_claim": ""} | fields))

@@ -14,14 +14,20 @@ TRUTH = toy.TAXONOMY.matrix(SPLIT.tested)
 
 
 def result(name, f1_by_round, predicted=None):
-    """`f1_by_round` has each round's validation F1 at each seed."""
+    """`f1_by_round` has each round's score on validation at each seed."""
     run, unused = (
         TrainingRun(name),
         dict.fromkeys(["validation", "weights", "variant", "collapsed", "doubts"]),
     )
     return Result(
         [
-            RoundResult(run=run, validation_f1=np.array(f1), test=np.array([[[test]]]), **unused)
+            RoundResult(
+                run=run,
+                validation_f1=None,
+                validation_ap=np.array(f1),
+                test=np.array([[[test]]]),
+                **unused,
+            )
             for f1, test in zip(f1_by_round, predicted or f1_by_round, strict=True)
         ]
     )
@@ -42,6 +48,7 @@ def system(name, random, wrong, wrong_on_test=None):
             RoundResult(
                 run=TrainingRun(name),
                 validation_f1=f1_by_seed(truth, validation),
+                validation_ap=f1_by_seed(truth, validation),
                 validation=validation,
                 test=test,
                 **dict.fromkeys(["weights", "variant", "collapsed", "doubts"], np.zeros(1)),

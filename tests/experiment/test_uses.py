@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score
 
 import toy
 from engines.servers import ScriptedServer, prompt_of, reply
+from patsynth_train.review import doubt
 from projects import patsynth, read_json, run_stages, set_params, write_patents
 
 POOL = toy.patents(45, seed=7, prefix="u")
@@ -142,7 +144,7 @@ def test_supplied_labels_train_without_an_llm_and_shuffled_ones_are_not_shipped(
         path = write_patents(tmp_path / f"{name}.csv", [*rows[:5], relative, *numbers_only])
         options = ("--model-labelled", path)
         project = toy_project(
-            *options, name=name, documents=toy.patents(3), unlabelled=UNLABELLED[3:]
+            *options, name=name, documents=uninformative(9), unlabelled=UNLABELLED[3:]
         )
         set_params(project, WEAK | {"data.max_unlabelled": 10})
         return run_stages(project), read_json(project / "models/best/model.json")["about"]
@@ -234,3 +236,49 @@ def test_init_says_where_patents_go_and_refuses_what_cannot_work(tmp_path, serve
     assert "runs no LLM" in said("--preset", "instant", "--use", "ask")
     options = ("--unlabelled", pool, "--use", "Label", "--url", server.url, "--model", "big")
     assert f"To label, big at {server.url} is sent up to 500 unlabelled patents" in said(*options)
+
+
+def test_predict_asks_about_the_hardest_once_and_marks_who_decided(
+    project_using, server, tmp_path, monkeypatch
+):
+    project = project_using("ask", documents=uninformative(9))
+    measured = run_stages(project)["uses"]["ask"]["micro_f1"]
+    test, new = toy.patents(30, seed=2, prefix="t"), toy.patents(20, seed=12, prefix="n")
+
+    def predicted(folder, patents, *options):
+        path = write_patents(tmp_path / "new.csv", [replace(each, labels=()) for each in patents])
+        server.bodies.clear()
+        return list(
+            map(json.loads, patsynth(folder, "predict", path, *options).stdout.splitlines())
+        )
+
+    rows = predicted(project, test, "--ask", "25%")
+    said = toy.TAXONOMY.matrix([replace(test[0], labels=row["labels"]) for row in rows])
+    assert f1_score(toy.TAXONOMY.matrix(test), said, average="micro") == pytest.approx(measured)
+    assert server.bodies == []
+
+    plain = predicted(project, new)
+    ranked = sorted(plain, key=lambda row: -doubt(np.array(list(row["scores"].values()))))
+    refused, *answered = (row["id"] for row in ranked[:5])
+    text = next(each.abstract for each in new if each.id == refused)
+    server.script = lambda body: (
+        reply(None, "content_filter") if text in prompt_of(body) else knowing(body)
+    )
+    monkeypatch.setattr("patsynth.sorting.asking.ROWS_HELD", 7)
+    for sent in (5, 1):
+        rows = predicted(project, new, "--ask", 0.25)
+        assert len(server.bodies) == sent
+        for row, before, patent in zip(rows, plain, new, strict=True):
+            if row["id"] in answered:
+                assert (row["decided_by"], tuple(row["labels"])) == ("llm", patent.labels)
+            else:
+                assert row == before | {"ask_failed": "refused" if row["id"] == refused else None}
+
+    monkeypatch.setenv("PATSYNTH_CACHE", str(tmp_path / "cache"))
+    elsewhere = ("--model", project / "models/best", "--ask", 1)
+    assert (
+        "needs an LLM" in patsynth(tmp_path, "predict", "new.csv", *elsewhere, check=False).output
+    )
+    for sent in (20, 1):
+        predicted(tmp_path, new, *elsewhere, "--url", server.url, "--llm", "other")
+        assert len(server.bodies) == sent

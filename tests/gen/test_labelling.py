@@ -1,6 +1,5 @@
 import json
 from contextlib import closing
-from os.path import commonprefix
 
 import numpy as np
 import pytest
@@ -115,9 +114,9 @@ def test_requests_share_all_but_their_patent_and_show_no_held_out_example():
     texts = {}
     for (request, shown), patent in zip(asked, NEW, strict=True):
         assert request.prompt.endswith(patent.abstract)
-        texts.setdefault(shown, []).append(request.system + request.prompt)
+        assert request.system == texts.setdefault(shown, request.system)
+        assert len(request.system) > 9 * len(request.prompt)
     assert set(texts) == {tuple(each.id for each in fold) for fold in folds[1:]}
-    assert all(len(commonprefix(each)) > 0.9 * max(map(len, each)) for each in texts.values())
 
 
 def test_a_taxonomy_that_fits_no_context_is_shortlisted_for_each_patent(tmp_path, embed):

@@ -13,8 +13,9 @@ from patsynth_core.errors import InputError, SettingsError, TrainingError
 from patsynth_train.classifiers import encoder
 from patsynth_train.classifiers.neural import runtime
 from patsynth_train.classifiers.neural.loop import Objective, fine_tune
-from patsynth_train.classifiers.neural.stopping import ranking_quality, stopping_score
+from patsynth_train.classifiers.neural.stopping import stopping_score
 from patsynth_train.losses import LOSSES
+from patsynth_train.ranking import average_precision
 from patsynth_train.saving import load_model, save_model
 from patsynth_train.settings import (
     ClassifierSettings,
@@ -171,7 +172,7 @@ def test_stopping_scores_a_capped_sample_by_rank():
     assert stopping_score(outputs, None, settings, "micro_f1") is None
     # One label's positive comes first and one's second. The third label has none.
     truth = np.array([[True, False, False], [False, True, False]])
-    assert ranking_quality(np.array([[2.0] * 3, [1.0] * 3]), truth, "macro_f1") == 0.75
+    assert average_precision(np.array([[2.0] * 3, [1.0] * 3]), truth, "macro_f1") == 0.75
 
 
 def test_a_nan_names_its_step_and_the_remedy(learner):

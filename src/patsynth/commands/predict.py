@@ -1,6 +1,7 @@
 """patsynth predict"""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,16 @@ import click
 
 from patsynth import project
 from patsynth.commands.options import table_options
+
+
+def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        share = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+        if 0 <= share <= 1:
+            return share
+    raise click.BadParameter("write a share from 0 to 1, such as 0.25, or a percentage: 25%")
 
 
 @click.command()
@@ -32,18 +43,45 @@ from patsynth.commands.options import table_options
     type=click.IntRange(1, 5000),
     help="Write only the N patents most worth labelling next.",
 )
+@click.option(
+    "--ask",
+    "share",
+    metavar="SHARE",
+    callback=_share,
+    help="Have an LLM decide this share of the patents, the hardest, such as 0.25 or 25%.",
+)
+@click.option("--url", metavar="URL", help="The server to ask, in place of the project's LLM.")
+@click.option("--llm", metavar="NAME", help="The LLM to ask. Without --url it runs here.")
 @table_options
 def predict(
-    file: str, folder: Path, out: Path | None, to_review: int | None, **options: Any
+    file: str,
+    folder: Path,
+    out: Path | None,
+    to_review: int | None,
+    share: float | None,
+    url: str | None,
+    llm: str | None,
+    **options: Any,
 ) -> None:
     """Label the patents in FILE, and show the landscape."""
     from patsynth.sorting.opening import open_rows, open_sorter
     from patsynth.sorting.sort_file import check_destination, sort_file
 
+    if (url or llm) and share is None:
+        raise click.UsageError("--url and --llm need --ask SHARE.")
+    if share and to_review:
+        raise click.UsageError("--to-review is for people to decide: leave out --ask.")
     if out:
         check_destination(out, file)
     rows = open_rows(file, **options)
-    landscape = sort_file(rows, open_sorter(folder, for_review=bool(to_review)), out, to_review)
+    sorter = open_sorter(folder, for_review=bool(to_review))
+    if share:
+        from patsynth.sorting.asking import open_asker
+
+        asker = open_asker(share, sorter.model.taxonomy, url, llm)
+        landscape = sort_file(rows, sorter, out, None, asker.decide)
+    else:
+        landscape = sort_file(rows, sorter, out, to_review)
     landscape.show(stderr=out is None)
     if out and to_review:
         click.echo(

@@ -17,6 +17,7 @@ from patsynth_core.engine_settings import AUTOMATIC_KEY, EngineSettings, place_g
 from patsynth_core.errors import SettingsError
 from patsynth_draft.settings import Pap2PatSettings
 from patsynth_experiment.settings import ExperimentSettings
+from patsynth_gen.settings import GeneratorSettings
 from patsynth_readers.settings import ReadSettings
 
 # That of the template's `server`, which stays in a project that uses another.
@@ -82,6 +83,16 @@ def read_settings(base: ReadSettings | None = None, **given: object) -> ReadSett
         return ReadSettings.model_validate((base or ReadSettings()).model_dump() | chosen)
     except ValidationError as error:
         raise SettingsError("; ".join(map(_described, error.errors()))) from None
+
+
+def named_llm(url: str | None, model: str | None) -> GeneratorSettings:
+    """The LLM that a command's options name: on a server, or without a URL on this machine."""
+    if not model:
+        raise SettingsError("--url needs --llm NAME: the name that the server knows.")
+    try:
+        return GeneratorSettings(engine="server" if url else "transformers", url=url, model=model)
+    except ValidationError as error:
+        raise SettingsError("; ".join(f"--{_described(each)}" for each in error.errors())) from None
 
 
 def _described(fault: Mapping[str, Any]) -> str:

@@ -59,7 +59,7 @@ class Columns:
             ids,
             *([names] if self._named else []),
             "; ".join(shown),
-            each.status,
+            each.status + " (no answer from the LLM)" * bool(each.ask_failed),
             *evidence,
             str(each.decided_by) if each.status != "no text" else None,
             str(own.Check.of(picked, (ids, names, typed), self._with_id)),

@@ -58,6 +58,8 @@ class Landscape:
         console.print(f"{self._statuses.total():,} rows: {fates}")
         if decided := self._deciders[Decider.PERSON]:
             console.print(f"Decided by a person, and counted as such: {decided:,}")
+        if asked := self._deciders[Decider.LLM]:
+            console.print(f"Model-labelled by the LLM: {asked:,}")
         if self._labels:
             console.print(self._label_table())
         years = sorted(self._years.patents)[-LATEST_YEARS:]

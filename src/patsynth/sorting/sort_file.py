@@ -1,7 +1,7 @@
 """A file streamed through a model, with people's decisions beside its predictions."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import tee
 from pathlib import Path
 
@@ -30,10 +30,14 @@ def check_destination(out: Path, source: str) -> None:
 
 
 def sort_file(
-    rows: RowStream, sorter: Sorter, out: Path | None, to_review: int | None
+    rows: RowStream,
+    sorter: Sorter,
+    out: Path | None,
+    to_review: int | None,
+    ask: Callable[[Iterable[SortedRow]], Iterable[SortedRow]] = iter,
 ) -> Landscape:
     landscape, review = Landscape(sorter.taxonomy), None
-    results: Iterable[SortedRow] = _predicted(rows, sorter)
+    results: Iterable[SortedRow] = ask(_predicted(rows, sorter))
     results = map(landscape.add, results)
     if to_review:
         undecided = ((each, each.prediction) for each in results if each.decision is None)

@@ -17,12 +17,16 @@ class Decider(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class SortedRow:
-    """`predicted_by` gave the prediction's labels. `decision` is a person's, parents included."""
+    """`predicted_by` gave the prediction's labels. `decision` is a person's, parents included.
+
+    `ask_failed` says why the LLM, though asked, gave no answer.
+    """
 
     row: Row
     prediction: Prediction
     decision: tuple[str, ...] | None = None
     predicted_by: Decider = Decider.CLASSIFIER
+    ask_failed: str | None = None
 
     @property
     def document(self) -> Document:
@@ -46,4 +50,5 @@ class SortedRow:
 
     def json_row(self) -> dict[str, object]:
         """The prediction as it is, since people score models with it, and the decision apart."""
-        return asdict(self.prediction) | {"decided_by": self.decided_by, "decision": self.decision}
+        who = {"decided_by": self.decided_by, "decision": self.decision}
+        return asdict(self.prediction) | who | {"ask_failed": self.ask_failed}

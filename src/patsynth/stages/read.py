@@ -25,11 +25,15 @@ def run(params: Params) -> None:
     # By delivery, so that patents added later leave the examples of earlier prompts in place.
     labelled = [document for file in inputs.labelled for document in shuffled(file)]
     write_json(project.READ / "batches.json", [len(file) for file in inputs.labelled])
+    # The sample is drawn as if none of it had been labelled since, so that it stays the same.
+    sample = shuffled([*inputs.unlabelled, *inputs.former_pool])[: data.max_unlabelled]
+    former = {each.id for each in inputs.former_pool}
+    save_documents(project.READ / "former_pool.jsonl", (x for x in sample if x.id in former))
     roles = {
         "documents": labelled,
         "validation": inputs.validation,
         "test": inputs.test,
-        "unlabelled": shuffled(inputs.unlabelled)[: data.max_unlabelled],
+        "unlabelled": [each for each in sample if each.id not in former],
     }
     for role, documents in roles.items():
         save_documents(project.READ / f"{role}.jsonl", documents)

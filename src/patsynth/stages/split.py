@@ -40,4 +40,5 @@ def run(params: Params) -> None:
     # A relative of a labelled patent would train while its family is held out.
     unrelated = [each for each in pool if not split.parts_behind(each)]
     former = [each for each in pool if split.parts_behind(each)]
+    former += load_documents(project.READ / "former_pool.jsonl")
     save_prepared(Prepared(taxonomy, split, real, unrelated, former))

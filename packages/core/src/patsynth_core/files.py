@@ -8,6 +8,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    """Where things are kept that belong to no project."""
+    return Path(os.environ.get("PATSYNTH_CACHE") or user_cache_path("patsynth"))
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

@@ -26,6 +26,7 @@ class RoundResult:
 
     run: TrainingRun = field(default_factory=TrainingRun)
     validation_f1: Floats
+    validation_ap: Floats
     validation: Bools
     test: Bools
     doubts: Floats
@@ -83,9 +84,13 @@ class Result:
 
 
 def rankings(candidates: Iterable[Result]) -> list[list[RoundResult]]:
-    """For each round, the candidates from best to worst on its validation data, over the seeds."""
+    """For each round, the candidates from best to worst on its validation data, over the seeds.
+
+    They rank by average precision. F1 jumps with every patent that crosses a threshold, so among
+    many candidates and few patents it picks the lucky one.
+    """
     by_round = zip(*(each.rounds for each in candidates), strict=True)
-    return [sorted(each, key=lambda one: -one.validation_f1.mean()) for each in by_round]
+    return [sorted(each, key=lambda one: -one.validation_ap.mean()) for each in by_round]
 
 
 def select(candidates: Iterable[Result]) -> Result:
@@ -115,7 +120,7 @@ def is_trusted(run: TrainingRun) -> bool:
 def select_shipped(
     arms: Mapping[str, Result], split: Split, taxonomy: Taxonomy, metric: Metric
 ) -> Result:
-    """In each round, the best use whose lead exceeds its standard error, or else the control.
+    """In each round, the best use whose lead in F1 exceeds its standard error, or else the control.
 
     With too few labels to judge, the uses that are trusted ship untested.
     """
@@ -123,19 +128,14 @@ def select_shipped(
         trusted := [each for each in arms.values() if is_trusted(each.run)]
     ):
         return max(trusted, key=lambda each: len(each.run.sources))
-    candidates = [arms[CONTROL], *(each for name, each in arms.items() if uses_llm(name))]
-    chosen = []
-    by_round = zip(split.rounds, arms[CONTROL].rounds, rankings(candidates), strict=True)
-    for each, control, ranking in by_round:
-        patents = split.validated(each)
+    uses = [each for name, each in arms.items() if uses_llm(name)]
+    chosen = list(arms[CONTROL].rounds)
+    for number, ranking in enumerate(rankings(uses)):
+        patents, control = split.validated(split.rounds[number]), chosen[number]
         truth, families = taxonomy.matrix(patents), split.families(patents)
-        chosen.append(
-            next(
-                one
-                for one in ranking
-                if one is control
-                or one.validation_f1.mean() - control.validation_f1.mean()
-                > standard_error(truth, control.validation, one.validation, families, metric)
-            )
-        )
+        for use in ranking:
+            lead = use.validation_f1.mean() - control.validation_f1.mean()
+            if lead > standard_error(truth, control.validation, use.validation, families, metric):
+                chosen[number] = use
+                break
     return Result(chosen)

@@ -25,6 +25,7 @@ from patsynth_experiment.sources import NAMES_ALONE, UNWEIGHTED
 from patsynth_train.classifiers import KINDS, Classifier, Learner, Task, classifier_kind
 from patsynth_train.fields import Fields, check_codes_are_no_answers
 from patsynth_train.model import Model
+from patsynth_train.ranking import average_precision
 from patsynth_train.review import doubt
 from patsynth_train.self_training import with_pseudo_labels
 from patsynth_train.settings import ClassifierSettings
@@ -312,8 +313,10 @@ class Trainer:
         )
         chosen &= self._asked[each]
         tested &= self._scored[each]
+        scores = decision.scores(validation[variant], self.taxonomy) * self._asked[each]
         return RoundResult(
             validation_f1=np.array([f1(truth, chosen, self.metric)]),
+            validation_ap=np.array([average_precision(scores, truth, self.metric)]),
             validation=chosen[None],
             test=(tested & ~self._off_topic[each][:, None])[None],
             doubts=doubt(decision.scores(test[variant], self.taxonomy))[None],

@@ -118,7 +118,7 @@ def tested_models(experiment: Experiment) -> Iterator[tuple[Model, TrainingRun, 
     for each, chosen in zip(split.rounds, shipped.rounds, strict=True):
         if not each.test:
             continue
-        best, tested = int(chosen.validation_f1.argmax()), split.part(each.test)
+        best, tested = int(chosen.validation_ap.argmax()), split.part(each.test)
         trainer, seed = _trainer(experiment, [chosen.run]), grid.seeds[best]
         trainer = replace(
             trainer,
@@ -142,7 +142,7 @@ def shipped_model(
     prepared, grid = experiment.prepared, experiment.params.grid
     arms = select_arms(experiment.grid_results(grid.ratios[0]))
     chosen = select_shipped(arms, prepared.split, prepared.taxonomy, grid.metric).rounds[-1]
-    run, best = chosen.run, int(chosen.validation_f1.argmax())
+    run, best = chosen.run, int(chosen.validation_ap.argmax())
     trainer, seed = _trainer(experiment, [run]), grid.seeds[best]
     was_kept = ships_unchanged(trainer, run.ratio)
     if run.ratio == "original":

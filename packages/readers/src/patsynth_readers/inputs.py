@@ -41,7 +41,10 @@ class Reading:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Inputs:
-    """`labelled` has one list for each file of documents. `answers` is as in `Reading`."""
+    """`labelled` has one list for each file of documents. `answers` is as in `Reading`.
+
+    `former_pool` has, without their labels, the labelled patents that an unlabelled file holds too.
+    """
 
     taxonomy: Taxonomy
     labelled: list[list[Document]]
@@ -51,6 +54,7 @@ class Inputs:
     files: list[FileSummary]
     warnings: list[str]
     answers: dict[str, list[Answer]] = field(default_factory=dict)
+    former_pool: list[Document] = field(default_factory=list)
 
 
 def read_file(source: str, settings: ReadSettings, taxonomy: Taxonomy | None = None) -> Reading:

@@ -40,7 +40,7 @@ def assemble(data: DataSettings, history: History) -> Inputs:
     documents = dict(zip(numbers, unique, strict=True))
 
     labelled: list[tuple[Standing, Document]] = []
-    by_role: dict[str, list[Document]] = {role: [] for role in (*HELD_OUT, "pool")}
+    by_role: dict[str, list[Document]] = {role: [] for role in (*HELD_OUT, "pool", "former")}
     newer = {role: _newer_than_file(history, role) for role in HELD_OUT}
     for number, document in documents.items():
         if (role := roles[number]) in HELD_OUT:
@@ -48,6 +48,8 @@ def assemble(data: DataSettings, history: History) -> Inputs:
         elif (standing := decided.get(number)) and standing.labels is not None:
             since = history.labels.newer_than(standing.latest.entry)
             labelled.append((standing, _with_labels(history, document, standing.labels, since)))
+            if any(sheets[file].role == "unlabelled" for file, _ in patents[number].mentions):
+                by_role["former"].append(replace(document, labels=()))
         else:
             by_role["pool"].append(document)
     trained = [document for _, document in labelled]
@@ -76,6 +78,7 @@ def assemble(data: DataSettings, history: History) -> Inputs:
         validation=by_role["validation"],
         test=by_role["test"],
         unlabelled=by_role["pool"],
+        former_pool=by_role["former"],
         files=[],
         warnings=warnings,
     )

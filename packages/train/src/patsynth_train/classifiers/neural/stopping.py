@@ -3,26 +3,16 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 
-from patsynth_core.arrays import Bools, Floats
+from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.settings import Metric
+from patsynth_train.ranking import average_precision
 from patsynth_train.settings import FineTuningSettings
 from patsynth_train.training_set import TrainingSet
 
 Score = Callable[[], float]
-
-
-def ranking_quality(outputs: Floats, truth: Bools, metric: Metric) -> float:
-    """Average precision. F1 at 0.5 stays zero for many epochs when labels are rare."""
-    if not np.isfinite(outputs).all():
-        return float("nan")
-    if metric == "micro_f1":
-        return float(average_precision_score(truth.ravel(), outputs.ravel()))
-    present = np.flatnonzero(truth.any(axis=0))
-    return float(np.mean([average_precision_score(truth[:, n], outputs[:, n]) for n in present]))
 
 
 def stopping_score(
@@ -36,7 +26,7 @@ def stopping_score(
         return None
     rows = np.random.default_rng(0).permutation(len(stopping.labels))[: settings.stopping_patents]
     documents, truth = [stopping.documents[row] for row in rows], stopping.labels[rows]
-    return (lambda: ranking_quality(outputs(documents), truth, metric)) if truth.any() else None
+    return (lambda: average_precision(outputs(documents), truth, metric)) if truth.any() else None
 
 
 class BestEpoch:

@@ -1,0 +1,120 @@
+"""`predict --ask`: the LLM decides the patents that the classifier is least sure of."""
+
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from tempfile import TemporaryFile
+
+import numpy as np
+
+from patsynth import project
+from patsynth.project.params import Params, load_params, named_llm
+from patsynth.project.store import open_experiment
+from patsynth.sorting.sorted_rows import Decider, SortedRow
+from patsynth_core.embeddings import Embedder
+from patsynth_core.engine import Engine
+from patsynth_core.errors import SettingsError
+from patsynth_core.files import cache_folder
+from patsynth_core.memo import Memo
+from patsynth_core.progress import note
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_experiment.consulting import Consultation
+from patsynth_gen.engines import open_engine
+from patsynth_gen.labelling import Answer, Labeller, fault_counts
+from patsynth_gen.prompts import Templates
+from patsynth_gen.settings import GeneratorSettings, LlmSettings
+from patsynth_train.review import hardest, uncertainty
+
+# Asking waits until it has this many patents, or holds this many rows.
+ASKED_AT_ONCE, ROWS_HELD = 1000, 4000
+
+
+@dataclass(frozen=True)
+class Asker:
+    share: float
+    labeller: Labeller
+    memo: Memo
+
+    def decide(self, rows: Iterable[SortedRow]) -> Iterator[SortedRow]:
+        """The rows in their order. They wait on disk until the hardest of them all are known."""
+        settings = self.labeller.settings
+        with TemporaryFile() as spool, closing(open_engine(settings, self.memo)) as engine:
+            doubts = []
+            for row in rows:
+                pickle.dump(row, spool)
+                is_open = row.decision is None and row.prediction.scores
+                doubts.append(uncertainty(row.prediction) if is_open else np.nan)
+            wanted = ~np.isnan(doubts)
+            wanted[wanted] = hardest(np.array(doubts)[wanted], self.share)
+            place = f"at {settings.url}" if settings.url else "on this machine"
+            note(f"Asking {settings.model} {place} about {wanted.sum():,} patents.")
+            spool.seek(0)
+            answers: list[Answer] = []
+            for batch in _batches(wanted.tolist()):
+                held = [pickle.load(spool) for _ in batch]
+                answers += self._ask(held, np.flatnonzero(batch).tolist(), engine)
+                yield from held
+            cost = f", costing {engine.usage.cost:.2f}" if settings.has_prices else ""
+            note(f"{engine.usage.requests:,} new replies{cost}.")
+        if faults := fault_counts(answers):
+            note(f"These keep the classifier's labels, and are asked again next time: {faults}.")
+
+    def _ask(self, held: list[SortedRow], asked: Sequence[int], engine: Engine) -> list[Answer]:
+        """Put the answers into `held`, and return them."""
+        answers = self.labeller.label([held[each].document for each in asked], engine)
+        for position, answer in zip(asked, answers, strict=True):
+            row = held[position]
+            if answer.fault:
+                held[position] = replace(row, ask_failed=answer.fault)
+            else:
+                off_topic = row.prediction.off_topic and not answer.labels
+                prediction = replace(row.prediction, labels=answer.labels, off_topic=off_topic)
+                held[position] = replace(row, prediction=prediction, predicted_by=Decider.LLM)
+        return answers
+
+
+def _batches(wanted: Sequence[bool]) -> Iterator[list[bool]]:
+    batch, asked = list[bool](), 0
+    for flag in wanted:
+        batch.append(flag)
+        asked += flag
+        if asked == ASKED_AT_ONCE or len(batch) == ROWS_HELD:
+            yield batch
+            batch, asked = [], 0
+    yield batch
+
+
+def open_asker(share: float, taxonomy: Taxonomy, url: str | None, model: str | None) -> Asker:
+    """In the model's project, requests are those that `run` measured, with its examples."""
+    params = load_params() if project.PARAMS.is_file() else None
+    settings = _settings(params, url, model)
+    if params and (project.SPLIT / "former_pool.jsonl").exists():
+        experiment = open_experiment(params)
+        if experiment.prepared.taxonomy.ids == taxonomy.ids:
+            labeller = Consultation(experiment, settings).labeller(experiment.described)
+            return Asker(share, labeller, experiment.memo)
+    memo = Memo(project.memo_path() if params else cache_folder() / "memo.sqlite")
+    labeller = Labeller(
+        taxonomy=taxonomy,
+        examples=[],
+        llm=params.llm if params else LlmSettings(),
+        settings=settings,
+        templates=Templates(project.PROMPTS if params else None),
+        embed=Embedder(settings.embedder, memo if params else None, quiet=True),
+    )
+    return Asker(share, labeller, memo)
+
+
+def _settings(params: Params | None, url: str | None, model: str | None) -> GeneratorSettings:
+    """A model that the project knows keeps its prices, caps and key."""
+    _, own = (params and params.consulted) or (None, None)
+    if not (url or model):
+        if own is None:
+            raise SettingsError(
+                "--ask needs an LLM, and this folder has no project with one. Name it with "
+                "--url http://host:port/v1 --llm NAME."
+            )
+        return own
+    named = named_llm(url, model)
+    return own if own and (own.url, own.model) == (named.url, named.model) else named
