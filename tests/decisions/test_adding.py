@@ -141,6 +141,7 @@ def test_decisions_find_their_patents_when_ids_and_text_are_read_otherwise(proje
     assert (len(found.labelled), found.unlabelled) == (1, [])
 
 
+@pytest.mark.slow
 def test_adds_at_the_same_time_all_count(project):
     files = []
     for n in (5, 6, 7):

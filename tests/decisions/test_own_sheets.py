@@ -2,13 +2,14 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from itertools import chain
 
 import pytest
 
 import patsynth as api
 import toy
 from decisions.sheets import decided, inputs, read_table, refused, type_into, write_table
-from projects import init, patsynth, read_lines, run_stages, write_patents
+from projects import init, patsynth, read_json, read_lines, run_stages, write_patents
 
 LABELLED, NEW = toy.patents(45), toy.patents(12, seed=5, prefix="n")
 # A person's word, which no classifier would share.
@@ -149,6 +150,29 @@ def test_the_saved_model_follows_the_labels_before_it_is_trained_again(project):
     for old, new, line in zip(before, after, read_lines(project / "after.jsonl"), strict=False):
         assert set(new.labels) == set(line["labels"]) == {heirs.get(x, x) for x in old.labels}
         assert new.scores["chair"] == max(old.scores["chair"], old.scores["cane"])
+
+
+@pytest.mark.slow
+def test_a_new_label_is_learned_from_patents_that_were_never_asked_about_it(tmp_path):
+    """The older decisions hide the label on a third of the patents, and only a few show it."""
+
+    def hidden(patents):
+        return [replace(x, labels=tuple(set(x.labels) - {"cane"})) for x in patents]
+
+    documents = write_patents(tmp_path / "labelled.csv", hidden(toy.patents(60)))
+    project = init(tmp_path / "project", "--preset", "instant", documents=documents)
+    patsynth(project, "labels", "add", "cane")
+    canes = [each for each in toy.patents(18, seed=3, prefix="c") if "cane" in each.labels]
+    patsynth(project, "add", write_patents(tmp_path / "canes.csv", canes))
+    assert sum(bool(each.unasked) for each in chain(*inputs(project).labelled)) == 60
+    run_stages(project)
+    fresh = toy.patents(30, seed=9)
+    found = [
+        "cane" in each.labels for each in api.load_model(project / "models/best").predict(fresh)
+    ]
+    assert sum(x == ("cane" in each.labels) for x, each in zip(found, fresh, strict=True)) >= 28
+    verdict = read_json(project / "results/verdict.json")
+    assert verdict["ratios"][0]["positives"][verdict["labels"].index("cane")] == 0
 
 
 def test_a_yes_no_project_takes_yes_and_no_and_speaks_of_precision_and_recall(tmp_path):

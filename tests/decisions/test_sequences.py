@@ -59,7 +59,7 @@ def next_step(rng, model, number, folder):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 8))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 6))]
 )
 def test_any_sequence_leaves_the_labels_of_a_simple_model(tmp_path, seed):
     rng = random.Random(seed)

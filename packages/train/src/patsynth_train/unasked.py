@@ -9,8 +9,9 @@ from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.taxonomy import Taxonomy
 
-# A patent is taken to have a label if it is more typical of it than this share of its examples.
-TYPICAL = 0.25
+# A patent is taken to have a label if it scores this far from the median patent to the examples.
+TYPICAL = 0.8
+MOST_GUESSED = 1 / 3
 FEWEST_EXAMPLES = 3
 
 
@@ -35,4 +36,8 @@ def _typical(embeddings: Floats, given: Bools) -> Bools:
     examples, others = embeddings[given], embeddings[~given].mean(axis=0)
     centres = (examples.sum(axis=0) - examples) / (len(examples) - 1)
     own = (examples * (centres - others)).sum(axis=1)
-    return np.asarray(embeddings @ (examples.mean(axis=0) - others) >= np.quantile(own, TYPICAL))
+    scores = embeddings @ (examples.mean(axis=0) - others)
+    usual = np.median(scores[~given])
+    # Examples with nothing in common would otherwise put the cut among ordinary patents.
+    least = np.quantile(scores[~given], 1 - MOST_GUESSED)
+    return np.asarray(scores > max(least, usual + TYPICAL * (own.mean() - usual)))
