@@ -19,10 +19,10 @@ FILES = {
 }
 
 
-def main(corpus, per_label, strategies):
+def main(corpus, per_label, strategies, label_sets):
     def change(params):
         params["generators"]["smollm2_360m"].update(
-            strategies=strategies, per_label=per_label, top_up=0
+            strategies=strategies, per_label=per_label, top_up=0, label_sets=label_sets
         )
 
     sets = {role: read_documents(corpus / f"{name}.csv") for role, name in FILES.items()}
@@ -36,4 +36,5 @@ if __name__ == "__main__":
     parser.add_argument("corpus", type=lambda path: Path(path).absolute())
     parser.add_argument("--per-label", type=int, default=4)
     parser.add_argument("--strategies", nargs="+", default=["synthesis", "angled", "grounded"])
+    parser.add_argument("--label-sets", choices=["single", "real"], default="single")
     main(**vars(parser.parse_args()))

@@ -2,7 +2,7 @@
 
     python benchmarks/uses.py CORPUS URL [--model NAME] [--cases label all_2008 ...]
 
-URL is an OpenAI-compatible server. `requests` counts the replies that the case had to ask for.
+URL is an OpenAI-compatible server.
 """
 
 import argparse
@@ -10,8 +10,7 @@ import json
 from pathlib import Path
 
 from harness import finished_run, micro_and_macro_f1, patsynth, shipped_model, verdict_of, write_csv
-from patsynth import Document, project, read_documents
-from patsynth_core.memo import Memo
+from patsynth import Document, read_documents
 
 FILES = {"documents": "train_few", "unlabelled": "unlabelled"}
 HELD_OUT = {"validation": "validation", "test": "test"}
@@ -24,10 +23,6 @@ CASES = {
 }
 
 
-def remembered():
-    return Memo(project.memo_path()).sizes().get("completion", (0, 0))[0]
-
-
 def asked_f1(model, test):
     patsynth(
         "predict", write_csv(Path("new.csv"), test, labels=False), "--ask", 0.25, "--out", "a.jsonl"
@@ -37,23 +32,23 @@ def asked_f1(model, test):
     return micro_and_macro_f1(model, test)[0]
 
 
-def main(corpus, url, model, cases):
+def main(corpus, url, model, cases, split_seed):
     test = read_documents(corpus / "test.csv")
     for case in cases:
         uses, budget, more = CASES[case]
 
         def change(params, uses=uses, budget=budget):
             params["generators"]["server"].update(url=url, model=model)
+            params["split"]["seed"] = split_seed
             params["llm"].update(generator="server", uses=uses, label_budget=budget)
 
         sets = {
             role: read_documents(corpus / f"{name}.csv") for role, name in (FILES | more).items()
         }
-        before = remembered()
         with finished_run(corpus / "labels.csv", change=change, **sets) as metrics:
-            requests, shipped = remembered() - before, shipped_model()
+            shipped = shipped_model()
             line = "{}: {:.3f} / {:.3f}".format(case, *micro_and_macro_f1(shipped, test))
-            line += f", reported {metrics['best']['micro_f1']:.3f}, requests {requests:,}"
+            line += f", reported {metrics['best']['micro_f1']:.3f}"
             if "ask" in uses:
                 line += f", with --ask 0.25 {asked_f1(shipped, test):.3f}"
         for use, found in metrics["uses"].items():
@@ -67,4 +62,5 @@ if __name__ == "__main__":
     parser.add_argument("url")
     parser.add_argument("--model", default="recorded")
     parser.add_argument("--cases", nargs="+", default=CASES, choices=CASES)
+    parser.add_argument("--split-seed", type=int, default=0)
     main(**vars(parser.parse_args()))

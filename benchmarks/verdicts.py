@@ -84,7 +84,7 @@ def spare(options):
 
         def change(params):
             params["grid"]["generators"] = ["server"]
-            params["generators"]["server"].update(url=server.url, model="spare", concurrency=1)
+            params["generators"]["server"].update(url=server.url, model="spares", concurrency=1)
 
         metrics, test = measured(options, documents=own, change=change)
     _, alone = measured(options, documents=own)

@@ -221,7 +221,15 @@ def test_a_request_draws_on_one_fold_and_keeps_its_examples_as_labels_arrive(cho
     options = {"example_choice": choice, "per_label": 10}
     asked = planned(split=before, real=before.trainable, **options)
     folds = [before.parts_behind(each.document) for each in asked]
-    assert {len(each) for each in folds} == {1}
+    assert max(map(len, folds)) == 1
     assert len(set.union(*folds)) == 5
     assert max(len(each.document.source_ids) for each in asked) == 3
     assert planned(split=after, real=after.trainable, **options) == asked
+
+
+def test_no_fold_holds_out_more_than_its_share_of_a_rare_labels_rows():
+    real = [each for each in toy.patents(45) if each.id == "p2" or "ear" not in each.labels]
+    split = split_documents([real], SplitSettings())
+    rows = [each.document for each in planned(split=split, real=real, per_label=10)]
+    shown = Counter(row.source_ids for row in rows if "ear" in row.labels)
+    assert shown == {("p2",): 2, (): 8}

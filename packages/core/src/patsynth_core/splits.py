@@ -53,6 +53,12 @@ class Split:
     def _part_of_group(self) -> dict[int | None, str]:
         return {self.group_of[each]: part for each, part in self.part_of.items()}
 
+    @cached_property
+    def first_folds(self) -> list[str]:
+        """The folds that the first delivery of labels reached."""
+        first = min((self.batch_of[each] for each in self.fold_of), default=0)
+        return sorted({fold for each, fold in self.fold_of.items() if self.batch_of[each] == first})
+
     def part(self, *names: str | None) -> list[Document]:
         """The documents of the parts, part by part."""
         return [each for name in names for each in self.documents if self.part_of[each.id] == name]

@@ -55,7 +55,7 @@ class Consultation:
         folds = by_fold(oldest(real, prepared.split), prepared.split)
         return Labeller(
             taxonomy=taxonomy,
-            examples=[fold[: llm.examples] for fold in folds],
+            examples=[fold[: llm.examples] for fold in folds if fold],
             llm=llm,
             settings=self.settings,
             templates=self._templates,

@@ -28,9 +28,16 @@ class Examples:
     def __init__(self, patents: Sequence[Document], embed: Embed | None, most: int) -> None:
         self._patents, self._embed, self._most = patents, embed, most
 
+    def __bool__(self) -> bool:
+        return bool(self._patents)
+
     @cached_property
     def _vectors(self) -> Floats | None:
-        return self._embed([each.text for each in self._patents]) if self._embed else None
+        return (
+            self._embed([each.text for each in self._patents])
+            if self._embed and self._patents
+            else None
+        )
 
     @cached_property
     def _order(self) -> Sequence[int]:
@@ -43,6 +50,8 @@ class Examples:
 
     def for_sample(self, number: int, count: int) -> list[Document]:
         """The sample's own patent, then others that have the same labels or lie far off."""
+        if not self._patents:
+            return []
         first, size = self._order[number % len(self._order)], len(self._patents)
         if self._vectors is not None:
             return [self._patents[row] for row in farthest_points(self._vectors, count, first)]
@@ -52,8 +61,11 @@ class Examples:
 
 
 def by_fold(patents: Sequence[Document], split: Split) -> list[list[Document]]:
-    """The patents fold by fold. A request that showed two folds could be tested in neither."""
-    folds: dict[str | None, list[Document]] = {}
+    """The patents of each fold that the first labelled patents reached, or all of them as one.
+
+    A request that showed two folds could be tested in neither.
+    """
+    folds: dict[str | None, list[Document]] = {fold: [] for fold in split.first_folds}
     for patent in patents:
         folds.setdefault(split.fold_of.get(patent.id), []).append(patent)
     return list(folds.values())

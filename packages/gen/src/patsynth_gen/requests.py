@@ -62,7 +62,7 @@ class GenerationContext:
         return self.templates.render(template, **style, **values)
 
     def examples(self, patents: Sequence[Document], most: int) -> list[Examples]:
-        """One set for each fold that the patents lie in."""
+        """One set for each fold, which may be empty."""
         by_distance = self.settings.example_choice == "farthest"
         embed = self.embed if by_distance else None
         return [Examples(fold, embed, most) for fold in by_fold(patents, self.split)]

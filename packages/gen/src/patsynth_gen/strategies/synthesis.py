@@ -67,7 +67,11 @@ def _planned(
     if not patents and settings.label_names != "shown":
         return
     most = settings.per_label + math.ceil(settings.per_label * settings.top_up)
+    # A fold without an example takes its turn too. Otherwise a rare label would lose most of its
+    # rows just when its own patents are tested, and the corpus would seem to harm it.
     folds = context.examples(oldest(patents, context.split), most)
+    if settings.label_names != "shown":
+        folds = list(filter(None, folds))
     for number in range(most):
         shots, steering = [], steer(label, number)
         if folds:
