@@ -52,6 +52,7 @@ def abstract_of(cell):
         (abstract_of, "<p>CO<sub>2</sub> &amp;amp; H&#178;</p><br>R&D", "CO2 & H²\nR&D"),
         (abstract_of, "&lt;p&gt;It folds.&lt;/p&gt;", "It folds."),
         (abstract_of, "If a<b and c>d, cut along <100>.", "If a<b and c>d, cut along <100>."),
+        (abstract_of, "(57) [Summary] It holds H<SUB>2</ SUB>.", "It holds H2."),
         (abstract_of, "ABSTRACT: It folds.", "It folds."),
         *((abstract_of, cell, "") for cell in ("NA", "<NA>", "Not available.", "(none)", "\\N")),
         (applicants_of, "AT&amp;T Corp.; Varga, Ilka", ("AT&T Corp.", "Varga, Ilka")),

@@ -13,6 +13,7 @@ from patsynth_core.progress import note
 
 FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 NUMBER = re.compile(r"[+-]?\d*[.,]?\d*(?:[eE][+-]?\d+)?")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_576, 32_767, 15
 
 Rows = Iterable[Sequence[object]]
@@ -38,7 +39,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows, hidden: Sequence[st
 
 def write_xlsx(path: Path, header: Sequence[str], rows: Rows, hidden: Sequence[str] = ()) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
     workbook = Workbook(write_only=True)
@@ -53,7 +54,7 @@ def write_xlsx(path: Path, header: Sequence[str], rows: Rows, hidden: Sequence[s
         nonlocal shortened
         if cell is None or cell == "" or _excel_can_hold(cell):
             return None if cell == "" else cell
-        text = ILLEGAL_CHARACTERS_RE.sub(" ", _text(cell))
+        text = NOT_IN_XML.sub(" ", _text(cell))
         shortened += len(text) > EXCEL_CHARACTERS
         written = WriteOnlyCell(sheet, text[:EXCEL_CHARACTERS])
         written.data_type = "s"

@@ -20,6 +20,8 @@ def cache_folder() -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft path, for a file or a folder, that takes the place of `path` on success."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise PermissionError(f"{path} cannot be written, since its folder is read-only.")
     draft, old = (
         path.with_name(f".{path.stem}.{os.getpid()}.{role}{path.suffix}") for role in ("tmp", "old")
     )

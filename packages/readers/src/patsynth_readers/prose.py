@@ -7,7 +7,7 @@ from typing import NamedTuple
 from patsynth_readers.values import is_missing, language_of, leaves, text_of, unprinted
 
 TAG = re.compile(
-    r"""<(?P<closes>/?)(?P<name>[A-Za-z][\w:-]{0,40})
+    r"""<(?P<closes>/\ ?)?(?P<name>[A-Za-z][\w:-]{0,40})
     (?P<attributes>(?:\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))*+)
     \s*+(?P<empty>/?)>|<!--[^<>]*+-->|<\?[^<>]*+>|<!\[CDATA\[|\]\]>$""",
     re.VERBOSE,
@@ -21,7 +21,8 @@ VERSION_MARK = re.compile(
     re.MULTILINE,
 )
 HEADING = re.compile(
-    r"(?:\(57\)\s*)?(?:【要約】|(?i:abstract(?: of the disclosure)?) *[:\n])\s*|\(57\)\s*|\[0+1?\] "
+    r"(?:\(57\)\s*)?(?:【要約】|\[(?:Abstract|Summary)\]|(?i:abstract(?: of the disclosure)?) *[:\n])\s*"
+    r"|\(57\)\s*|\[0+1?\] "
 )
 CHOSEN_DRAWING = re.compile(r"(【選択図】|SELECTED DRAWING:|COPYRIGHT: ?\(C\)).{0,60}$", re.DOTALL)
 NO_TEXT = re.compile(
