@@ -40,7 +40,7 @@ try:
     outcome = f"{len(read_file(sys.argv[1], ReadSettings()).documents):,} read"
 except InputError:
     outcome = "refused"
-megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+megabytes = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) >> 10
 print(time.process_time() - start, megabytes, outcome)
 """
 

@@ -21,7 +21,8 @@ VERSION_MARK = re.compile(
     re.MULTILINE,
 )
 HEADING = re.compile(
-    r"(?:\(57\)\s*)?(?:【要約】|\[(?:Abstract|Summary)\]|(?i:abstract(?: of the disclosure)?) *[:\n])\s*"
+    r"(?:\(57\)\s*)?(?:【要約】|\[(?:Abstract|Summary)\]"
+    r"|(?i:abstract(?: of the disclosure)?) *[:\n])\s*"
     r"|\(57\)\s*|\[0+1?\] "
 )
 CHOSEN_DRAWING = re.compile(r"(【選択図】|SELECTED DRAWING:|COPYRIGHT: ?\(C\)).{0,60}$", re.DOTALL)
