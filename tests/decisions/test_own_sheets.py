@@ -92,6 +92,13 @@ def test_a_review_sheet_adds_no_label(project, cells, message):
     assert re.search(message, refused(project, "add", "review.xlsx"))
 
 
+def test_a_review_sheet_among_the_inputs_is_never_replaced(project):
+    file = review(project, "data/input/review.csv")
+    type_into(file, "labels", {0: "ear"})
+    assert list(added(project, file).values()) == ["ear"]
+    assert "was edited" in refused(project, "predict", "export.csv", "--out", file)
+
+
 def test_an_exports_own_column_of_labels_is_set_aside_or_typed_into(project):
     export(project / "tagged.csv", NEW, Labels="Batch 2024")
     rows = type_into(review(project, source="tagged.csv"), "labels", {0: "ear"})
@@ -173,6 +180,7 @@ def test_a_new_label_is_learned_from_patents_that_were_never_asked_about_it(tmp_
     assert sum(x == ("cane" in each.labels) for x, each in zip(found, fresh, strict=True)) >= 28
     verdict = read_json(project / "results/verdict.json")
     assert verdict["ratios"][0]["positives"][verdict["labels"].index("cane")] == 0
+    assert "most decisions are older: cane" in (project / "report/summary.txt").read_text()
 
 
 def test_a_yes_no_project_takes_yes_and_no_and_speaks_of_precision_and_recall(tmp_path):

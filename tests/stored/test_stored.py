@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 
 from patsynth.project import TEMPLATE
+from patsynth.project.decisions.history import History
+from patsynth.project.decisions.log import read_log
 from patsynth.project.params import load_params
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.engine import Request
@@ -49,6 +51,13 @@ def test_the_model_predicts_what_it_did(stored, tmp_path):
     assert [each["labels"][-1] for each in now] == ["chair", "cane", "hearing"]
     for one, other in zip(now, then, strict=True):
         assert one["scores"] == pytest.approx(other["scores"], abs=0.02)
+
+
+def test_the_log_of_decisions_opens():
+    history = History(read_log(Path(__file__).with_name("log_1.jsonl")))
+    standing = {each.patent.document.id: each.labels for each in history.standing}
+    assert standing == {"US9000001": ("Pumps",), "US9000003": ()}
+    assert history.taxonomy().ids == ("Pumps", "Valve")
 
 
 def test_a_completion_in_the_memo_is_found(stored, tmp_path):

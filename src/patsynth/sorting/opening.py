@@ -41,7 +41,9 @@ def open_sorter(folder: Path, *, for_review: bool) -> Sorter:
         history = _history() if project.PARAMS.is_file() else None
     if not (history and knows(history.labels, model)):
         return Sorter(model, model.taxonomy)
-    return Sorter(following(model, history.labels), history.labels.taxonomy(), history)
+    model, whole = following(model, history.labels), history.labels.taxonomy()
+    shown = whole.with_ancestors([*model.labels, *history.taxonomy().ids])
+    return Sorter(model, Taxonomy(whole[label] for label in shown), history)
 
 
 def _history() -> History:

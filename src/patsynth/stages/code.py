@@ -5,7 +5,7 @@ from pathlib import Path
 
 from patsynth import project
 from patsynth.project.code import code_digests
-from patsynth.project.decisions.snapshots import take_snapshot
+from patsynth.project.decisions.snapshots import snapshot_history, take_snapshot
 from patsynth.project.embedders import check_tuned_embedders
 from patsynth.project.params import Params
 from patsynth_core.errors import SettingsError
@@ -79,4 +79,6 @@ def _edited_descriptions(params: Params) -> dict[str, str]:
         return {}
     from patsynth.project.descriptions import edited_descriptions
 
-    return edited_descriptions(project.home() / project.DESCRIPTIONS)
+    edited = edited_descriptions(project.home() / project.DESCRIPTIONS)
+    former = snapshot_history().labels.renamed
+    return {former[label]: text for label, text in edited.items() if label in former} | edited

@@ -44,7 +44,8 @@ def add_file(source: str, options: ReadSettings, *, unlabelled: bool, withdraw: 
         if sheet.role != "sorted" and sheet.path not in getattr(load_params().data, sheet.role):
             with editing(project.PARAMS) as params:
                 params["data"][sheet.role] = [*getattr(recorder.data, sheet.role), sheet.path]
-    if not unlabelled:
+    # The project's own copy goes on being read, so no output may take its place.
+    if not (unlabelled or Path(source).resolve().is_relative_to(project.INPUT.resolve())):
         allow_replacing(Path(source), sheet.digest)
     return recorder.lines
 

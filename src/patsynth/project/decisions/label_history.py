@@ -17,13 +17,17 @@ class Step:
 
 
 class LabelHistory:
-    """`since` is the entry from which decisions answer a label. `former` maps old spellings."""
+    """`since` is the entry from which decisions answer a label.
+
+    `former` maps each old spelling to today's label, and `renamed` the old ids of renamed labels.
+    """
 
     def __init__(self) -> None:
         self.by_id: dict[str, Label] = {}
         self.implied: set[str] = set()
         self.since: dict[str, int] = {}
         self.former: dict[str, str | None] = {}
+        self.renamed: dict[str, str] = {}
         self.steps: list[Step] = []
         self._named: dict[str, int] = {}
         self._newer: dict[int, Labels] = {}
@@ -67,6 +71,8 @@ class LabelHistory:
             if old.id in self.implied:
                 self.implied = self.implied - {old.id} | {new.id}
             self._retire(old, new.id)
+            self.renamed = {x: new.id if now == old.id else now for x, now in self.renamed.items()}
+            self.renamed[old.id] = new.id
         if old is None or old.id != new.id:
             self._named[new.id] = len(self.steps)
         for spelling in (new.id, new.name):

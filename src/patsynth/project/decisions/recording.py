@@ -210,7 +210,8 @@ def is_present(source: str) -> bool:
 @contextmanager
 def recording() -> Iterator[Recorder]:
     """Yield the log, up to date and locked. Nothing is written unless the block succeeds."""
-    load_params()  # Outside a project, this fails before a folder is made.
+    if not project.PARAMS.is_file():
+        load_params()  # It says that this is no project, before a folder is made.
     with log.locked():
         params = load_params()
         recorder = Recorder(params.data)

@@ -104,11 +104,17 @@ def metric_name(findings: Findings) -> str:
 
 def cautions(findings: Findings) -> list[str]:
     rows, everyone = findings.label_rows(), len(findings.real)
+    newer = {label for each in findings.split.documents for label in each.unasked}
     kinds = {
         "No training patent, so learned from name and synthetic text at most": [
             row for row in rows if not row.training
         ],
-        "No test patent, so counted as an F1 of 0": [row for row in rows if not row.tested],
+        "No test patent, so counted as an F1 of 0": [
+            row for row in rows if not (row.tested or row.label.id in newer)
+        ],
+        "Not measured until `patsynth labels confirm`, since most decisions are older": [
+            row for row in rows if not row.tested and row.label.id in newer
+        ],
         "On every training patent, so given to nearly all": [
             row for row in rows if row.training == everyone
         ],
