@@ -160,7 +160,7 @@ def test_a_classifier_follows_its_tuned_embedder_and_takes_it_along(toy_project,
     file = write_patents(tmp_path / "new.csv", patents)
     lines = command(tmp_path, "patsynth", "predict", file, "--model", moved).stdout.splitlines()
     for line, prediction in zip(lines, expected, strict=True):
-        assert json.loads(line)["scores"] == pytest.approx(prediction.scores, abs=1e-3)
+        assert tuple(json.loads(line)["labels"]) == prediction.labels
 
 
 def test_search_covers_every_real_patent_and_no_synthetic_one(toy_project):

@@ -135,9 +135,8 @@ def _places_with_real_text(contents: Contents) -> Iterator[str]:
 
 def exports_in_history(real: RealText) -> list[str]:
     """Files of patents that the user once committed, and that `git push` would send along."""
-    inputs = [
-        str(path) for path in project.INPUT.rglob("*") if path.is_file() and path.stat().st_size
-    ]
+    files = (path for folder in (project.INPUT, project.DECISIONS) for path in folder.rglob("*"))
+    inputs = [str(path) for path in files if path.is_file() and path.stat().st_size]
     copies = git(Path(), "hash-object", "--stdin-paths", stdin="\n".join(inputs)).split()
     found = []
     for line in git(Path(), "rev-list", "--objects", "HEAD").splitlines():

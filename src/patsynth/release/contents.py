@@ -115,5 +115,5 @@ def gather(params: Params, options: ReleaseOptions) -> Contents:
 def _real_patents(params: Params) -> list[Document]:
     """All that the user gave: also those left out as leaks, or beyond the unlabelled sample."""
     read = [each for path in sorted(project.READ.glob("*.jsonl")) for each in load_documents(path)]
-    whole_pool = read_data(params.data).unlabelled if params.data.unlabelled else []
+    whole_pool = read_data(params.data).unlabelled if params.data.sources else []
     return list(dict.fromkeys([*read, *whole_pool]))

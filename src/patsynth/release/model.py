@@ -67,7 +67,8 @@ def write_distilled_model(folder: Path, params: Params) -> dict[str, float] | No
             predicted = _predicted(load_model(folder, experiment.memo), split.tested)
         else:
             predicted = _predicted_by_round(experiment, distiller)
-    scores = score(experiment.truth, predicted[np.newaxis])
+    scored = split.scored(split.tested, own.taxonomy)
+    scores = score(experiment.truth, (predicted & scored)[np.newaxis])
     return {"micro_f1": scores.micro_f1, "macro_f1": scores.macro_f1}
 
 

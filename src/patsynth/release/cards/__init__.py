@@ -61,6 +61,7 @@ class Cards:
             keep_trailing_newline=True,
         )
         self._templates.filters |= {"fenced": fenced, "yaml": as_yaml, "number": "{:,}".format}
+        self._templates.filters["figure"] = lambda score: "-" if score is None else f"{score:.3f}"
         self._values = {
             "contents": contents,
             "version": version,
