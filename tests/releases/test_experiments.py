@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from patsynth_core.memo import Memo
-from projects import command, patsynth, set_params
+from projects import command, init, patsynth, set_params
 from releases.publishing import leaks, new_project, refusal
 
 MANUAL = Path(__file__).parents[2] / "docs/experiments.md"
@@ -52,6 +52,26 @@ def test_an_experiment_says_which_untracked_file_it_lacks(project, tmp_path, mon
     monkeypatch.setenv("DVC_ROOT", str(project))
     (project / "prompts/patent.j2").write_text("Write a patent.")
     assert "git add prompts" in refusal(copy, "stage", "code")
+
+
+def test_experiments_are_listed_by_validation_with_the_settings_that_differ(tmp_path):
+    project = init(tmp_path / "project", "--preset", "instant")
+    gamma = "${classifiers.kernel_ridge.gamma}"
+    stage = {
+        "cmd": f"""echo '{{"validation": 0.{gamma}, "verdict": "helped"}}' > metrics.json""",
+        "metrics": [{"metrics.json": {"cache": False}}],
+    }
+    (project / "dvc.yaml").write_text(json.dumps({"stages": {"score": stage}}))
+    command(project, "git", "commit", "--all", "--message=One quick stage")
+    for name, value in {"better": 7, "worse": 5}.items():
+        change = f"classifiers.kernel_ridge.gamma={value}"
+        command(project, "dvc", "exp", "run", "--temp", "--name", name, "-S", change)
+    header, *rows = map(str.split, patsynth(project, "experiments").stdout.splitlines())
+    assert header == ["experiment", "validation", "verdict", "settings"]
+    assert rows[:2] == [
+        ["better", "0.7000", "helped", "gamma=7"],
+        ["worse", "0.5000", "helped", "gamma=5"],
+    ]
 
 
 def documented(start):

@@ -15,17 +15,17 @@ CHANGE_THE_SCALE = ("grid.metric", "data.documents", "data.validation", "data.de
 
 
 def experiment_table() -> Table:
-    rows = sorted(exp_show(), key=lambda row: -float(row.get("validation") or -1))
+    rows = sorted(exp_show(), key=lambda row: -(_score(row) or -1))
     keys = _differing_settings(rows)
     table = Table("experiment", "validation", "verdict", "settings", box=None, pad_edge=False)
     for column in table.columns[:-1]:
         column.no_wrap = True
     table.columns[-1].overflow = "fold"
     for row in rows:
-        score = row.get("validation")
+        score = _score(row)
         cells = (
             row.get("Experiment") or row["rev"],
-            "-" if score is None else f"{float(score):.4f}",
+            "-" if score is None else f"{score:.4f}",
             row.get("verdict") or (row.get("State") or "-").lower(),
             "  ".join(f"{_short(key, keys)}={_shown(row.get(key))}" for key in keys),
         )
@@ -34,6 +34,14 @@ def experiment_table() -> Table:
         table.caption = Text(f"Compare only rows that agree on {', '.join(scale)}.")
         table.caption_justify = "left"
     return table
+
+
+def _score(row: Row) -> float | None:
+    """None for a run that has not finished, which DVC may also mark with a sign."""
+    try:
+        return float(row["validation"])
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
 def _differing_settings(rows: Sequence[Row]) -> list[str]:
