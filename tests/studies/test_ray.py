@@ -48,12 +48,14 @@ sys.addaudithook(watch)
 """
 PRIVATE_CLUSTER = """
 import time
+import ray
 from patsynth_core.executor import open_executor
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Work
 
 executor = open_executor(ExecutorSettings(kind="ray", workers=1))
 assert [result for _, result in executor.run([Work("wait", time.sleep, 5)])] == [None]
+assert ray.nodes()[0]["NodeManagerAddress"] == "127.0.0.1"
 executor.close()
 """
 

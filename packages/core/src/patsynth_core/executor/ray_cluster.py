@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
 from typing import Any
 from unittest.mock import patch
@@ -64,11 +64,13 @@ class RayCluster:
         require_ray()
         import ray
 
+        # Ray reads LOOPBACK_ONLY as it is imported, which vLLM may have done already.
+        on_loopback = patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
         # Without an address, Ray would join any cluster that it finds.
         try:
-            with without_api_server():
+            with without_api_server(), nullcontext() if address else on_loopback:
                 ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False)
-        except (ConnectionError, ValueError, RuntimeError) as error:
+        except Exception as error:  # A node that is slow to start raises nothing narrower.
             raise SettingsError(
                 f"Ray cannot be reached at {address or 'this machine'}: {error} Check "
                 "executor.address in params.yaml."
