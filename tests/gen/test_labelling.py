@@ -15,7 +15,7 @@ from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_gen.describing import describe, description_request
 from patsynth_gen.engines import open_engine
 from patsynth_gen.labelling import Labeller
-from patsynth_gen.picking import covering_order
+from patsynth_gen.picking import covering_order, picking_order
 from patsynth_gen.prompts import Templates
 from patsynth_gen.settings import GeneratorSettings, LlmSettings
 
@@ -156,3 +156,13 @@ def test_the_first_picks_cover_every_cluster_however_small():
     assert sorted(cluster[order[:6]]) == list(range(6))
     assert sorted(order) == list(range(len(cluster)))
     assert covering_order(vectors[:1]).tolist() == [0]
+
+
+def test_a_lone_patent_near_a_labels_name_is_picked_early():
+    random = np.random.default_rng(0)
+    cluster = np.repeat(np.arange(21), [10] * 20 + [1])
+    vectors = np.eye(64)[cluster] + random.normal(0, 0.02, (len(cluster), 64))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    names = np.stack([vectors[:-1].mean(axis=0), vectors[-1] / 2])
+    assert 20 not in cluster[covering_order(vectors)[:20]]
+    assert 20 in cluster[picking_order(vectors, names)[:4]]

@@ -15,7 +15,7 @@ from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_gen.describing import Description, describe, description_request
 from patsynth_gen.examples import by_fold, oldest
 from patsynth_gen.labelling import Answer, Labeller
-from patsynth_gen.picking import covering_order
+from patsynth_gen.picking import picking_order
 from patsynth_gen.prompts import Templates
 from patsynth_gen.settings import GeneratorSettings
 
@@ -71,7 +71,8 @@ class Consultation:
         patents = [*prepared.pool, *prepared.former_pool]
         patents.sort(key=lambda each: stable_seed(each.text))
         embed = Embedder(self.settings.embedder, self.experiment.memo)
-        order = covering_order(embed([each.text for each in patents]))
+        names = embed([prepared.taxonomy[label].name for label in prepared.taxonomy.leaves])
+        order = picking_order(embed([each.text for each in patents]), names)
         wanted = {each.id for each in prepared.pool} - {each.patent.id for each in supplied}
         return [patents[row] for row in order if patents[row].id in wanted][:budget]
 

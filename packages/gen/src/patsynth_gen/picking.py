@@ -1,5 +1,7 @@
 """Which unlabelled patents an LLM labels first."""
 
+from collections import Counter
+
 import numpy as np
 
 from patsynth_core.arrays import Floats, Integers
@@ -25,3 +27,20 @@ def covering_order(vectors: Floats) -> Integers:
         is_denser = rank < rank[block, None]
         to_denser[block] = np.where(is_denser, vectors[block] @ vectors.T, -1).max(axis=1)
     return np.argsort(to_denser - density, kind="stable")
+
+
+def name_order(order: Integers, vectors: Floats, names: Floats) -> Integers:
+    """`order`, rearranged so that the labels take turns, each with the rows nearest its name."""
+    nearest, seen = (vectors @ names.T).argmax(axis=1), Counter[int]()
+    turns = []
+    for label in nearest[order].tolist():
+        turns.append(seen[label])
+        seen[label] += 1
+    return order[np.argsort(turns, kind="stable")]
+
+
+def picking_order(vectors: Floats, names: Floats) -> Integers:
+    """Picks that cover the pool and picks that cover the labels, in turn."""
+    covering = covering_order(vectors)
+    places = np.minimum(np.argsort(covering), np.argsort(name_order(covering, vectors, names)))
+    return covering[np.argsort(places[covering], kind="stable")]
