@@ -8,6 +8,7 @@ class Document:
     """One patent. `codes` are IPC or CPC symbols like `A61B5/00`; `extra` is further text.
 
     `unasked` are labels that were added after it was decided: it has neither yes nor no for them.
+    `sought_out` means that it was labelled for being hard, and so is no fair test.
     """
 
     id: str
@@ -21,6 +22,7 @@ class Document:
     applicants: tuple[str, ...] = ()
     extra: str = ""
     unasked: tuple[str, ...] = ()
+    sought_out: bool = False
 
     @property
     def text(self) -> str:

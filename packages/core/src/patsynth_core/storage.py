@@ -15,8 +15,9 @@ CORPUS_FORMAT = 1
 
 def document_row(document: Document) -> dict[str, Any]:
     row = asdict(document)
-    if not document.unasked:
-        del row["unasked"]
+    for name in ("unasked", "sought_out"):
+        if not row[name]:
+            del row[name]
     if isinstance(document, SyntheticDocument):
         row |= {"synthetic": True, "format": CORPUS_FORMAT}
     return row

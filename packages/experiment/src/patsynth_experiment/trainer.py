@@ -143,7 +143,8 @@ class Trainer:
     def _digests(self, documents: Sequence[Document]) -> list[str]:
         read = Fields.of(self.settings).text
         return [
-            content_key(each.text, read(each), each.labels, *each.unasked) for each in documents
+            content_key(each.text, read(each), each.labels, each.unasked, each.sought_out)
+            for each in documents
         ]
 
     @cached_property

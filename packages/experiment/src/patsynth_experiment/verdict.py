@@ -148,7 +148,7 @@ def judge(
             )
             for each in results
         ],
-        tested=len(truth),
+        tested=sum(not each.sought_out for each in prepared.split.tested),
         families=len(set(families.tolist())),
         positives=truth.sum(axis=0).tolist(),
     )

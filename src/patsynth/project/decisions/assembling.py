@@ -9,7 +9,7 @@ from pathlib import Path
 
 from patsynth.project.decisions import reading
 from patsynth.project.decisions.history import History, Standing
-from patsynth.project.decisions.log import Role, Sheet
+from patsynth.project.decisions.log import Picked, Role, Sheet
 from patsynth.project.decisions.reading import Vocabulary
 from patsynth.project.decisions.recording import is_present, labelled_files
 from patsynth_core.documents import Document
@@ -25,6 +25,8 @@ from patsynth_readers.rows import check_settings_apply
 from patsynth_readers.settings import DataSettings
 
 HELD_OUT = ("test", "validation")
+HARD = (Picked.DOUBT, Picked.NOTICED)
+FEWEST_FAIR = 40
 
 
 def assemble(data: DataSettings, history: History) -> Inputs:
@@ -52,6 +54,7 @@ def assemble(data: DataSettings, history: History) -> Inputs:
                 by_role["former"].append(replace(document, labels=()))
         else:
             by_role["pool"].append(document)
+    labelled = _with_hard_ones_marked(history, labelled)
     trained = [document for _, document in labelled]
     if not any(each.labels for each in trained):
         raise InputError(
@@ -159,6 +162,19 @@ def _with_labels(
     history: History, document: Document, labels: tuple[str, ...], newer: tuple[str, ...]
 ) -> Document:
     return replace(document, labels=labels, unasked=history.labels.unasked(labels, newer))
+
+
+def _with_hard_ones_marked(
+    history: History, labelled: list[tuple[Standing, Document]]
+) -> list[tuple[Standing, Document]]:
+    """Those first picked for doubt or for an error go unscored, if enough others are left."""
+    hard = [history.decisions[each.first].decision.picked in HARD for each, _ in labelled]
+    if hard.count(False) < FEWEST_FAIR:
+        return labelled
+    return [
+        (standing, replace(document, sought_out=is_hard))
+        for (standing, document), is_hard in zip(labelled, hard, strict=True)
+    ]
 
 
 def _deliveries(
