@@ -9,7 +9,10 @@ import pytest
 from sklearn.metrics import f1_score
 
 import toy
-from engines.servers import ScriptedServer, prompt_of, reply
+from engines.servers import ScriptedServer, in_turn, prompt_of, reply
+from patsynth.project.params import load_params
+from patsynth.project.yaml_files import load_yaml
+from patsynth.sorting import asking
 from patsynth_train.review import doubt
 from projects import patsynth, read_json, run_stages, set_params, write_patents
 
@@ -35,9 +38,12 @@ def knowing(body):
     prompt = prompt_of(body)
     if prompt.startswith("Write the scope note"):
         return reply(json.dumps({"description": f"About {prompt.rpartition(': ')[2]}."}))
-    words = prompt.split()
-    label = max(toy.WORDS, key=lambda each: sum(map(words.count, toy.WORDS[each].split())))
-    return reply(json.dumps({"labels": [label]}))
+    return reply(json.dumps({"labels": [label_of(body)]}))
+
+
+def label_of(body):
+    words = prompt_of(body).split()
+    return max(toy.WORDS, key=lambda each: sum(map(words.count, toy.WORDS[each].split())))
 
 
 @pytest.fixture
@@ -282,3 +288,47 @@ def test_predict_asks_about_the_hardest_once_and_marks_who_decided(
     for sent in (20, 1):
         predicted(tmp_path, new, *elsewhere, "--url", server.url, "--llm", "other")
         assert len(server.bodies) == sent
+
+
+def test_failed_answers_make_dvc_run_the_stage_again(project_using, server):
+    def token():
+        patsynth(project, "stage", "code")
+        return (project / "data/retry").read_text()
+
+    project = project_using("label", "--label-budget", 5)
+    assert "data/retry" in load_yaml(project / "dvc.yaml")["stages"]["llm"]["deps"]
+    server.script = in_turn(reply("No idea."), then=knowing)
+    consult(project)
+    assert token() != token()
+    consult(project)
+    assert (token(), len(server.bodies)) == (token(), 6)
+
+
+def test_an_empty_use_is_not_tested_and_a_harmful_one_is_named_even_from_few_labels(
+    project_using, server, tmp_path
+):
+    (tmp_path / "labels.csv").write_text(
+        "label,parent,description\nmove,,a\nchair,move,b\ncane,move,c\near,,d"
+    )
+    sets = {"documents": toy.patents(9), "validation": None, "synthetic": toy.patents(6, 3, "s")}
+    project = project_using("label,describe", **sets)
+    set_params(project, {"llm.generator": "server"})
+    wrong = {"chair": "ear", "ear": "cane", "cane": "chair"}
+    server.script = lambda body: reply(json.dumps({"labels": [wrong[label_of(body)]]}))
+    verdicts = {use: each["verdict"] for use, each in run_stages(project)["uses"].items()}
+    assert verdicts == {
+        "write": "inconclusive",
+        "label": "hurt",
+        "all": "hurt",
+        "describe": "not_tested",
+    }
+    assert "Take them out" in " ".join((project / "report/summary.txt").read_text().split())
+
+
+def test_the_projects_key_goes_to_no_other_server(project_using, server, monkeypatch):
+    monkeypatch.chdir(project_using("ask"))
+    keys = [
+        asking._settings(load_params(), url, "other").api_key_env
+        for url in (server.url, "http://127.0.0.1:9/v1")
+    ]
+    assert keys == ["auto", None]

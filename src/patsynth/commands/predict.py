@@ -78,7 +78,7 @@ def predict(
     if share:
         from patsynth.sorting.asking import open_asker
 
-        asker = open_asker(share, sorter.model.taxonomy, url, llm)
+        asker = open_asker(share, sorter, url, llm)
         landscape = sort_file(rows, sorter, out, None, asker.decide)
     else:
         landscape = sort_file(rows, sorter, out, to_review)

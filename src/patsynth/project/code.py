@@ -6,7 +6,6 @@ from pathlib import Path
 from patsynth import project
 from patsynth.project.params import load_params
 from patsynth_core.code import code_digest
-from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo
 from patsynth_gen.engines.identity import folder_digest
 
@@ -23,8 +22,7 @@ def code_digests() -> dict[Path, str]:
 def _model_folders() -> str:
     """The digests of the run's generators that lie in folders, so that new weights rerun them."""
     params = load_params()
-    entries = (params.generators[name] for name in params.grid.generators)
-    models = [each.model for each in entries if isinstance(each, EngineSettings) and not each.url]
+    models = [each.model for each in params.models.values() if not each.url]
     if not (folders := list(filter(Path.is_dir, map(Path, models)))):
         return ""
     with closing(Memo(project.memo_path())) as memo:

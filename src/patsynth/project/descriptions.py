@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from patsynth import project
+from patsynth.project.decisions.snapshots import snapshot_history
 from patsynth.project.sheets import write_csv
 from patsynth_core.files import replacing
 from patsynth_core.memo import content_key
@@ -20,11 +21,15 @@ def _fingerprint(text: str) -> str:
 
 
 def edited_descriptions(path: Path) -> dict[str, str]:
-    """By label, the descriptions that are no longer as the LLM wrote them."""
+    """By today's label, the descriptions that are no longer as the LLM wrote them."""
     if not path.exists():
         return {}
     rows = read_descriptions(str(path))
-    return {label: text for label, text, mark in rows if mark != _fingerprint(text)}
+    edited = {label: text for label, text, mark in rows if mark != _fingerprint(text)}
+    today = snapshot_history().labels.renamed
+    return {today[x]: text for x, text in edited.items() if x in today} | {
+        label: text for label, text in edited.items() if label not in today
+    }
 
 
 def save_descriptions(descriptions: Sequence[Description], taxonomy: Taxonomy) -> None:

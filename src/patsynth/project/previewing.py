@@ -10,8 +10,10 @@ from patsynth.project.params import Params
 from patsynth.project.store import open_experiment, supplied_model_labels
 from patsynth_core.engine import Request
 from patsynth_core.storage import load_json
+from patsynth_core.taxonomy import Label
 from patsynth_experiment.arms import ASK, DESCRIBE, LABEL, WRITE
 from patsynth_experiment.consulting import Consultation
+from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.generating import contexts, filter_context
 from patsynth_gen.describing import describe
 from patsynth_gen.engines import MemoisedEngine, open_engine
@@ -24,21 +26,34 @@ SHOWN, WIDTH = 4, 96
 UNWRITTEN_DESCRIPTION = "as long as a description " * 12
 
 
+def _described(params: Params) -> tuple[Experiment, dict[Label, Request], bool]:
+    """The experiment with the descriptions that the run will have, their requests, and whether
+    all are answered. A filler stands for each that is not."""
+    experiment, edited = open_experiment(params), load_json(project.EDITED_DESCRIPTIONS)
+    if not params.consulted:
+        return experiment, {}, True
+    settings = params.consulted[1]
+    engine, asked = (
+        open_engine(settings, experiment.memo),
+        Consultation(experiment, settings).to_describe(edited),
+    )
+    known = {label: each for label, each in asked.items() if engine.is_remembered(each)}
+    texts = {label.id: UNWRITTEN_DESCRIPTION for label in asked} | edited
+    texts |= {each.label: each.text for each in describe([*known], [*known.values()], engine)}
+    experiment.described = experiment.prepared.taxonomy.described(texts)
+    return experiment, asked, len(known) == len(asked)
+
+
 def consulting_lines(params: Params) -> Iterator[str]:
     """Estimates for describing, labelling and asking, for which nothing is sent."""
     if not (params.llm.uses and params.consulted):
         return
-    experiment, (_, settings) = open_experiment(params), params.consulted
+    (experiment, undescribed, _), settings = _described(params), params.consulted[1]
     consultation, engine = (
         Consultation(experiment, settings),
         open_engine(settings, experiment.memo),
     )
-    edited = load_json(project.EDITED_DESCRIPTIONS)
-    undescribed = consultation.to_describe(edited)
-    known = {label: each for label, each in undescribed.items() if engine.is_remembered(each)}
-    texts = {label.id: UNWRITTEN_DESCRIPTION for label in undescribed} | edited
-    texts |= {each.label: each.text for each in describe([*known], [*known.values()], engine)}
-    labeller = consultation.labeller(experiment.prepared.taxonomy.described(texts))
+    labeller = consultation.labeller(experiment.described)
     pool = consultation.to_label(supplied_model_labels(params, experiment))
     requests = {
         DESCRIBE: list(undescribed.values()),
@@ -66,8 +81,9 @@ def _unsent_line(
 def preview_lines(
     params: Params, generator: str, settings: GeneratorSettings, count: int
 ) -> Iterator[str]:
-    experiment = open_experiment(params)
-    if not count:
+    experiment, _, is_described = _described(params)
+    # Without the descriptions, samples would be paid for and never used.
+    if not (count and is_described):
         orders = (
             one for each in contexts(experiment, generator, settings) for one in place_orders(each)
         )

@@ -9,8 +9,10 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from patsynth import project
+from patsynth.project.decisions.following import Relabelled
 from patsynth.project.params import Params, load_params, named_llm
 from patsynth.project.store import open_experiment
+from patsynth.sorting.opening import Sorter
 from patsynth.sorting.sorted_rows import Decider, SortedRow
 from patsynth_core.embeddings import Embedder
 from patsynth_core.engine import Engine
@@ -18,7 +20,6 @@ from patsynth_core.errors import SettingsError
 from patsynth_core.files import cache_folder
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
-from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.consulting import Consultation
 from patsynth_gen.engines import open_engine
 from patsynth_gen.labelling import Answer, Labeller, fault_counts
@@ -85,15 +86,17 @@ def _batches(wanted: Sequence[bool]) -> Iterator[list[bool]]:
     yield batch
 
 
-def open_asker(share: float, taxonomy: Taxonomy, url: str | None, model: str | None) -> Asker:
+def open_asker(share: float, sorter: Sorter, url: str | None, model: str | None) -> Asker:
     """In the model's project, requests are those that `run` measured, with its examples."""
     params = load_params() if project.PARAMS.is_file() else None
-    settings = _settings(params, url, model)
+    settings, taxonomy = _settings(params, url, model), sorter.model.taxonomy
     if params and (project.SPLIT / "former_pool.jsonl").exists():
         experiment = open_experiment(params)
         if experiment.prepared.taxonomy.ids == taxonomy.ids:
             labeller = Consultation(experiment, settings).labeller(experiment.described)
             return Asker(share, labeller, experiment.memo)
+        if isinstance(sorter.model, Relabelled):
+            raise SettingsError("The labels were edited since the last run: `patsynth run` first.")
     memo = Memo(project.memo_path() if params else cache_folder() / "memo.sqlite")
     labeller = Labeller(
         taxonomy=taxonomy,
@@ -117,4 +120,12 @@ def _settings(params: Params | None, url: str | None, model: str | None) -> Gene
             )
         return own
     named = named_llm(url, model)
-    return own if own and (own.url, own.model) == (named.url, named.model) else named
+    servers = [each for each in (params.models.values() if params else ()) if each.url]
+    if own and (own.url, own.model) == (named.url, named.model):
+        return own
+    if same := next((each for each in servers if each.url == named.url), None):
+        return named.model_copy(update={"api_key_env": same.api_key_env})
+    # OPENAI_API_KEY then holds the key of the project's own server.
+    return (
+        named.model_copy(update={"api_key_env": None}) if servers and not named.is_openai else named
+    )

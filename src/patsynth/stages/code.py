@@ -2,10 +2,11 @@
 
 from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
 from patsynth import project
 from patsynth.project.code import code_digests
-from patsynth.project.decisions.snapshots import snapshot_history, take_snapshot
+from patsynth.project.decisions.snapshots import take_snapshot
 from patsynth.project.embedders import check_tuned_embedders
 from patsynth.project.params import Params
 from patsynth_core.errors import SettingsError
@@ -13,6 +14,7 @@ from patsynth_core.executor.ray_cluster import require_ray
 from patsynth_core.files import write_json, write_text
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
+from patsynth_core.storage import load_json
 from patsynth_experiment.needs import Need, needs
 from patsynth_gen.engines.backend import check_engine
 from patsynth_gen.settings import GeneratorSettings
@@ -67,6 +69,9 @@ def run(params: Params) -> None:
     for folder in (project.INPUT, project.PROMPTS, *unfilled):
         if not any(folder.glob("*")):
             write_text(folder / ".keep", "")
+    # DVC would skip the llm stage, and so never ask again for the answers that failed.
+    failed = project.LLM_FAILURES.exists() and load_json(project.LLM_FAILURES)
+    write_text(project.RETRY, f"{uuid4()}\n" if failed else "")
     # Caps hold for one run, across its stages.
     project.SPENT.unlink(missing_ok=True)
     write_json(project.EDITED_DESCRIPTIONS, _edited_descriptions(params))
@@ -79,6 +84,4 @@ def _edited_descriptions(params: Params) -> dict[str, str]:
         return {}
     from patsynth.project.descriptions import edited_descriptions
 
-    edited = edited_descriptions(project.home() / project.DESCRIPTIONS)
-    former = snapshot_history().labels.renamed
-    return {former[label]: text for label, text in edited.items() if label in former} | edited
+    return edited_descriptions(project.home() / project.DESCRIPTIONS)

@@ -12,7 +12,7 @@ from patsynth_core.storage import load_json
 from patsynth_experiment.consulting import Consultation
 from patsynth_experiment.generating import engine_of
 from patsynth_experiment.model_labels import ModelLabelled
-from patsynth_gen.labelling import fault_counts
+from patsynth_gen.labelling import TOO_LONG, fault_counts
 
 
 def run(params: Params) -> None:
@@ -27,8 +27,9 @@ def run(params: Params) -> None:
         return
     name, settings = params.consulted
     consultation, taxonomy = Consultation(experiment, settings), experiment.prepared.taxonomy
+    edited = load_json(project.EDITED_DESCRIPTIONS)
     with engine_of(experiment, name, settings) as engine:
-        descriptions = consultation.descriptions(load_json(project.EDITED_DESCRIPTIONS), engine)
+        descriptions = consultation.descriptions(edited, engine)
         save_records(project.LLM_DESCRIPTIONS, descriptions)
         if written := sum(bool(each.text) for each in descriptions):
             save_descriptions(descriptions, taxonomy)
@@ -39,6 +40,9 @@ def run(params: Params) -> None:
         asked = list(map(ModelLabelled, tested, labeller.label(tested, engine, held_out)))
     save_records(project.MODEL_LABELS, [*supplied, *labelled])
     save_records(project.LLM_ANSWERS, asked)
+    failed = [each.answer.fault not in (None, TOO_LONG) for each in (*labelled, *asked)]
+    failed += (not each.text and each.label not in edited for each in descriptions)
+    write_json(project.LLM_FAILURES, sum(failed))
     _say("pool", labelled)
     _say("held-out", asked)
 

@@ -12,6 +12,6 @@ def run(params: Params, classifier: str) -> None:
         each
         for ratio in params.grid.ratios
         for each in grid_runs(params, classifier, ratio)
-        if not any(experiment.is_empty(source, each) for source in each.sources)
+        if experiment.worth_training(each)
     ]
     save_results(classifier, train(experiment, runs, f"Training {classifier}", may_ship=True))

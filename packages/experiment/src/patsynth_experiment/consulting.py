@@ -49,13 +49,13 @@ class Consultation:
         return describe(list(asked), list(asked.values()), engine) + kept * self._uses(DESCRIBE)
 
     def labeller(self, taxonomy: Taxonomy) -> Labeller:
-        """Its examples are of the oldest labelled patents, and are trained on at every ratio."""
+        """Its examples are the oldest of the first ratio's training patents."""
         prepared, llm = self.experiment.prepared, self.experiment.params.llm
-        real = min(prepared.real.values(), key=len)
+        real = next(iter(prepared.real.values()))
         folds = by_fold(oldest(real, prepared.split), prepared.split)
         return Labeller(
             taxonomy=taxonomy,
-            examples=[fold[: llm.examples] for fold in folds if fold],
+            examples=[fold[: llm.examples] for fold in folds],
             llm=llm,
             settings=self.settings,
             templates=self._templates,

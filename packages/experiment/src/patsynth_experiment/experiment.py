@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Protocol
@@ -13,7 +13,7 @@ from patsynth_core.embeddings import Embedder
 from patsynth_core.memo import Memo
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_experiment.arms import grid_runs
+from patsynth_experiment.arms import TOGETHER, grid_runs
 from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
 from patsynth_experiment.selection import Result
@@ -133,7 +133,17 @@ class Experiment:
             return self.described.labels == self.prepared.taxonomy.labels
         return bool(source.rows) and not self.rows(source, run)
 
+    def worth_training(self, run: TrainingRun) -> bool:
+        """Whether a run of the grid adds anything: all its sources, or two of the uses together."""
+        filled = sum(not self.is_empty(source, run) for source in run.sources)
+        return filled > 1 if run.name == TOGETHER else filled == len(run.sources)
+
     def grid_results(self, ratio: str) -> list[Result]:
         classifiers = self.params.grid.classifiers
         runs = (run for name in classifiers for run in grid_runs(self.params, name, ratio))
-        return list(filter(None, map(self.store.result, runs)))
+        return list(filter(None, map(self.store.result, map(self._without_empty_uses, runs))))
+
+    def _without_empty_uses(self, run: TrainingRun) -> TrainingRun:
+        if run.name != TOGETHER:
+            return run
+        return replace(run, sources=tuple(x for x in run.sources if not self.is_empty(x, run)))

@@ -14,6 +14,7 @@ from patsynth_experiment.selection import Result, can_judge, is_trusted, select_
 from patsynth_experiment.spending import Spent
 
 NOT_TESTED = "not_tested"
+FIGURES = ("gain", "gain_low", "gain_high", "micro_f1", "macro_f1", "tokens", "cost")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,13 +52,17 @@ class JudgedRun:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    """`best` scores the shipping rule, which with folds may choose another arm in each."""
+    """`best` scores the shipping rule, which with folds may choose another arm in each.
+
+    `empty` names the uses that were switched on and had nothing to add.
+    """
 
     ratio: str
     metric: Metric
     arms: dict[str, JudgedArm]
     best: JudgedArm
     shipped: str
+    empty: list[str]
     runs: list[JudgedRun]
     tested: int
     families: int
@@ -91,7 +96,8 @@ class Verdict:
                     **asdict(spent.get(name, Spent())),
                 }
                 for name, each in self.uses.items()
-            },
+            }
+            | {name: {"verdict": NOT_TESTED} | dict.fromkeys(FIGURES) for name in self.empty},
         }
 
 
@@ -105,6 +111,8 @@ def judge(
 
     def judged(arm: Result, *, compared: bool) -> JudgedArm:
         control, predicted = arms[CONTROL].predicted, arm.predicted
+        comparison = compare(truth, control, predicted, families, metric) if compared else None
+        is_clear = comparison is not None and comparison.verdict != "inconclusive"
         return JudgedArm(
             trained_on=arm.run.description,
             generator=arm.run.generator,
@@ -112,8 +120,8 @@ def judge(
             test=score(truth, predicted),
             interval=micro_f1_interval(truth, predicted, families),
             collapses=arm.collapses,
-            comparison=compare(truth, control, predicted, families, metric) if compared else None,
-            untested=not can_judge(prepared.split) and is_trusted(arm.run),
+            comparison=comparison,
+            untested=not can_judge(prepared.split) and is_trusted(arm.run) and not is_clear,
         )
 
     best = judged(shipped, compared=False)
@@ -137,6 +145,7 @@ def judge(
         metric=metric,
         arms=judged_arms,
         best=best,
+        empty=[name for name in experiment.params.uses if name not in judged_arms],
         shipped=shipped.run.name if uses_llm(shipped.run.name) else CONTROL,
         runs=[
             JudgedRun(

@@ -119,7 +119,9 @@ class Labeller:
         """The set that the patent's text draws, or the next that holds nothing of `held_out`."""
         first = stable_seed(patent.text) % max(1, len(self.examples))
         in_turn = (*self.examples[first:], *self.examples[:first])
-        return next((some for some in in_turn if not any(e.id in held_out for e in some)), ())
+        return next(
+            (some for some in in_turn if some and all(e.id not in held_out for e in some)), ()
+        )
 
     def _frame(
         self, size: PromptSize, labels: Sequence[str], examples: Sequence[Document]

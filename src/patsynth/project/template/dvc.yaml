@@ -8,6 +8,7 @@ stages:
     outs:
       - data/code: {push: false}
       - data/snapshot.jsonl: {push: false}
+      - data/retry: {push: false}
 
   read:
     desc: Read the files in data/input and the decisions, or cut the demo corpus.
@@ -35,7 +36,7 @@ stages:
   llm:
     desc: Have the LLM describe labels, label unlabelled patents, and answer for held-out ones.
     cmd: patsynth stage llm
-    deps: [data/code, data/input, data/read, data/split, prompts]
+    deps: [data/retry, data/code, data/input, data/read, data/split, prompts]
     params: [llm, grid.generators, generators, data, split.near_copy]
     outs:
       - data/llm: {push: false}

@@ -48,7 +48,7 @@ def headline(findings: Findings, use: str | None) -> str:
             )
         return f"{name} helped. {fate}"
     if comparison.verdict == "hurt":
-        advice = " Validation chose them: take them out of params.yaml and run again." * is_shipped
+        advice = " Take them out of params.yaml and run again." * is_shipped
         return f"{name} hurt. {fate}{advice}"
     if comparison.gain_high < WORTHWHILE:
         return f"{name} gain little or nothing: label more patents rather than buy more. {fate}"
@@ -121,6 +121,8 @@ def cautions(findings: Findings) -> list[str]:
     }
     found = [f"{kind}: {_named(labels)}." for kind, labels in kinds.items() if labels]
     best, supplied = findings.verdict.best, len(findings.split.supplied)
+    if empty := findings.verdict.empty:
+        found.append(f"Not tested, since the LLM had nothing to add: {', '.join(empty)}.")
     if best.collapses:
         found.append(
             f"The shipped method collapsed at {best.collapses} of {findings.seeds} seeds, doing no "
