@@ -12,6 +12,12 @@ from patsynth_experiment.trainer import Trainer
 from patsynth_train.settings import KernelRidgeSettings
 from projects import init, write_patents
 
+
+def pytest_configure():
+    """The workers that start after this share the cores, so each gets one thread."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("quick")
 
