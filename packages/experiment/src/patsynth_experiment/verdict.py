@@ -109,6 +109,8 @@ def judge(
     truth, families, arms = experiment.truth, experiment.families, select_arms(results)
     shipped = select_shipped(arms, prepared.split, prepared.taxonomy, metric)
 
+    fair = [row for row, each in enumerate(prepared.split.tested) if not each.sought_out]
+
     def judged(arm: Result, *, compared: bool) -> JudgedArm:
         control, predicted = arms[CONTROL].predicted, arm.predicted
         comparison = compare(truth, control, predicted, families, metric) if compared else None
@@ -117,7 +119,7 @@ def judge(
             trained_on=arm.run.description,
             generator=arm.run.generator,
             validation_f1=arm.validation_f1,
-            test=score(truth, predicted),
+            test=score(truth[fair], predicted[:, fair]),
             interval=micro_f1_interval(truth, predicted, families),
             collapses=arm.collapses,
             comparison=comparison,
@@ -157,8 +159,8 @@ def judge(
             )
             for each in results
         ],
-        tested=sum(not each.sought_out for each in prepared.split.tested),
-        families=len(set(families.tolist())),
+        tested=len(fair),
+        families=len(set(families[fair].tolist())),
         positives=truth.sum(axis=0).tolist(),
     )
     return verdict, asked
