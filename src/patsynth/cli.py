@@ -44,4 +44,4 @@ SHARING = [experiments, release, releases, promote, pull]
 @click.group(cls=Commands, commands=[*SORTING, *SHARING, *DRAFTING, memo, doctor, upgrade, stage])
 @click.version_option(package_name="patsynth")
 def main() -> None:
-    """Train a patent classifier from few labels, and learn whether synthetic patents help it."""
+    """Train a patent classifier from few labels, and learn whether an LLM helps it."""
