@@ -71,7 +71,7 @@ def run(params: Params) -> None:
             write_text(folder / ".keep", "")
     # DVC would skip the llm stage, and so never ask again for the answers that failed.
     failed = project.LLM_FAILURES.exists() and load_json(project.LLM_FAILURES)
-    write_text(project.RETRY, f"{uuid4()}\n" if failed else "")
+    write_text(project.RETRY, f"{uuid4() if failed else 'nothing'}\n")
     # Caps hold for one run, across its stages.
     project.SPENT.unlink(missing_ok=True)
     write_json(project.EDITED_DESCRIPTIONS, _edited_descriptions(params))
