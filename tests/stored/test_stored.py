@@ -137,5 +137,7 @@ def test_the_project_runs_and_is_released(project):
     assert "patsynth upgrade" in stopped.stderr
     assert "Verdict: " in command(project, "patsynth", "run").stdout
     patsynth(project, "release", "v1.0.0")
-    assert read_json(project / "release/release.json")["rows"] == 6
+    record = read_json(project / "release/release.json")
+    # S3 is no copy, but is short and shares many words with X7: the screen errs on the safe side.
+    assert (record["rows"], record["dropped"]) == (5, {"paraphrase": 1})
     assert "data/input.dvc" not in command(project, "git", "ls-tree", "-r", "v1.0.0").stdout
