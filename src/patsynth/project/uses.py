@@ -5,9 +5,8 @@ from typing import Any
 
 from patsynth.project.params import Params
 from patsynth_core.errors import SettingsError
+from patsynth_experiment.arms import WRITE
 from patsynth_gen.settings import GeneratorSettings
-
-WRITE = "write"
 
 
 def apply_uses(params: MutableMapping[str, Any], uses: Sequence[str], budget: int | None) -> None:

@@ -1,6 +1,5 @@
 """Sentence embeddings, each computed once."""
 
-import hashlib
 import shutil
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -12,6 +11,7 @@ import numpy as np
 
 from patsynth_core.arrays import Floats
 from patsynth_core.errors import SettingsError
+from patsynth_core.files import file_digest
 from patsynth_core.hardware import cpu_has_bfloat16
 from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
@@ -61,8 +61,7 @@ def embedder_files(folder: Path) -> list[Path]:
 
 @cache
 def _file_digest(path: Path, *version: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(path)
 
 
 def embedder_identity(model: str) -> str:

@@ -68,6 +68,11 @@ class Split:
         return [each for each in self.documents if self.part_of[each.id] not in (VALIDATION, TEST)]
 
     @property
+    def has_negatives(self) -> bool:
+        """Whether people gave "no label" to a patent that may be trained on."""
+        return not all(each.labels for each in self.trainable)
+
+    @property
     def supplied(self) -> list[Document]:
         """The patents of the user's validation and test files, which are never trained on."""
         return [each for each in self.part(VALIDATION, TEST) if each.id not in self.fold_of]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,13 +29,13 @@ class Asked:
     shipped: Result
     answers: Sequence[ModelLabelled]
 
-    @property
+    @cached_property
     def rows(self) -> list[int]:
         """Their positions among all tested patents."""
         position = {each.id: row for row, each in enumerate(self.experiment.prepared.split.tested)}
         return [position[each.patent.id] for each in self.answers]
 
-    @property
+    @cached_property
     def said(self) -> Bools:
         split, taxonomy = self.experiment.prepared.split, self.experiment.prepared.taxonomy
         scored = split.scored(split.tested, taxonomy)[self.rows]

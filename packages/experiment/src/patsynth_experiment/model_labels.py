@@ -25,7 +25,7 @@ def training_rows(answered: Sequence[ModelLabelled], split: Split) -> list[Synth
     An empty cell of a supplied file may be a failed answer, so it counts as "no label" only where
     people have given that answer too.
     """
-    has_negatives = not all(each.labels for each in split.trainable)
+    has_negatives = split.has_negatives
     return [
         SyntheticDocument(
             id=each.patent.id,

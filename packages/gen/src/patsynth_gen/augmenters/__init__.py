@@ -1,4 +1,4 @@
-"""Real patents reworded without an LLM. A new way is a module with `reword`, and a name here."""
+"""Real patents reworded without an LLM. A new way is a module with `reword`, and its settings."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -7,7 +7,6 @@ from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.memo import Memo
 from patsynth_gen.settings import AugmenterSettings
 
-AUGMENTERS = ("eda", "back_translation")
 PARTS = ("title", "abstract", "claim")
 
 

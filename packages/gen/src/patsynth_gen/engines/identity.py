@@ -4,13 +4,13 @@ Servers are never asked who they are. A generator's name stands for its server, 
 it to a new URL, and the memo records where each name was last used.
 """
 
-import hashlib
 import json
 from pathlib import Path
 from typing import NamedTuple
 
 from patsynth_core.embeddings import embedder_files
 from patsynth_core.engine_settings import EngineSettings
+from patsynth_core.files import file_digest
 from patsynth_core.memo import Memo, content_key
 
 KIND = "identity"
@@ -43,8 +43,7 @@ def folder_digest(folder: Path, memo: Memo) -> str:
         status = (folder / name).stat()
         key = content_key(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         if (digest := memo.get("digest", key)) is None:
-            with (folder / name).open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").digest()
+            digest = bytes.fromhex(file_digest(folder / name))
             memo.put("digest", [(key, digest)])
         digests[name.as_posix()] = digest.hex()
     return content_key(digests)

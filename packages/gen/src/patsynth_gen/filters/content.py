@@ -19,7 +19,7 @@ def _words(text: str) -> int:
 
 def missing_labels(samples: Sequence[Sample], context: FilterContext) -> list[str | None]:
     """Unless the real data has true negatives, a row without labels has lost them."""
-    has_negatives = not all(document.labels for document in context.split.trainable)
+    has_negatives = context.split.has_negatives
     return [None if each.document.labels or has_negatives else "no_labels" for each in samples]
 
 
