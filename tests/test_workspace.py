@@ -13,7 +13,15 @@ from patsynth.project.params import load_params
 from patsynth.project.scaffold import TEMPLATE_FILES
 
 ROOT = Path(__file__).parent.parent
-COMMAND_LINE_ONLY = {"click>=8.2", "dvc>=3.67,<4", "gto>=1.10", "ruamel-yaml>=0.18"}
+COMMAND_LINE_ONLY = {
+    "click>=8.2",
+    "dvc>=3.67,<4",
+    "flask>=3.1",
+    "gto>=1.10",
+    "plotly>=6",
+    "ruamel-yaml>=0.18",
+    "waitress>=3.0.2",
+}
 
 
 def project_table(folder):

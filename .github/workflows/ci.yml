@@ -19,5 +19,5 @@ jobs:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
       # .ci/run would install this itself, but only as root.
-      - run: sudo apt-get update && sudo apt-get install -y wordnet-base
+      - run: sudo apt-get update && sudo apt-get install -y wordnet-base chromium
       - run: .ci/run

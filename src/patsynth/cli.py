@@ -1,6 +1,7 @@
 """The `patsynth` command. Commands import what they need when they run, so `--help` is quick."""
 
 import errno
+from itertools import chain
 
 import click
 
@@ -20,10 +21,28 @@ from patsynth.commands.search import search
 from patsynth.commands.upgrade import upgrade
 from patsynth_core.errors import PatsynthError
 
+TASKS = {
+    "Sort patents": [
+        init,
+        run,
+        add,
+        labels,
+        predict,
+    ],
+    "Look before you run": [read, preview, search],
+    "Compare and publish": [experiments, release, releases, promote, pull],
+    "Draft a description": [draft, check, score],
+    "Maintain": [doctor, upgrade, memo],
+}
+
 
 class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for task, commands in TASKS.items():
+            rows = [(f"{each.name:{width}}", each.get_short_help_str(80)) for each in commands]
+            with formatter.section(task):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -36,12 +55,7 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-SORTING = [init, run, predict, add, labels, search, read, preview]
-DRAFTING = [draft, check, score]
-SHARING = [experiments, release, releases, promote, pull]
-
-
-@click.group(cls=Commands, commands=[*SORTING, *SHARING, *DRAFTING, memo, doctor, upgrade, stage])
+@click.group(cls=Commands, commands=[*chain(*TASKS.values()), stage])
 @click.version_option(package_name="patsynth")
 def main() -> None:
     """Train a patent classifier from few labels, and learn whether an LLM helps it."""

@@ -29,11 +29,17 @@ Role = Literal["documents", "sorted", "unlabelled", "labels", "validation", "tes
 
 
 class Picked(StrEnum):
-    """How a patent came before the person: in their own file, for review, or in a sorted sheet."""
+    """How a patent came before the person.
+
+    It was in their own file, or they noticed it in a sorted sheet or a list. Or it was offered for
+    review: for being doubtful or unlike the labelled ones, as the likeliest left, or at random.
+    """
 
     SUPPLIED = "supplied"
-    DOUBT = "doubt"
     NOTICED = "noticed"
+    DOUBT = "doubt"
+    BEST = "best"
+    RANDOM = "random"
 
 
 @dataclass(frozen=True, slots=True)
