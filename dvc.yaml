@@ -90,6 +90,7 @@ stages:
         - grid.seeds
         - grid.metric
         - llm
+        - screening
         - generators
         - augmenters
         - classifiers.${item}
@@ -107,7 +108,7 @@ stages:
       - data/corpora
       - results/cells
       - models/embedders
-    params: [grid, llm, generators, augmenters, classifiers]
+    params: [grid, llm, screening, generators, augmenters, classifiers]
     outs:
       - models/best: {push: false}
 
@@ -131,6 +132,7 @@ stages:
       params:
         - grid
         - llm
+        - screening
         - data
         - split
         - filters
@@ -156,7 +158,7 @@ stages:
       - results/filters
       - results/cells
       - results/studies
-    params: [grid, llm, studies, generators, classifiers]
+    params: [grid, llm, screening, studies, generators, classifiers]
     outs:
       - results/verdict.json: {push: false}
       - results/analysis: {push: false}

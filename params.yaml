@@ -23,6 +23,12 @@ llm:
   example_words: 100
   most_labels: 300  # with more, a request lists only those nearest to its patent
 
+# With a recall, thresholds are set to find that share of the relevant patents, and review goes best
+# first until a rule says that it may stop. See docs/screening.md.
+screening:
+  recall: null  # such as 0.95
+  label: null  # the label to find; null is any label
+
 # Any of the names under `study_settings`; see docs/studies.md.
 studies: []
 
@@ -56,7 +62,7 @@ executor:
   gpus_per_cell: null  # null is one for each fine-tuning; 0.5 puts two on a GPU, and 0 none
   address: null  # a Ray cluster's host:port; null starts one on this machine
 
-# Files in data/input, or Hugging Face datasets by name. With no documents, the demo corpus is used.
+# Files in data/input, or Hugging Face datasets by name. With no files, the demo corpus is used.
 data:
   documents: []
   labels: null

@@ -34,7 +34,7 @@ def search(text: str, top: int, embedder: str | None, as_json: bool) -> None:
     raw = sys.stdin.buffer.read() if text == "-" else text.encode(errors="replace")
     if not (text := raw.decode("utf-8-sig", errors="replace").strip()):
         raise click.UsageError("TEXT is empty. Describe what to look for.")
-    if not (params.data.documents or project.NOTES.exists()):
+    if params.data.is_demo and not project.NOTES.exists():
         upgraded()
         if status := reproduce("read"):
             sys.exit(status)

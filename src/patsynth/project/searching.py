@@ -20,7 +20,7 @@ LONGEST_TITLE = 120
 
 def real_patents(params: Params) -> list[Document]:
     """From the user's own files, since the pipeline keeps only a sample of the unlabelled ones."""
-    if params.data.documents:
+    if not params.data.is_demo:
         inputs = read_data(params.data)
         sets = [*inputs.labelled, inputs.validation, inputs.test, inputs.unlabelled]
     else:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 
 from patsynth.project.decisions import own_columns as own
-from patsynth.project.decisions.log import Picked
 from patsynth.sorting.sorted_rows import SortedRow
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import Row, RowStream
@@ -51,7 +50,6 @@ class Columns:
         )
         # In a review sheet, whatever stands in the column to type in is a decision.
         typed = cells[self._typed.position] if self._typed and not self._for_review else None
-        picked = Picked.DOUBT if self._for_review else Picked.NOTICED
         return [
             *cells,
             *([each.prediction.id] if self._with_id else []),
@@ -62,7 +60,7 @@ class Columns:
             each.status + " (no answer from the LLM)" * bool(each.ask_failed),
             *evidence,
             str(each.decided_by) if each.status != "no text" else None,
-            str(own.Check.of(picked, (ids, names, typed), self._with_id)),
+            str(own.Check.of(each.picked, (ids, names, typed), self._with_id)),
         ]
 
 

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import tee
 from pathlib import Path
 
 import click
 
-from patsynth.project.decisions.log import Mention
+from patsynth.project.decisions.log import Mention, Picked
 from patsynth.project.outputs import check_output, safe_output
 from patsynth.project.sheets import SHEET_WRITERS
 from patsynth.sorting.columns import Columns
@@ -41,7 +42,8 @@ def sort_file(
     results = map(landscape.add, results)
     if to_review:
         undecided = ((each, each.prediction) for each in results if each.decision is None)
-        results = [each for each, _ in pick_for_review(undecided, sorter.model, to_review)]
+        picks = pick_for_review(undecided, sorter.model, to_review)
+        results = [replace(each, picked=Picked.DOUBT) for each, _ in picks]
         review = [each.row for each in results]
     if out is None:
         for each in results:

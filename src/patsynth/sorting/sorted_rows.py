@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
+from patsynth.project.decisions.log import Picked
 from patsynth.project.decisions.own_columns import PERSON
 from patsynth_core.documents import Document
 from patsynth_readers import Row
@@ -19,7 +20,8 @@ class Decider(StrEnum):
 class SortedRow:
     """`predicted_by` gave the prediction's labels. `decision` is a person's, parents included.
 
-    `ask_failed` says why the LLM, though asked, gave no answer.
+    `ask_failed` says why the LLM, though asked, gave no answer. `picked` says how the row came
+    before the reader.
     """
 
     row: Row
@@ -27,6 +29,7 @@ class SortedRow:
     decision: tuple[str, ...] | None = None
     predicted_by: Decider = Decider.CLASSIFIER
     ask_failed: str | None = None
+    picked: Picked = Picked.NOTICED
 
     @property
     def document(self) -> Document:

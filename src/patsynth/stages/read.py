@@ -17,7 +17,7 @@ from patsynth_readers.settings import DataSettings
 
 def run(params: Params) -> None:
     data = params.data
-    inputs = assemble(data, snapshot_history()) if data.documents else _demo(data)
+    inputs = _demo(data) if data.is_demo else assemble(data, snapshot_history())
 
     def shuffled(documents: Iterable[Document]) -> list[Document]:
         return sorted(documents, key=lambda each: stable_seed(data.seed, each.text))
@@ -38,7 +38,7 @@ def run(params: Params) -> None:
     for role, documents in roles.items():
         save_documents(project.READ / f"{role}.jsonl", documents)
     save_taxonomy(project.READ / "labels.json", inputs.taxonomy)
-    write_json(project.NOTES, {"warnings": inputs.warnings, "demo": not data.documents})
+    write_json(project.NOTES, {"warnings": inputs.warnings, "demo": data.is_demo})
     counts = ", ".join(f"{len(each):,} {role}" for role, each in roles.items() if each)
     note(f"Read {len(inputs.taxonomy)} labels, and patents: {counts}.")
     for warning in inputs.warnings:

@@ -20,7 +20,7 @@ from patsynth_gen.settings import (
 )
 from patsynth_readers.settings import DataSettings
 from patsynth_retrieval.settings import EmbedderSettings
-from patsynth_train.settings import ClassifierSettings
+from patsynth_train.settings import ClassifierSettings, ScreeningSettings
 
 
 class Grid(Section):
@@ -42,6 +42,7 @@ class Grid(Section):
 class ExperimentSettings(Section):
     grid: Grid
     llm: LlmSettings = LlmSettings()
+    screening: ScreeningSettings = ScreeningSettings()
     studies: list[str] = Field(default_factory=list)
     study_settings: StudySettings = StudySettings()
     executor: ExecutorSettings = ExecutorSettings()

@@ -102,7 +102,7 @@ def read_inputs(
     ]
     pool = [doc for doc in _joined(by_role["documents"]) if not (negatives or doc.id in answers)]
     warnings += advice.no_counterexample(taxonomy, _joined(labelled))
-    warnings += advice.rare_labels(taxonomy, _joined(labelled))
+    warnings += advice.rare_labels(taxonomy, _joined(labelled)) if documents else []
     order = ("documents", "validation", "test", "unlabelled")
     return Inputs(
         taxonomy=taxonomy,

@@ -43,8 +43,12 @@ class DataSettings(Section):
         named = [*self.documents, self.labels, self.validation, self.test, *self.unlabelled]
         return [source for source in named if source]
 
+    @property
+    def is_demo(self) -> bool:
+        return not self.sources
+
     @model_validator(mode="after")
-    def _check_demo_stands_alone(self) -> Self:
-        if self.sources and not self.documents:
-            raise ValueError("the demo brings all its own files: name your `documents` as well")
+    def _check_there_is_a_start(self) -> Self:
+        if self.sources and not (self.documents or (self.labels and self.unlabelled)):
+            raise ValueError("name your `documents`, or else both `labels` and `unlabelled`")
         return self

@@ -7,6 +7,13 @@ from pydantic import Discriminator, Field, NonNegativeFloat, PositiveFloat, Posi
 from patsynth_core.settings import DEFAULT_EMBEDDER, Choices, Section, Share
 
 
+class ScreeningSettings(Section):
+    """With `recall`, that share of the patents with `label`, or with any label, is to be found."""
+
+    recall: Annotated[float, Field(gt=0, lt=1)] | None = None
+    label: str | None = None
+
+
 class TrainingSettings(Section):
     embedder: str = DEFAULT_EMBEDDER
     label_names: bool = True

@@ -22,7 +22,7 @@ from patsynth_readers.settings import ReadSettings
 def add_file(source: str, options: ReadSettings, *, unlabelled: bool, withdraw: bool) -> list[str]:
     """Returns what changed. A file that is refused changes nothing."""
     with recording() as recorder:
-        if not recorder.data.documents:
+        if recorder.data.is_demo:
             raise InputError(
                 "This project uses the demo. Make your own with `patsynth init --documents`."
             )

@@ -18,7 +18,7 @@ class Editor:
     """Each method makes one entry of the log, and returns what to tell the user."""
 
     def __init__(self, recorder: Recorder) -> None:
-        if not recorder.data.documents:
+        if recorder.data.is_demo:
             raise InputError(
                 "The demo's labels are fixed. Make your own project with `patsynth init "
                 "--documents`."

@@ -71,12 +71,12 @@ class Recorder:
         kept |= {path: x for path, x in self._digests.items() if history.kept.get(path) != x}
         if kept:
             self.record(Entry(kept=kept))
-        if not self.data.documents:
+        if self.data.is_demo:
             return
         reader = content_key(code_digest("patsynth_readers"), self.data.read.model_dump())
         if reader != history.reader:
             self.record(Entry(reader=reader, reread=dict(self._reread())))
-        if not history.sheets:
+        if not (history.sheets or history.sole):
             self._start()
         removed = self._follow_taxonomy_file()
         for path in labelled_files(self.data, history):

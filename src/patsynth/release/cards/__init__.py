@@ -78,7 +78,7 @@ class Cards:
             "tested": len(split.tested),
             "cross_validated": TEST not in split.part_of.values(),
             "refitted": not set(split.tested) <= set(split.supplied),
-            "demo": not contents.params.data.documents,
+            "demo": contents.params.data.is_demo,
             "generators": [describe_generator(name, contents) for name in contents.corpora],
             "studies": STUDIES_ON_CARDS,
             "reasons": REASONS,

@@ -41,7 +41,7 @@ def _obstacles(params: ExperimentSettings) -> dict[str, str]:
     data, obstacles = params.data, {}
     if "extra" not in data.read.columns:
         obstacles[EXTRA.name] = NO_EXTRA
-    if data.read.labels_from_codes or not data.documents:
+    if data.read.labels_from_codes or data.is_demo:
         obstacles[CODES.name] = CODES_ARE_ANSWERS
     return obstacles
 
