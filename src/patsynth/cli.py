@@ -16,6 +16,7 @@ from patsynth.commands.predict import predict
 from patsynth.commands.preview import preview
 from patsynth.commands.read import read
 from patsynth.commands.release import promote, pull, release, releases
+from patsynth.commands.review import review
 from patsynth.commands.run import run, stage
 from patsynth.commands.search import search
 from patsynth.commands.upgrade import upgrade
@@ -25,6 +26,7 @@ TASKS = {
     "Sort patents": [
         init,
         run,
+        review,
         add,
         labels,
         predict,

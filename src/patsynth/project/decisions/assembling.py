@@ -31,8 +31,8 @@ FEWEST_FAIR = 40
 
 def assemble(data: DataSettings, history: History) -> Inputs:
     """The files give the text, and the log the labels. `labelled` has a list for each delivery."""
-    taxonomy, sheets = history.taxonomy(), list(_sheets(data, history))
-    files, warnings = _load(data, history, taxonomy, sheets)
+    taxonomy, sheets = history.taxonomy(), list(project_sheets(data, history))
+    files, warnings = load_sheets(data, history, taxonomy, sheets)
     patents = merge([file.records for file in files], [each.role for each in sheets])
     decided = _decided(history, patents)
     join_families(patents)
@@ -87,7 +87,7 @@ def assemble(data: DataSettings, history: History) -> Inputs:
     )
 
 
-def _sheets(data: DataSettings, history: History) -> Iterator[Sheet]:
+def project_sheets(data: DataSettings, history: History) -> Iterator[Sheet]:
     """In order of precedence, each with the options that `add` was given for it."""
     named = [Path(each).as_posix() for each in data.unlabelled]
     others = {Path(each).as_posix() for each in data.sources}
@@ -104,7 +104,7 @@ def _sheets(data: DataSettings, history: History) -> Iterator[Sheet]:
             yield replace(sheet, read=data.read)
 
 
-def _load(
+def load_sheets(
     data: DataSettings, history: History, taxonomy: Taxonomy, sheets: Sequence[Sheet]
 ) -> tuple[list[LoadedFile], list[str]]:
     tables = [reading.open_file(x.path, x.role, reading.settings_of(x)) for x in sheets]
