@@ -8,13 +8,14 @@ from pathlib import Path
 
 import click
 
-from patsynth.project.decisions.log import Mention, Picked
+from patsynth.project.decisions.log import Mention
 from patsynth.project.outputs import check_output, safe_output
 from patsynth.project.sheets import SHEET_WRITERS
 from patsynth.sorting.columns import Columns
 from patsynth.sorting.landscape import Landscape
 from patsynth.sorting.opening import Sorter
 from patsynth.sorting.sorted_rows import SortedRow
+from patsynth_core.documents import Picked
 from patsynth_core.errors import InputError
 from patsynth_core.files import write_json_lines
 from patsynth_core.progress import note, progress

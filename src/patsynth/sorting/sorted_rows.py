@@ -3,9 +3,8 @@
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
-from patsynth.project.decisions.log import Picked
 from patsynth.project.decisions.own_columns import PERSON
-from patsynth_core.documents import Document
+from patsynth_core.documents import Document, Picked
 from patsynth_readers import Row
 from patsynth_train.model import Prediction
 

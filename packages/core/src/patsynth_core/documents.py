@@ -1,6 +1,21 @@
 """The patent as every member sees it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Picked(StrEnum):
+    """How a patent came before the person.
+
+    It was in their own file, or they noticed it in a sorted sheet or a list. Or it was offered for
+    review: for being doubtful or unlike the labelled ones, as the likeliest left, or at random.
+    """
+
+    SUPPLIED = "supplied"
+    NOTICED = "noticed"
+    DOUBT = "doubt"
+    BEST = "best"
+    RANDOM = "random"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -8,7 +23,7 @@ class Document:
     """One patent. `codes` are IPC or CPC symbols like `A61B5/00`; `extra` is further text.
 
     `unasked` are labels that were added after it was decided: it has neither yes nor no for them.
-    `sought_out` means that it was labelled for being hard, and so is no fair test.
+    `picked` says how it first came before the person who labelled it.
     """
 
     id: str
@@ -22,7 +37,12 @@ class Document:
     applicants: tuple[str, ...] = ()
     extra: str = ""
     unasked: tuple[str, ...] = ()
-    sought_out: bool = False
+    picked: str = Picked.SUPPLIED
+
+    @property
+    def is_fair(self) -> bool:
+        """Whether it can test a classifier: it was not labelled because of a prediction."""
+        return self.picked in (Picked.SUPPLIED, Picked.RANDOM)
 
     @property
     def text(self) -> str:

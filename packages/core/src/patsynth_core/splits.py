@@ -93,7 +93,7 @@ class Split:
         only once half of all patents were.
         """
         is_known = taxonomy.asked(self.documents).mean(axis=0) >= 0.5
-        is_fair = np.array([not each.sought_out for each in documents], dtype=bool)
+        is_fair = np.array([each.is_fair for each in documents], dtype=bool)
         return np.asarray(taxonomy.asked(documents) & is_known & is_fair[:, None])
 
     def families(self, documents: Sequence[Document]) -> Integers:

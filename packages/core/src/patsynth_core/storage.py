@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from patsynth_core.documents import Document, SyntheticDocument
+from patsynth_core.documents import Document, Picked, SyntheticDocument
 from patsynth_core.files import write_json, write_json_lines
 from patsynth_core.taxonomy import Label, Taxonomy
 
@@ -15,8 +15,8 @@ CORPUS_FORMAT = 1
 
 def document_row(document: Document) -> dict[str, Any]:
     row = asdict(document)
-    for name in ("unasked", "sought_out"):
-        if not row[name]:
+    for name, usual in (("unasked", ()), ("picked", Picked.SUPPLIED)):
+        if row[name] == usual:
             del row[name]
     if isinstance(document, SyntheticDocument):
         row |= {"synthetic": True, "format": CORPUS_FORMAT}

@@ -143,7 +143,7 @@ class Trainer:
     def _digests(self, documents: Sequence[Document]) -> list[str]:
         read = Fields.of(self.settings).text
         return [
-            content_key(each.text, read(each), each.labels, each.unasked, each.sought_out)
+            content_key(each.text, read(each), each.labels, each.unasked, each.is_fair)
             for each in documents
         ]
 

@@ -109,7 +109,7 @@ def judge(
     truth, families, arms = experiment.truth, experiment.families, select_arms(results)
     shipped = select_shipped(arms, prepared.split, prepared.taxonomy, metric)
 
-    fair = [row for row, each in enumerate(prepared.split.tested) if not each.sought_out]
+    fair = [row for row, each in enumerate(prepared.split.tested) if each.is_fair]
 
     def judged(arm: Result, *, compared: bool) -> JudgedArm:
         control, predicted = arms[CONTROL].predicted, arm.predicted

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from patsynth.project.decisions import reading
 from patsynth.project.decisions.history import History, Standing
-from patsynth.project.decisions.log import Picked, Role, Sheet
+from patsynth.project.decisions.log import Role, Sheet
 from patsynth.project.decisions.reading import Vocabulary
 from patsynth.project.decisions.recording import is_present, labelled_files
-from patsynth_core.documents import Document
+from patsynth_core.documents import Document, Picked
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import Inputs, advice
@@ -168,12 +168,12 @@ def _with_hard_ones_marked(
     history: History, labelled: list[tuple[Standing, Document]]
 ) -> list[tuple[Standing, Document]]:
     """Those first picked for doubt or for an error go unscored, if enough others are left."""
-    hard = [history.decisions[each.first].decision.picked in HARD for each, _ in labelled]
-    if hard.count(False) < FEWEST_FAIR:
+    picks = [history.decisions[each.first].decision.picked for each, _ in labelled]
+    if sum(each not in HARD for each in picks) < FEWEST_FAIR:
         return labelled
     return [
-        (standing, replace(document, sought_out=is_hard))
-        for (standing, document), is_hard in zip(labelled, hard, strict=True)
+        (standing, replace(document, picked=picked))
+        for (standing, document), picked in zip(labelled, picks, strict=True)
     ]
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from patsynth.project.decisions.history import History, Standing
-from patsynth.project.decisions.log import Decision, Labels, Picked, Sheet
+from patsynth.project.decisions.log import Decision, Labels, Sheet
 from patsynth.project.decisions.reading import Said, SheetReading
+from patsynth_core.documents import Picked
 from patsynth_readers.merging import Finder, merge
 from patsynth_readers.phrases import counted
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from patsynth.project.decisions.label_history import LabelHistory
-from patsynth.project.decisions.log import Decision, Edit, Entry, Picked, Sheet
+from patsynth.project.decisions.log import Decision, Edit, Entry, Sheet
 from patsynth.project.decisions.own_columns import CHECK, is_own_sheet, own_column
 from patsynth.project.decisions.reading import (
     Said,
@@ -13,6 +13,7 @@ from patsynth.project.decisions.reading import (
     open_file,
     what_is_said,
 )
+from patsynth_core.documents import Picked
 from patsynth_readers import read_taxonomy
 from patsynth_readers.labelling import give_labels
 from patsynth_readers.merging import merge

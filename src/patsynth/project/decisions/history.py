@@ -40,13 +40,14 @@ class History:
     """`sheets` has the latest version of each file of decisions, and `pools` the added exports.
 
     `sole` has the taxonomy, validation and test file by role, and `arrived` the entry that first
-    named each.
+    named each. `changed` has the entry that last found each file in data/input new or edited.
     """
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.entries, self.reader = 0, ""
         self.labels = LabelHistory()
         self.kept: dict[str, str] = {}
+        self.changed: dict[str, int] = {}
         self.sheets: dict[str, Sheet] = {}
         self.arrived: dict[str, int] = {}
         self.pools: dict[str, Sheet] = {}
@@ -59,6 +60,7 @@ class History:
         self.entries += 1
         if entry.kept:
             self.kept = {path: each for path, each in (self.kept | entry.kept).items() if each}
+            self.changed |= dict.fromkeys(entry.kept, self.entries)
         self.reader = entry.reader or self.reader
         for position, patent in entry.reread.items():
             logged = self.decisions[position]

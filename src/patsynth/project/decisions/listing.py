@@ -9,10 +9,11 @@ from ruamel.yaml import YAML
 
 from patsynth import project
 from patsynth.project.decisions.history import History, Logged
-from patsynth.project.decisions.log import Decision, Edit, Entry, Labels, Mention, Picked, read_log
+from patsynth.project.decisions.log import Decision, Edit, Entry, Labels, Mention, read_log
 from patsynth.project.outputs import safe_output
 from patsynth.project.sheets import SHEET_WRITERS
 from patsynth.project.tools import git
+from patsynth_core.documents import Picked
 from patsynth_core.errors import InputError
 from patsynth_core.storage import load_documents
 from patsynth_readers.demo.labels import demo_taxonomy

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
@@ -26,20 +25,6 @@ LOG_FORMAT = 1
 
 Labels = tuple[str, ...]
 Role = Literal["documents", "sorted", "unlabelled", "labels", "validation", "test"]
-
-
-class Picked(StrEnum):
-    """How a patent came before the person.
-
-    It was in their own file, or they noticed it in a sorted sheet or a list. Or it was offered for
-    review: for being doubtful or unlike the labelled ones, as the likeliest left, or at random.
-    """
-
-    SUPPLIED = "supplied"
-    NOTICED = "noticed"
-    DOUBT = "doubt"
-    BEST = "best"
-    RANDOM = "random"
 
 
 @dataclass(frozen=True, slots=True)

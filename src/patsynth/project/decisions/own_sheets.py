@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from patsynth.project.decisions import own_columns as own
-from patsynth.project.decisions.log import Labels, Picked
+from patsynth.project.decisions.log import Labels
 from patsynth.project.decisions.own_columns import Check, cell_digest, own_column
+from patsynth_core.documents import Picked
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.aliases import LEVELS

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from patsynth.project.decisions.label_history import LabelHistory
-from patsynth.project.decisions.log import Labels, Mention, Picked, Role, Sheet
+from patsynth.project.decisions.log import Labels, Mention, Role, Sheet
 from patsynth.project.decisions.own_columns import (
     CHECK,
     TYPED,
@@ -19,7 +19,7 @@ from patsynth.project.decisions.own_columns import (
     typed_column,
 )
 from patsynth.project.decisions.own_sheets import Typed, load_typed
-from patsynth_core.documents import Document
+from patsynth_core.documents import Document, Picked
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_readers import advice
