@@ -1,7 +1,5 @@
 """patsynth preview"""
 
-import sys
-
 import click
 
 from patsynth.commands.upgrade import upgraded
@@ -21,7 +19,7 @@ def preview(count: int) -> None:
     """Estimate the tokens and cost of each use of the LLM, and write a few samples."""
     from patsynth.project.params import load_params
     from patsynth.project.previewing import consulting_lines, preview_lines
-    from patsynth.project.tools import reproduce
+    from patsynth.stages.reproducing import reproduce
     from patsynth_gen.settings import GeneratorSettings
 
     upgraded()
@@ -31,8 +29,7 @@ def preview(count: int) -> None:
     if not (writers or params.llm.uses):
         click.echo("This project runs no LLM, so generation takes no tokens, time or cost.")
         return
-    if status := reproduce("split"):
-        sys.exit(status)
+    reproduce("split")
     for line in consulting_lines(params):
         click.echo(line)
     for name, settings in writers.items():

@@ -1,7 +1,5 @@
 """patsynth run, and the stages that it runs."""
 
-import sys
-
 import click
 
 from patsynth import project
@@ -12,11 +10,9 @@ from patsynth.stages import STAGES
 @click.command()
 def run() -> None:
     """Bring the project in this folder up to date, as `dvc repro` does."""
-    from patsynth.project.tools import reproduce
+    from patsynth.stages.reproducing import reproduce
 
-    upgraded()
-    if status := reproduce():
-        sys.exit(status)
+    reproduce(first=upgraded)
     click.echo(f"\n{project.SUMMARY.read_text(encoding='utf-8')}", nl=False)
 
 

@@ -28,16 +28,14 @@ from patsynth.commands.upgrade import upgraded
 def search(text: str, top: int, embedder: str | None, as_json: bool) -> None:
     """List the project's real patents that are nearest to TEXT. `-` reads standard input."""
     from patsynth.project.params import load_params
-    from patsynth.project.tools import reproduce
+    from patsynth.stages.reproducing import reproduce
 
     params = load_params()
     raw = sys.stdin.buffer.read() if text == "-" else text.encode(errors="replace")
     if not (text := raw.decode("utf-8-sig", errors="replace").strip()):
         raise click.UsageError("TEXT is empty. Describe what to look for.")
     if params.data.is_demo and not project.NOTES.exists():
-        upgraded()
-        if status := reproduce("read"):
-            sys.exit(status)
+        reproduce("read", first=upgraded)
 
     from patsynth.project.searching import find, json_lines, plain_lines
 

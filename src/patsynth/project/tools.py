@@ -15,18 +15,12 @@ DVC = (sys.executable, "-P", "-m", "dvc")
 STAND_IN_IDENTITY = {"user.name": "patsynth", "user.email": "patsynth@localhost"}
 
 
-def _environment() -> dict[str, str]:
+def stage_environment() -> dict[str, str]:
     """Stages call the bare `patsynth`, which must be this one even if it is not on PATH."""
     folders = [sysconfig.get_path("scripts"), str(Path(sys.argv[0]).absolute().parent)]
     ours = [folder for folder in folders if shutil.which("patsynth", path=folder)]
     path = os.pathsep.join([*ours, os.environ.get("PATH", os.defpath)])
-    return {**os.environ, "PATH": path, "DVC_NO_ANALYTICS": "1", project.RUN_PRINTS_SUMMARY: "1"}
-
-
-def reproduce(*targets: str) -> int:
-    """The exit status of `dvc repro`. All that it prints is progress, so goes to standard error."""
-    command = [*DVC, "repro", *targets]
-    return subprocess.run(command, env=_environment(), stdout=2, check=False).returncode
+    return {"PATH": path, "DVC_NO_ANALYTICS": "1", project.RUN_PRINTS_SUMMARY: "1"}
 
 
 def dvc(folder: Path, *arguments: str) -> str:
@@ -55,7 +49,7 @@ def _run(tool: str, command: list[str], folder: Path, stdin: str = "") -> str:
     result = subprocess.run(
         command,
         cwd=folder,
-        env=_environment(),
+        env=os.environ | stage_environment(),
         input=stdin.encode(),
         capture_output=True,
         check=False,

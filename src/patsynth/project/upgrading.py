@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from patsynth import project
 from patsynth.project.decisions.recording import recording
 from patsynth.project.migrations import PARAMS_FORMAT, migrate_params
 from patsynth.project.params import Params, editing, load_params
+from patsynth.project.pipeline import calls
 from patsynth.project.tools import git
 from patsynth.project.yaml_files import load_yaml, save_yaml
 from patsynth_core.errors import InputError
 from patsynth_core.files import write_text
 from patsynth_gen.settings import GeneratorSettings
-
-OUR_COMMAND = "patsynth stage "
 
 
 def pending_changes(params: Params) -> list[str]:
@@ -71,13 +69,9 @@ def _new_requests(params: Params) -> Iterator[str]:
             )
 
 
-def _is_ours(stage: Any) -> bool:
-    return str(stage.get("do", stage).get("cmd")).startswith(OUR_COMMAND)
-
-
 def _upgrade_pipeline() -> None:
     theirs, pipeline = load_yaml(project.PIPELINE), load_yaml(project.TEMPLATE / project.PIPELINE)
-    for name in [name for name, stage in theirs["stages"].items() if _is_ours(stage)]:
+    for name in [name for name, call, _ in calls(theirs) if call.stage]:
         del theirs["stages"][name]
     for position, (name, stage) in enumerate(pipeline["stages"].items()):
         # A stage of the user's keeps its name, since their commands may use it.

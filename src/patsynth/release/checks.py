@@ -8,6 +8,7 @@ from typing import Any
 
 from patsynth import project
 from patsynth.project.code import code_digests
+from patsynth.project.pipeline import calls
 from patsynth.project.tools import dvc, git
 from patsynth.project.yaml_files import load_yaml
 from patsynth.release import layout
@@ -83,14 +84,10 @@ def _check_private_outputs() -> None:
 
 def _our_outputs() -> Iterator[tuple[Path, str, dict[str, Any]]]:
     """Each output of patsynth's stages and of its inputs: where it is declared, and how."""
-    for entry in load_yaml(project.PIPELINE, with_comments=False)["stages"].values():
-        stage = entry.get("do", entry)
-        if str(stage.get("cmd")).startswith("patsynth"):
-            for out in (
-                each for kind in ("outs", "metrics", "plots") for each in stage.get(kind, ())
-            ):
-                [(path, flags)] = out.items() if isinstance(out, dict) else [(out, None)]
-                yield project.PIPELINE, path, flags or {}
+    for _, _, stage in calls(load_yaml(project.PIPELINE, with_comments=False)):
+        for out in (each for kind in ("outs", "metrics", "plots") for each in stage.get(kind, ())):
+            [(path, flags)] = out.items() if isinstance(out, dict) else [(out, None)]
+            yield project.PIPELINE, path, flags or {}
     if (pointer := project.INPUT.with_suffix(".dvc")).exists():
         yield pointer, str(project.INPUT), load_yaml(pointer, with_comments=False)["outs"][0]
 

@@ -3,7 +3,6 @@
 A stage that read any other would not be run again when that one changes.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import Any
@@ -13,6 +12,7 @@ from pydantic import BaseModel
 from patsynth import project
 from patsynth.project.migrations import PARAMS_FORMAT
 from patsynth.project.params import Params, load_params
+from patsynth.project.pipeline import calls
 from patsynth.project.scaffold import check_experiment_has_prompts
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.errors import SettingsError
@@ -35,9 +35,8 @@ def run_stage(name: str, arguments: Sequence[str]) -> None:
 
 def declared(params: Params, name: str, arguments: Sequence[str]) -> Params:
     """`params` less what the stage does not declare. Reading one of those raises an error."""
-    for entry in load_yaml(project.PIPELINE, with_comments=False)["stages"].values():
-        stage = entry.get("do", entry)
-        if re.match(rf"patsynth stage {name}\b", str(stage.get("cmd"))):
+    for _, call, stage in calls(load_yaml(project.PIPELINE, with_comments=False)):
+        if call.stage == name:
             if stage.get("always_changed"):
                 return params
             keys = [key.replace(ITEM, "".join(arguments)) for key in stage.get("params", ())]

@@ -1,0 +1,95 @@
+"""`dvc repro`, with our stages in one worker process.
+
+DVC still decides what is stale, locks, caches and writes dvc.lock. It has no public way to run a
+stage otherwise than in a shell, so its `cmd_run` is replaced while it works.
+"""
+
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from patsynth.project.pipeline import call_in
+from patsynth.project.tools import stage_environment
+from patsynth.stages import STAGES
+from patsynth.stages.worker import Worker
+from patsynth_core.errors import PatsynthError
+
+# Anything else after the stage's name needs a shell.
+PLAIN_ARGUMENTS = re.compile(r"[\w .-]*")
+
+
+def reproduce(*targets: str, first: Callable[[], object] | None = None) -> None:
+    """Bring stages up to date. `first` runs before them in the worker, while DVC is imported."""
+    with _output_as_progress(), ExitStack() as stack:
+        worker = Worker()
+        stack.callback(worker.stop)
+        if first:
+            worker.begin(first)
+        import dvc.stage.run
+        from dvc.logger import set_loggers_level
+        from dvc.repo import Repo
+
+        if first:
+            worker.wait()
+        in_shell = dvc.stage.run.cmd_run
+        stack.callback(setattr, dvc.stage.run, "cmd_run", in_shell)
+        dvc.stage.run.cmd_run = partial(_run_command, worker, in_shell)
+        with set_loggers_level(logging.WARNING), _explained_errors(), Repo() as repo:
+            repo.reproduce(list(targets), run_env=stage_environment())
+
+
+def _run_command(worker: Worker, in_shell: Callable[..., None], stage: Any, **options: Any) -> None:
+    click.echo(f"[{stage.addressing}] {stage.desc or stage.cmd}", err=True)
+    name, rest = call_in(stage.cmd) or (None, "")
+    if name in STAGES and PLAIN_ARGUMENTS.fullmatch(rest) and Path(stage.wdir).samefile("."):
+        environment = {"DVC_ROOT": stage.repo.root_dir, **options["run_env"]}
+        worker.call(_run_stage, name, rest.split(), environment)
+    else:
+        worker.stop()
+        in_shell(stage, **options)
+
+
+def _run_stage(name: str, arguments: list[str], environment: dict[str, str]) -> None:
+    from patsynth.stages.running import run_stage
+
+    os.environ.update(environment)
+    run_stage(name, arguments)
+
+
+@contextmanager
+def _output_as_progress() -> Iterator[None]:
+    """What stages print goes to standard error, also from the processes that they start."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+@contextmanager
+def _explained_errors() -> Iterator[None]:
+    from dvc.exceptions import DvcException
+
+    try:
+        yield
+    except DvcException as error:
+        if isinstance(error.__cause__, PatsynthError):
+            raise error.__cause__ from None
+        causes: list[str] = []
+        cause: BaseException | None = error
+        while cause:
+            causes.append(str(cause))
+            cause = cause.__cause__
+        raise PatsynthError(": ".join(causes)) from error
