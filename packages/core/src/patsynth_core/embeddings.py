@@ -1,52 +1,22 @@
 """Sentence embeddings, each computed once."""
 
 import shutil
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
-from importlib import import_module
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from patsynth_core.arrays import Floats
-from patsynth_core.errors import SettingsError
 from patsynth_core.files import file_digest
-from patsynth_core.hardware import cpu_has_bfloat16
-from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
 from patsynth_core.progress import progress
-
-Embed = Callable[[Sequence[str]], Floats]
+from patsynth_core.runtimes import Embed as Embed
+from patsynth_core.runtimes import open_embedder as open_embedder
+from patsynth_core.runtimes import runtime_for
 
 TEXTS_PER_WRITE = 128
-# On a CPU, small batches stay in the cache and need little padding.
-CPU_BATCH, ACCELERATOR_BATCH = 8, 128
 MODEL_FILES = (".json", ".safetensors", ".txt", ".model", ".jinja")
-
-
-def open_embedder(model: str) -> Any:
-    """A new sentence-transformers model, from a name or a folder."""
-    from sentence_transformers import SentenceTransformer
-
-    import_module("patsynth_core.bidirectional_llama")
-    if Path(model).is_dir() and (pickled := _pickled_weights(Path(model))):
-        raise SettingsError(
-            f"{pickled} is a pickle, which is never loaded. Save it as safetensors."
-        )
-    with loading(model, remedy="Name a sentence-transformers model as the embedder.") as source:
-        return SentenceTransformer(model, model_kwargs={"use_safetensors": True}, **source)
-
-
-def _pickled_weights(folder: Path) -> Path | None:
-    """The modules after the transformer fall back to a pickle, whatever they are asked for."""
-    pickles = folder.rglob("pytorch_model.bin")
-    return next((each for each in pickles if not any(each.parent.glob("*.safetensors"))), None)
-
-
-@lru_cache(maxsize=2)
-def _load(model: str, identity: str) -> Any:
-    return open_embedder(model)
 
 
 def embedder_files(folder: Path) -> list[Path]:
@@ -126,21 +96,12 @@ class Embedder:
         with progress("Embedding", len(missing), quiet=self._quiet or not missing) as advance:
             for start in range(0, len(missing), TEXTS_PER_WRITE):
                 batch = missing[start : start + TEXTS_PER_WRITE]
-                vectors.update(zip(batch, self._encode(batch), strict=True))
+                vectors.update(zip(batch, self._encode(batch, len(missing)), strict=True))
                 if self._memo:
                     rows = ((keys[text], vectors[text].tobytes()) for text in batch)
                     self._memo.put("embedding", rows)
                 advance(len(batch))
         return vectors
 
-    def _encode(self, texts: list[str]) -> Floats:
-        import torch
-
-        model = _load(self.model, self._identity)
-        on_cpu = model.device.type == "cpu"
-        with torch.autocast("cpu", torch.bfloat16, enabled=on_cpu and cpu_has_bfloat16()):
-            batch_size = CPU_BATCH if on_cpu else ACCELERATOR_BATCH
-            vectors = model.encode(
-                texts, batch_size=batch_size, convert_to_tensor=True, show_progress_bar=False
-            )
-        return np.asarray(torch.nn.functional.normalize(vectors.float()).cpu(), dtype="<f4")
+    def _encode(self, texts: list[str], among: int) -> Floats:
+        return runtime_for(self.model, self._identity, among)(texts)

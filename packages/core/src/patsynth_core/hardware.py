@@ -1,12 +1,52 @@
 """What this machine computes fastest with."""
 
 import os
+import platform
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from patsynth_core.errors import SettingsError
 
 if TYPE_CHECKING:
     import torch
+
+# NVIDIA's, AMD's, and any under Windows' subsystem for Linux.
+GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
+
+
+def usable_threads() -> int:
+    """The cores that this process may use, or fewer if OMP_NUM_THREADS says so."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(asked)) if asked.isdecimal() and int(asked) else cores
+
+
+def may_have_gpu() -> bool:
+    """Whether there is a GPU's driver. It answers without PyTorch, which takes seconds to start."""
+    if sys.platform == "darwin":
+        return platform.machine() == "arm64"
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return False
+    windows = Path(os.environ.get("SYSTEMROOT", "/"), "System32", "nvcuda.dll")
+    return any(Path(each).exists() for each in (*GPU_DEVICES, windows))
+
+
+def has_gpu() -> bool:
+    return may_have_gpu() and bool(visible_gpus())
+
+
+@cache
+def cpu_has_int8() -> bool:
+    """Whether the processor has VNNI. Without it, sums of 8-bit products overflow."""
+    with suppress(OSError), Path("/proc/cpuinfo").open(encoding="utf-8") as lines:
+        flags = next((line.split() for line in lines if line.startswith("flags")), [])
+        return not {"avx512_vnni", "avx_vnni"}.isdisjoint(flags)
+    import numpy as np
+
+    return "AVX512_ICL" in np.show_config("dicts")["SIMD Extensions"].get("found", ())
 
 
 def choose_device(name: str = "auto") -> "torch.device":

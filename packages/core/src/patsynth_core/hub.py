@@ -48,7 +48,7 @@ def check_available(model: str, revision: str | None = None) -> str | None:
 
     A model that is published only as a pickle is pinned to the hub's conversion of it.
     """
-    if Path(model).is_dir():
+    if Path(model).is_dir() or (revision is None and cached_folder(model, SAFETENSORS[:1])):
         return revision
     from huggingface_hub import errors
 
@@ -90,6 +90,38 @@ def check_available(model: str, revision: str | None = None) -> str | None:
     except Exception:  # A passing fault of the hub's HTTP library, which the download tries again.
         pass
     return revision
+
+
+def cached_folder(model: str, names: Sequence[str]) -> Path | None:
+    """The cache's folder of a model's main branch, if it has all these files.
+
+    The hub's own lookup imports its HTTP library, which takes longer than loading a small model.
+    """
+    from huggingface_hub import constants
+
+    root = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    with suppress(OSError, ValueError):
+        folder = root / "snapshots" / (root / "refs" / "main").read_text(encoding="utf-8")
+        return folder if all((folder / name).is_file() for name in names) else None
+    return None
+
+
+def downloaded_folder(model: str, names: Sequence[str]) -> Path:
+    """A folder with these files of a model. The hub is asked only if the cache lacks one."""
+    if folder := cached_folder(model, names):
+        return folder
+    from huggingface_hub import hf_hub_download
+
+    check_available(model)
+    local = _offline()
+    try:
+        paths = [hf_hub_download(model, name, local_files_only=local) for name in names]
+    except Exception as error:  # The hub and its HTTP library share no narrower base.
+        reason = str(error).strip().partition("\n")[0]
+        raise SettingsError(
+            f"Cannot load the model {model}: {reason}\nA first download needs the network."
+        ) from error
+    return Path(paths[0]).parent
 
 
 def _cached(model: str, revision: str | None, names: Sequence[str]) -> Path | None:

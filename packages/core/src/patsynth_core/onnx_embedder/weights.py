@@ -1,0 +1,68 @@
+"""A BERT model's weights, as its publisher saved them, and a plain pass through them."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from patsynth_core.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A text's mean token, and for each layer norm the largest size of each of its channels."""
+
+    vector: Floats
+    peaks: dict[str, Floats]
+
+
+class Bert:
+    def __init__(self, folder: Path) -> None:
+        config = json.loads((folder / "config.json").read_bytes())
+        self.heads, self.epsilon = config["num_attention_heads"], config["layer_norm_eps"]
+        self.layers = [f"encoder.layer.{n}" for n in range(config["num_hidden_layers"])]
+        self._arrays = load_file(folder / "model.safetensors")
+        self.tokens, places, kinds = (
+            self._arrays[f"embeddings.{name}_embeddings.weight"]
+            for name in ("word", "position", "token_type")
+        )
+        self.places = places + kinds[0]
+
+    def pair(self, name: str) -> tuple[Floats, Floats]:
+        """The weight and bias of a linear layer or a layer norm."""
+        return self._arrays[f"{name}.weight"], self._arrays[f"{name}.bias"]
+
+    def projections(self, layer: str) -> tuple[Floats, Floats]:
+        """The query, key and value layers as one."""
+        pairs = [self.pair(f"{layer}.attention.self.{x}") for x in ("query", "key", "value")]
+        weight, bias = map(np.concatenate, zip(*pairs, strict=True))
+        return weight, bias
+
+    def trace(self, ids: list[int]) -> Trace:
+        peaks = {}
+
+        def linear(rows: Floats, weight: Floats, bias: Floats) -> Floats:
+            return rows @ weight.T + bias
+
+        def normed(rows: Floats, name: str) -> Floats:
+            rows = rows - rows.mean(axis=1, keepdims=True)
+            rows /= np.sqrt(rows.var(axis=1, keepdims=True) + self.epsilon)
+            peaks[name], (gain, bias) = np.abs(rows).max(axis=0), self.pair(name)
+            return rows * gain + bias
+
+        rows = normed(self.tokens[ids] + self.places[: len(ids)], "embeddings.LayerNorm")
+        for layer in self.layers:
+            projected = linear(rows, *self.projections(layer)).reshape(len(ids), 3, self.heads, -1)
+            query, key, value = projected.transpose(1, 2, 0, 3)
+            scores = query @ key.mT / query.shape[-1] ** 0.5
+            shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
+            mixed = (shares @ value / shares.sum(axis=-1, keepdims=True)).transpose(1, 0, 2)
+            rows += linear(mixed.reshape(rows.shape), *self.pair(f"{layer}.attention.output.dense"))
+            rows = normed(rows, f"{layer}.attention.output.LayerNorm")
+            wide = linear(rows, *self.pair(f"{layer}.intermediate.dense"))
+            wide *= (1 + np.tanh(0.7978846 * wide * (1 + 0.044715 * wide * wide))) / 2  # GELU
+            rows += linear(wide, *self.pair(f"{layer}.output.dense"))
+            rows = normed(rows, f"{layer}.output.LayerNorm")
+        return Trace(rows.mean(axis=0), peaks)
