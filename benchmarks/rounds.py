@@ -66,8 +66,12 @@ def timed(commands, folder, environment=None):
 def checked_out(commit, folder):
     """The environment in which `patsynth` is that commit's."""
     archive = subprocess.check_output(["git", "archive", commit, "src", "packages"], cwd=ROOT)
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
-    subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    with (folder / "src/patsynth/cli.py").open("a") as cli:
+        cli.write("\nstart = globals().get('start', main)\n")  # What today's script calls.
+    for code in (folder, ROOT / "src", ROOT / "packages"):
+        subprocess.run([sys.executable, "-m", "compileall", "-q", code], check=True)
     paths = [folder / "src", *folder.glob("packages/*/src")]
     return {"PYTHONPATH": os.pathsep.join(map(str, paths))}
 

@@ -1,6 +1,7 @@
 """The `patsynth` command. Commands import what they need when they run, so `--help` is quick."""
 
 import errno
+import gc
 from itertools import chain
 
 import click
@@ -20,6 +21,7 @@ from patsynth.commands.review import review
 from patsynth.commands.run import run, stage
 from patsynth.commands.search import search
 from patsynth.commands.upgrade import upgrade
+from patsynth.stages import COLLECT_AFTER
 from patsynth_core.errors import PatsynthError
 
 TASKS = {
@@ -61,3 +63,12 @@ class Commands(click.Group):
 @click.version_option(package_name="patsynth")
 def main() -> None:
     """Train a patent classifier from few labels, and learn whether an LLM helps it."""
+
+
+def start() -> None:
+    """Run `main`, with fewer searches for cycles: they take a fifth of a short command."""
+    gc.set_threshold(COLLECT_AFTER)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -3,7 +3,7 @@ import json
 import torch
 from transformers import AutoTokenizer, LlamaConfig, LlamaModel
 
-from patsynth_core.embeddings import open_embedder
+from patsynth_core.runtimes import open_embedder
 from patsynth_core.settings import DEFAULT_EMBEDDER
 
 

@@ -6,9 +6,10 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import toy
-from patsynth_core.embeddings import Embedder, embedder_identity, open_embedder
+from patsynth_core.embeddings import Embedder, embedder_identity
 from patsynth_core.errors import SettingsError, TrainingError
 from patsynth_core.memo import Memo
+from patsynth_core.runtimes import open_embedder
 from patsynth_experiment.embedder_tuning import Tuner
 from patsynth_experiment.experiment import Prepared
 from patsynth_retrieval.settings import EmbedderSettings

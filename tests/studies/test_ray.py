@@ -23,7 +23,7 @@ from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Work
 from patsynth_core.memo import Memo
 from patsynth_gen.engines import open_engine
-from projects import command, run_with
+from projects import command, patsynth, run_stages, run_with, set_params, write_patents
 
 pytestmark = pytest.mark.slow
 MODEL = EngineSettings(model="HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
@@ -106,6 +106,27 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_results(toy_project, add
     assert [len(nodes) for nodes in killed] == [2]
     assert found[0][0] == found[1][0]
     assert found[0][1] == pytest.approx(found[1][1], abs=1e-4)
+
+
+def test_predictions_from_a_cluster_that_loses_a_worker_are_the_serial_ones(toy_project, address):
+    project = toy_project("--preset", "instant")
+    run_stages(project)
+    export = write_patents(project / "export.csv", toy.patents(1100, seed=7, prefix="x"))
+    set_params(project, {"executor.kind": "ray", "executor.address": address})
+    killed, done = [], threading.Event()
+    killer = threading.Thread(target=kill_a_worker_once_two_run, args=(killed, done))
+    killer.start()
+    try:
+        spread = patsynth(project, "predict", export)
+    finally:
+        done.set()
+        killer.join()
+    assert [len(nodes) for nodes in killed] == [2]
+    assert "done again" in spread.stderr
+    assert (
+        spread.stdout
+        == patsynth(project.parent, "predict", export, "--model", project / "models/best").stdout
+    )
 
 
 def test_shards_give_the_replies_of_one_engine_and_stop_at_a_cap(tmp_path, address):

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 import toy
 from patsynth_core.documents import Document
-from patsynth_core.embeddings import open_embedder
+from patsynth_core.runtimes import open_embedder
 from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_train.classifiers.kernel_ridge.digests import word_digest
 from patsynth_train.distilling import distil

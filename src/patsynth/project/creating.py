@@ -51,8 +51,8 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
     engine = {"url": options.url, "model": options.model}
     supplied = None if options.uses else options.synthetic or options.model_labelled
     preset = options.preset or presets.default_preset(**engine, synthetic=supplied)
-    lines = _read_everything(data, options)
     with new_project(folder) as draft, editing(draft / project.PARAMS) as params:
+        lines = _read_everything(data, options, draft / project.memo_path())
         presets.apply_preset(params, preset, **engine)
         apply_uses(params, options.uses, options.label_budget)
         if options.model_labelled:
@@ -104,9 +104,9 @@ def _data_settings(options: InitOptions) -> DataSettings:
     )
 
 
-def _read_everything(data: DataSettings, options: InitOptions) -> list[str]:
+def _read_everything(data: DataSettings, options: InitOptions, memo: Path) -> list[str]:
     if data.documents:
-        inputs = read_files(data)
+        inputs = read_files(data, memo)
         taxonomy, lines = inputs.taxonomy, understood(inputs)
         if source := options.model_labelled:
             known = list(chain(*inputs.labelled, inputs.validation, inputs.test, inputs.unlabelled))

@@ -11,7 +11,7 @@ from patsynth_readers import Inputs, is_hub_name, read_inputs
 from patsynth_readers.settings import DataSettings
 
 
-def read_files(data: DataSettings) -> Inputs:
+def read_files(data: DataSettings, memo: Path | None = None) -> Inputs:
     """What the files say by themselves, before there is a project."""
     return read_inputs(
         documents=data.documents,
@@ -21,6 +21,7 @@ def read_files(data: DataSettings) -> Inputs:
         unlabelled=data.unlabelled,
         settings=data.read,
         english_only=not data.multilingual,
+        memo=memo,
     )
 
 

@@ -13,6 +13,7 @@ from patsynth.project.decisions.recording import current_history
 from patsynth.project.params import load_params, read_settings
 from patsynth.release import layout
 from patsynth_core.errors import PatsynthError
+from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
 from patsynth_core.taxonomy import Taxonomy
@@ -63,6 +64,13 @@ def open_model(folder: Path, *, for_review: bool) -> Model:
         return load_model(folder, Memo(project.memo_path()))
     # Picking for review looks at the embeddings a second time.
     return load_model(folder, Memo(Path(":memory:")) if for_review else None)
+
+
+def executor_here() -> ExecutorSettings:
+    """That of the project in this folder."""
+    with suppress(PatsynthError):
+        return load_params().executor
+    return ExecutorSettings()
 
 
 def open_rows(source: str, columns: Mapping[str, str], sheet: str | None) -> RowStream:

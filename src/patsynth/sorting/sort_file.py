@@ -13,7 +13,7 @@ from patsynth.project.outputs import check_output, safe_output
 from patsynth.project.sheets import SHEET_WRITERS
 from patsynth.sorting.columns import Columns
 from patsynth.sorting.landscape import Landscape
-from patsynth.sorting.opening import Sorter
+from patsynth.sorting.opening import Sorter, executor_here
 from patsynth.sorting.sorted_rows import SortedRow
 from patsynth_core.documents import Picked
 from patsynth_core.errors import InputError
@@ -64,6 +64,7 @@ def _predicted(rows: RowStream, sorter: Sorter) -> Iterator[SortedRow]:
     total = sum(1 for _ in rows)
     for warning in rows.warnings():
         note(f"Warning: {warning}")
+    sorter.model.embed_ahead((row.document for row in rows), executor_here())
     to_model, to_output = tee(rows.identified())
     predictions = sorter.model.stream(row.document for row, _ in to_model)
     with progress("Sorting", total) as advance:

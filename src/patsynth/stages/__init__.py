@@ -14,3 +14,5 @@ STAGES = (
     "pap2pat_build",
     "pap2pat",
 )
+# How many new objects make Python look for cycles. Its own number suits few imports.
+COLLECT_AFTER = 100_000

@@ -35,15 +35,43 @@ def reproduce(*targets: str, first: Callable[[], object] | None = None) -> None:
             worker.begin(first)
         import dvc.stage.run
         from dvc.logger import set_loggers_level
-        from dvc.repo import Repo
+        from dvc.repo import Repo, lock_repo
 
         if first:
             worker.wait()
-        in_shell = dvc.stage.run.cmd_run
-        stack.callback(setattr, dvc.stage.run, "cmd_run", in_shell)
-        dvc.stage.run.cmd_run = partial(_run_command, worker, in_shell)
-        with set_loggers_level(logging.WARNING), _explained_errors(), Repo() as repo:
+        in_worker = partial(_run_command, worker, dvc.stage.run.cmd_run)
+        stack.enter_context(_replaced(dvc.stage.run, "cmd_run", in_worker))
+        stack.enter_context(set_loggers_level(logging.WARNING))
+        with _explained_errors(), Repo() as repo, lock_repo(repo), _one_write_of_the_lock():
             repo.reproduce(list(targets), run_env=stage_environment())
+
+
+@contextmanager
+def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    before = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
+
+
+@contextmanager
+def _one_write_of_the_lock() -> Iterator[None]:
+    """DVC rewrites dvc.lock after each stage. After a kill, its run cache has those that ended."""
+    from dvc.stage import PipelineStage
+
+    ended: dict[str, list[Any]] = {}
+
+    def remember(stage: Any, **_: object) -> None:
+        ended.setdefault(stage.path, []).append(stage)
+
+    try:
+        with _replaced(PipelineStage, "dump", remember):
+            yield
+    finally:
+        for stages in ended.values():
+            stages[0].dvcfile.dump_stages(stages, update_pipeline=False)
 
 
 def _run_command(worker: Worker, in_shell: Callable[..., None], stage: Any, **options: Any) -> None:

@@ -11,12 +11,16 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
+from patsynth.stages import COLLECT_AFTER
 from patsynth_core.errors import PatsynthError
 
 # These keep memory, a GPU or a cluster until their process ends.
 HEAVY_MODULES = ("torch", "ray")
 # Every round needs these, so they are imported while DVC hashes the outputs of earlier stages.
-IMPORTED_WHILE_IDLE = tuple(f"patsynth.stages.{each}" for each in ("code", "train", "verdict"))
+IMPORTED_WHILE_IDLE = (
+    *(f"patsynth.stages.{each}" for each in ("code", "train", "verdict")),
+    "scipy.sparse.csgraph",
+)
 
 
 class Worker:
@@ -72,6 +76,7 @@ def _cause_of_death(status: int | None) -> str:
 
 def _serve(connection: Connection) -> None:
     threading.Thread(target=_leave_with_parent, daemon=True).start()
+    gc.set_threshold(COLLECT_AFTER)
     unimported = list(IMPORTED_WHILE_IDLE)
     with suppress(KeyboardInterrupt):
         while True:

@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-from sklearn.preprocessing import normalize
 
 from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import Document
+from patsynth_core.words import count_all, idf_of, tf_idf
 
 NEAR_COPY = 0.95
 TAKEN = 0.3
+BOTH_SIDES_FROM = 0.9
 RARE_WORDS_SHARE = 0.15
 PAIRS_AT_ONCE = 20_000_000
 CHECKS_AT_ONCE = 50_000
@@ -24,11 +23,9 @@ Pairs = Iterator[tuple[Integers, Integers, Floats]]
 
 def word_vectors(texts: Sequence[str]) -> sparse.csr_matrix:
     """Unit TF-IDF rows whose columns run from the most common word to the rarest."""
-    hasher = HashingVectorizer(alternate_sign=False, norm=None, dtype=np.float32)
-    vectors = TfidfTransformer().fit_transform(hasher.transform(texts))
-    frequency = np.bincount(vectors.indices, minlength=1)
-    used = np.argsort(-frequency, kind="stable")[: max(1, np.count_nonzero(frequency))]
-    return vectors[:, used].sorted_indices()
+    _, counts = count_all(texts)
+    idf = idf_of(counts)
+    return tf_idf(counts, idf)[:, np.argsort(idf, kind="stable")].sorted_indices()
 
 
 def _rare_words(vectors: sparse.csr_matrix, left_out_norm: float, norm: int) -> sparse.csr_matrix:
@@ -56,13 +53,43 @@ def similar_pairs(
     for start in range(0, queries.shape[0], step):
         block = queries[start : start + step]
         partial = (_rare_words(block, least - from_rare_words, norm) @ by_word).tocoo()
-        candidates = np.flatnonzero(partial.data >= from_rare_words - 1e-5)
-        for first in range(0, len(candidates), CHECKS_AT_ONCE):
-            chosen = candidates[first : first + CHECKS_AT_ONCE]
-            rows, columns = partial.row[chosen], partial.col[chosen]
-            found = np.asarray(block[rows].multiply(others[columns]).sum(axis=1)).ravel()
-            close = found >= least - 1e-6
-            yield rows[close] + start, columns[close], found[close]
+        is_candidate = partial.data >= from_rare_words - 1e-5
+        rows, columns = partial.row[is_candidate] + start, partial.col[is_candidate]
+        yield from _checked(queries, others, rows, columns, least)
+
+
+def _near_copies(vectors: sparse.csr_matrix, cosine: float) -> Pairs:
+    """The pairs among unit rows that reach `cosine`.
+
+    Two such rows are at a squared distance of 2 - 2 cosine at most. So if each is cut down to its
+    rarest words with twice that squared length, one has half of its remainder in the other's.
+    """
+    apart = 2 - 2 * cosine + 1e-5
+    if cosine < BOTH_SIDES_FROM:
+        yield from similar_pairs(vectors, vectors, cosine)
+        return
+    rare = _rare_words(vectors, np.sqrt(1 - 2 * apart), 2)
+    squares, present = rare.power(2), rare.sign().T.tocsr()
+    for start in range(0, rare.shape[0], BLOCK_ROWS):
+        shared = (squares[start : start + BLOCK_ROWS] @ present).tocoo()
+        is_candidate = (shared.data >= apart - 1e-5) & (shared.row + start != shared.col)
+        rows, columns = shared.row[is_candidate] + start, shared.col[is_candidate]
+        yield from _checked(vectors, vectors, rows, columns, cosine)
+
+
+def _checked(
+    queries: sparse.csr_matrix,
+    others: sparse.csr_matrix,
+    candidate_rows: Integers,
+    candidate_columns: Integers,
+    least: float,
+) -> Pairs:
+    for first in range(0, len(candidate_rows), CHECKS_AT_ONCE):
+        chosen = slice(first, first + CHECKS_AT_ONCE)
+        rows, columns = candidate_rows[chosen], candidate_columns[chosen]
+        found = np.asarray(queries[rows].multiply(others[columns]).sum(axis=1)).ravel()
+        close = found >= least - 1e-6
+        yield rows[close], columns[close], found[close]
 
 
 def taken_from(texts: Sequence[str], originals: Sequence[str], share: float = TAKEN) -> Pairs:
@@ -71,6 +98,9 @@ def taken_from(texts: Sequence[str], originals: Sequence[str], share: float = TA
     The share is that of a text's words and word pairs, rare ones weighing more, that stand in the
     original. Unlike a cosine, it does not fall when the text is a small piece of the original.
     """
+    from sklearn.feature_extraction.text import HashingVectorizer
+    from sklearn.preprocessing import normalize
+
     hasher = HashingVectorizer(
         ngram_range=(1, 2), binary=True, norm=None, alternate_sign=False, dtype=np.float32
     )
@@ -126,6 +156,8 @@ def text_views(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
 
 def family_groups(documents: Sequence[Document], cosine: float = NEAR_COPY) -> Integers:
     """A number per document, shared by the members of a family and by near copies."""
+    from scipy.sparse.csgraph import connected_components
+
     if not documents:
         return np.zeros(0, dtype=int)
     links = [_same_value([document.family for document in documents])]
@@ -133,7 +165,7 @@ def family_groups(documents: Sequence[Document], cosine: float = NEAR_COPY) -> I
         links.append(_same_value(texts))
         distinct = np.unique(links[-1][1])
         vectors = word_vectors(texts)[distinct]
-        pairs = similar_pairs(vectors, vectors, cosine)
+        pairs = _near_copies(vectors, cosine)
         links += [(distinct[rows], distinct[columns]) for rows, columns, _ in pairs]
     ends = tuple(np.concatenate(side) for side in zip(*links, strict=True))
     graph = sparse.coo_matrix((np.ones(len(ends[0]), dtype=bool), ends), (len(documents),) * 2)

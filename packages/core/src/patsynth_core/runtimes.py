@@ -1,6 +1,6 @@
 """Which runtime turns texts into vectors.
 
-Their vectors agree, so a memo or a saved model from one serves all: see docs/classifiers.md.
+Their vectors agree, so a memo or a saved model from one serves all: see docs/speed.md.
 """
 
 import threading
@@ -19,7 +19,7 @@ from patsynth_core.hardware import cpu_has_bfloat16, cpu_has_int8, has_gpu, may_
 from patsynth_core.hub import cached_folder, downloaded_folder, loading
 from patsynth_core.settings import DEFAULT_EMBEDDER
 
-Embed = Callable[[Sequence[str]], Floats]
+Runtime = Callable[[Sequence[str]], Floats]
 
 # BERT models with mean pooling whose int8 vectors were compared with the library's.
 ON_ONNX = (DEFAULT_EMBEDDER,)
@@ -39,7 +39,7 @@ LIBRARY_FILES = (
 _LOADING = threading.Lock()
 
 
-def runtime_for(model: str, identity: str, count: int) -> Embed:
+def runtime_for(model: str, identity: str, count: int) -> Runtime:
     """What embeds `count` texts soonest. `identity` changes when a folder's content does."""
     with _LOADING:
         if model not in ON_ONNX or identity != model or (count >= WORTH_A_GPU and has_gpu()):
@@ -49,7 +49,7 @@ def runtime_for(model: str, identity: str, count: int) -> Embed:
 
 
 @lru_cache(maxsize=2)
-def _on_onnx(model: str, int8: bool) -> Embed:
+def _on_onnx(model: str, int8: bool) -> Runtime:
     from patsynth_core.onnx_embedder import FILES, OnnxEmbedder
 
     folder = downloaded_folder(model, FILES)
@@ -63,7 +63,7 @@ def _on_onnx(model: str, int8: bool) -> Embed:
 
 
 @lru_cache(maxsize=2)
-def _on_pytorch(model: str, identity: str) -> Embed:
+def _on_pytorch(model: str, identity: str) -> Runtime:
     import torch
 
     loaded = _from_cache(model) or open_embedder(model)

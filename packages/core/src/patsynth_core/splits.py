@@ -12,7 +12,6 @@ from patsynth_core.arrays import Bools, Integers
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.errors import InputError
 from patsynth_core.memo import stable_seed
-from patsynth_core.near_copies import family_groups
 from patsynth_core.rounds import FOLD, TEST, TRAIN, VALIDATION, HeldOut, Round, plan_rounds
 from patsynth_core.settings import Section
 from patsynth_core.taxonomy import Taxonomy
@@ -136,6 +135,8 @@ def split_documents(
 
     `batches` has those in the order of their arrival. `pool` is only sorted into the families.
     """
+    from patsynth_core.near_copies import family_groups
+
     documents = [each for batch in batches for each in batch]
     labelled = [*documents, *validation, *test]
     roles = [TRAIN] * len(documents) + [VALIDATION] * len(validation) + [TEST] * len(test)

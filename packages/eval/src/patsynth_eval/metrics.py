@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn import metrics
 
 from patsynth_core.arrays import Bools, Floats
 
@@ -59,6 +58,6 @@ def score(truth: Bools, predicted: Bools) -> Scores:
 
 
 def _per_label(truth: Bools, predicted: Bools) -> Floats:
-    # scikit-learn takes a single column for two classes, so an empty one goes along.
-    padded = [np.pad(each, ((0, 0), (0, 1))) for each in (truth, predicted)]
-    return np.array(metrics.precision_recall_fscore_support(*padded, zero_division=0)[:3])[:, :-1]
+    hits, given, true = ((predicted & truth).sum(axis=0), predicted.sum(axis=0), truth.sum(axis=0))
+    shares = [hits / np.maximum(1, each) for each in (given, true)]
+    return np.array([*shares, f1_from_counts(hits, given + true)])

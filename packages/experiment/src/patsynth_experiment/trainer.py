@@ -22,6 +22,7 @@ from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.runs import Available, Source, Timing
 from patsynth_experiment.selection import Result, RoundResult, select
 from patsynth_experiment.sources import NAMES_ALONE, UNWEIGHTED
+from patsynth_train.calibration import chances, fit_similar_curves
 from patsynth_train.classifiers import KINDS, Classifier, Learner, Task, classifier_kind
 from patsynth_train.fields import Fields, check_codes_are_no_answers
 from patsynth_train.model import Model
@@ -90,8 +91,9 @@ class Trainer:
         )
         return classifier_kind(self.settings.kind).learner(self.settings, task)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy for a worker takes its embeddings along, since the memo may be on another disk."""
+    @property
+    def texts(self) -> list[str]:
+        """All that training embeds."""
         everything = [*self.split.documents, *self.real, *self.names]
         texts = [*technology_fields(), *(each.text for each in everything)]
         if classifier_kind(self.settings.kind).READS_EMBEDDINGS:
@@ -99,7 +101,11 @@ class Trainer:
             texts += map(Fields.of(self.settings).prose, everything)
         if any(each.unasked for each in self.real):
             texts += (each.text for each in self.added)
-        copy = replace(self, embed=Embedded(texts, self.embed))
+        return texts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy for a worker takes its embeddings along, since the memo may be on another disk."""
+        copy = replace(self, embed=Embedded(self.texts, self.embed))
         return partial(Trainer, **vars(copy)), ()
 
     def blocks(
@@ -173,11 +179,8 @@ class Trainer:
         best: list[Result] = []
         for weights in product(*(block.weights for block in blocks)):
             by_round, fitted = self._outputs(blocks, weights, seed, self.split.rounds, None)
-            candidates = [
-                Result([self._tuned(*each, weights, variant) for each in by_round])
-                for variant in range(len(by_round[0][1]))
-            ]
-            best = [select([*best, *candidates])]
+            candidate = Result([self._tuned(*each, weights) for each in by_round])
+            best = [select([*best, candidate])]
             if tuple(best[0].rounds[-1].weights[0]) == weights:
                 kept = fitted
         return best[0], kept
@@ -299,10 +302,19 @@ class Trainer:
             by_round.append((each, validation, test))
         return by_round, classifier
 
+    def _best_variant(self, each: Round, validation: Floats) -> tuple[int, float]:
+        """The one with the highest average precision, and that figure. A tie goes to the first."""
+        curves = fit_similar_curves(validation, self._targets[each.held_out, each.tuning])
+        figures = []
+        for outputs, curve in zip(validation, curves, strict=True):
+            scores = self.taxonomy.imply_parents(chances(outputs, *curve)) * self._asked[each]
+            figures.append(average_precision(scores, self._truth[each.tuning], self.metric))
+        return int(np.argmax(figures)), max(figures)
+
     def _tuned(
-        self, each: Round, validation: Floats, test: Floats, weights: Sequence[float], variant: int
+        self, each: Round, validation: Floats, test: Floats, weights: Sequence[float]
     ) -> RoundResult:
-        truth = self._truth[each.tuning]
+        truth, (variant, precision) = self._truth[each.tuning], self._best_variant(each, validation)
         decision = Decision.tuned(
             validation[variant],
             self._targets[each.held_out, each.tuning],
@@ -314,10 +326,9 @@ class Trainer:
         )
         chosen &= self._asked[each]
         tested &= self._scored[each]
-        scores = decision.scores(validation[variant], self.taxonomy) * self._asked[each]
         return RoundResult(
             validation_f1=np.array([f1(truth, chosen, self.metric)]),
-            validation_ap=np.array([average_precision(scores, truth, self.metric)]),
+            validation_ap=np.array([precision]),
             validation=chosen[None],
             test=(tested & ~self._off_topic[each][:, None])[None],
             doubts=doubt(decision.scores(test[variant], self.taxonomy))[None],

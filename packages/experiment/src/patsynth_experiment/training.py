@@ -42,6 +42,9 @@ def train(
     params, memo = experiment.params, experiment.memo
     candidates: dict[TrainingRun, list[str]] = {}
 
+    if params.executor.kind != "serial":
+        _embed_ahead(experiment, runs)
+
     def cells() -> Iterator[tuple[str, Work]]:
         # Runs that differ only in what they add share a trainer, and so its features.
         groups: defaultdict[object, list[TrainingRun]] = defaultdict(list)
@@ -79,6 +82,14 @@ def train(
         before_storing=keep,
     )
     return (Result.of(run, [finished_cell(key, memo) for key in keys[run]]) for run in runs)
+
+
+def _embed_ahead(experiment: Experiment, runs: Sequence[TrainingRun]) -> None:
+    for run in {each.classifier: each for each in runs}.values():
+        own = [each for each in runs if each.classifier == run.classifier]
+        trainer = _trainer(experiment, own)
+        embedder = Embedder(trainer.settings.embedder, experiment.memo)
+        embedder.ahead(dict.fromkeys(trainer.texts), experiment.params.executor)
 
 
 def _describes(run: TrainingRun) -> bool:

@@ -11,6 +11,9 @@ NOTABLE_SHARE = 0.1
 LANGUAGE_SAMPLE = 200
 # The language of a few Latin words cannot be told: "Pizza pan" comes out as Italian.
 SHORTEST_TELLING_TEXT = 60
+# Words that other languages lack, and a share of a text that a title in English does not give it.
+ENGLISH_WORDS = frozenset({"the", "and", "with", "from", "that", "which", "includes", "comprises"})
+ENGLISH_SHARE = 0.04
 
 
 def titles_only(source: str, documents: Sequence[Document]) -> Iterator[str]:
@@ -24,12 +27,15 @@ def titles_only(source: str, documents: Sequence[Document]) -> Iterator[str]:
 
 
 def not_english(source: str, documents: Sequence[Document]) -> Iterator[str]:
-    import py3langid
-
     spread = documents[:: max(1, len(documents) // LANGUAGE_SAMPLE)]
     texts = [document.text[:1000].lower() for document in spread]
     telling = [text for text in texts if len(text) >= SHORTEST_TELLING_TEXT or not text.isascii()]
-    foreign = Counter(py3langid.classify(text)[0] for text in telling)
+    doubtful = [text for text in telling if not _is_plainly_english(text)]
+    if len(doubtful) <= NOTABLE_SHARE * len(texts):
+        return
+    import py3langid  # Its model takes a second to load.
+
+    foreign = Counter(py3langid.classify(text)[0] for text in doubtful)
     del foreign["en"]
     if foreign.total() > NOTABLE_SHARE * len(texts):
         languages = ", ".join(language for language, _ in foreign.most_common(3))
@@ -38,6 +44,11 @@ def not_english(source: str, documents: Sequence[Document]) -> Iterator[str]:
             f"({languages}), the only language that the model knows. Use "
             "`patsynth init --multilingual`, or export English translations."
         )
+
+
+def _is_plainly_english(text: str) -> bool:
+    words = text.split()
+    return sum(word in ENGLISH_WORDS for word in words) > ENGLISH_SHARE * len(words)
 
 
 def rare_labels(taxonomy: Taxonomy, documents: Sequence[Document]) -> Iterator[str]:

@@ -52,7 +52,7 @@ def header_words(name: str) -> str:
 
 def is_among(name: str, names: str) -> bool:
     """Whether the header is one of the aliases in `names`."""
-    return not _spellings(name[:LONGEST_HEADER]).isdisjoint(key for key, _ in _parsed(names))
+    return not _spellings(name[:LONGEST_HEADER]).isdisjoint(_keys_in(names))
 
 
 def named_columns(header: Sequence[str], wanted: str) -> list[Column]:
@@ -78,7 +78,7 @@ def find_columns(
     taken = {column.position for each in chosen.values() for column in each if not column.path}
     by_key: dict[str, list[Column]] = {}
     for position, name in enumerate(header):
-        if name and position not in taken:
+        if 0 < len(name) < LONGEST_HEADER and position not in taken:
             for key in _spellings(name):
                 by_key.setdefault(key, []).append(Column(position, name))
     if "ti" not in by_key:
@@ -107,6 +107,8 @@ def _spellings(name: str) -> frozenset[str]:
 
 
 def _ranked(names: str, by_key: Mapping[str, list[Column]]) -> list[Column]:
+    if by_key.keys().isdisjoint(_keys_in(names)):
+        return []
     found = (
         Column(column.position, ".".join((column.name, *path)), path)
         for key, path in _parsed(names)
@@ -117,8 +119,13 @@ def _ranked(names: str, by_key: Mapping[str, list[Column]]) -> list[Column]:
 
 
 @lru_cache
+def _keys_in(names: str) -> frozenset[str]:
+    return frozenset(key for key, _ in _parsed(names))
+
+
+@lru_cache
 def _keys(*fields: str) -> frozenset[str]:
-    return frozenset(key for field in fields for key, _ in _parsed(PATENT_ALIASES[field]))
+    return frozenset(key for field in fields for key in _keys_in(PATENT_ALIASES[field]))
 
 
 @lru_cache

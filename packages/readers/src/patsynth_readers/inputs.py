@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
@@ -13,8 +14,9 @@ from patsynth_readers.families import join_families
 from patsynth_readers.labelling import give_labels, labelled_stream, load
 from patsynth_readers.merging import Patent, merge, with_unique_ids
 from patsynth_readers.phrases import counted
+from patsynth_readers.pools import load_pool
 from patsynth_readers.records import LoadedFile
-from patsynth_readers.rows import RowStream, check_settings_apply, open_patents
+from patsynth_readers.rows import check_settings_apply, open_patents
 from patsynth_readers.settings import ReadSettings
 from patsynth_readers.summary import FileSummary
 from patsynth_readers.table import Table
@@ -74,6 +76,7 @@ def read_inputs(
     unlabelled: Sequence[str],
     settings: ReadSettings,
     english_only: bool = True,
+    memo: Path | None = None,
 ) -> Inputs:
     """Read all of a project's files together, so that no patent is in two of them."""
     given = zip(ROLES, ([test], [validation], documents, unlabelled), strict=True)
@@ -86,7 +89,7 @@ def read_inputs(
     ]
     roles = [role for _, role in sources]
     taxonomy, readings, warnings = _read(
-        tables, roles, settings, read_taxonomy(labels) if labels else None
+        tables, roles, settings, read_taxonomy(labels) if labels else None, memo
     )
     by_role: dict[str, list[list[Document]]] = {role: [] for role in ROLES}
     for reading in readings:
@@ -117,12 +120,16 @@ def read_inputs(
 
 
 def _read(
-    tables: Sequence[Table], roles: Sequence[str], settings: ReadSettings, taxonomy: Taxonomy | None
+    tables: Sequence[Table],
+    roles: Sequence[str],
+    settings: ReadSettings,
+    taxonomy: Taxonomy | None,
+    memo: Path | None = None,
 ) -> tuple[Taxonomy, list[Reading], list[str]]:
     check_settings_apply(tables, settings)
     depth = settings.labels_from_codes
     files = [
-        load(RowStream(table), None, count_labels=False)
+        load_pool(table, memo)
         if role == "unlabelled"
         else load(labelled_stream(table, settings, taxonomy), depth, count_labels=taxonomy is None)
         for table, role in zip(tables, roles, strict=True)

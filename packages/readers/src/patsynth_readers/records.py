@@ -1,5 +1,6 @@
 """A file's rows once they are in memory."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -36,6 +37,10 @@ class LoadedFile:
     records: list[Record]
 
 
+def _digest(cells: list[object]) -> int:
+    return int.from_bytes(hashlib.sha256(ascii(cells).encode()).digest()[:8])
+
+
 def records_of(stream: RowStream) -> Iterator[tuple[Row, Record]]:
     fields = ("labels", "relevance", *LEVELS)
     labels = {column.position for field in fields for column in stream.sources.get(field, ())}
@@ -51,6 +56,6 @@ def records_of(stream: RowStream) -> Iterator[tuple[Row, Record]]:
                 says=stream.says(number, cells),
                 certain_id=certain,
                 relatives=stream.fields.relatives(number, cells),
-                other_cells=None if id else hash(str([cells[at] for at in others])),
+                other_cells=None if id else _digest([cells[at] for at in others]),
             ),
         )

@@ -5,11 +5,12 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from patsynth_core.embeddings import embedder_identity, open_embedder
+from patsynth_core.embeddings import embedder_identity
 from patsynth_core.errors import SettingsError, TrainingError
 from patsynth_core.hardware import has_bfloat16
 from patsynth_core.memo import content_key
 from patsynth_core.progress import progress
+from patsynth_core.runtimes import open_embedder
 from patsynth_retrieval.pairs import Pair, batches
 from patsynth_retrieval.settings import EmbedderSettings
 

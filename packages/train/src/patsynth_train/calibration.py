@@ -1,9 +1,10 @@
 """Raw outputs as probabilities: a logistic curve per label, drawn toward the curve they share."""
 
-import numpy as np
-from scipy.special import expit
+from collections.abc import Iterable, Iterator
 
-from patsynth_core.arrays import Bools, Floats
+import numpy as np
+
+from patsynth_core.arrays import Bools, Floats, sigmoid
 
 # How hard a label's slope and intercept are pulled toward the shared ones, and those toward START.
 PULL, SHARED_PULL = 1.0, 0.1
@@ -12,28 +13,39 @@ MOST_STEPS, CLOSE_ENOUGH = 40, 1e-2
 
 
 def fit_curves(outputs: Floats, truth: Bools) -> tuple[Floats, Floats]:
-    """Each label's slope and intercept. A label with few positives keeps nearly the shared curve.
+    """Each label's slope and intercept. One with few positives keeps nearly the shared curve."""
+    return next(fit_similar_curves([outputs], truth))
+
+
+def fit_similar_curves(variants: Iterable[Floats], truth: Bools) -> Iterator[tuple[Floats, Floats]]:
+    """`fit_curves` for each variant's outputs, starting from where the one before ended.
 
     Newton's method on the penalised log loss. A general optimiser takes twenty times as long, and
     this runs for every variant in every round.
     """
-    centre, spread = outputs.mean(), outputs.std() or 1.0
-    x, y = ((outputs - centre) / spread).astype(np.float32), truth.astype(np.float32)
-    curves = np.tile(START, (x.shape[1], 1))
-    for number in range(MOST_STEPS):
-        step = _newton_target(curves, x, y) - curves
-        size = np.abs(step).max(axis=1, keepdims=True)
-        # A full step from far away can overshoot and swing back for ever.
-        curves += step / np.maximum(1, size * (1 + number / 4) / 2)
-        if size.max() < CLOSE_ENOUGH:
-            break
-    slopes = np.maximum(curves[:, 0], 0.01) / spread
-    return slopes, curves[:, 1] - slopes * centre
+    curves, y = np.tile(START, (truth.shape[1], 1)), truth.astype(np.float32)
+    for outputs in variants:
+        centre, spread = outputs.mean(), outputs.std() or 1.0
+        x = np.ascontiguousarray((outputs - centre) / spread, dtype=np.float32)
+        for number in range(MOST_STEPS):
+            step = _newton_target(curves, x, y) - curves
+            size = np.abs(step).max(axis=1, keepdims=True)
+            # A full step from far away can overshoot and swing back for ever.
+            curves += step / np.maximum(1, size * (1 + number / 4) / 2)
+            if size.max() < CLOSE_ENOUGH:
+                break
+        slopes = np.maximum(curves[:, 0], 0.01) / spread
+        yield slopes, curves[:, 1] - slopes * centre
+
+
+def chances(outputs: Floats, slopes: Floats, intercepts: Floats) -> Floats:
+    x, a, b = (each.astype(np.float32, copy=False) for each in (outputs, slopes, intercepts))
+    return sigmoid(a * x + b)
 
 
 def _newton_target(curves: Floats, x: Floats, y: Floats) -> Floats:
     slopes, intercepts = curves.T.astype(np.float32)
-    chance = expit(slopes * x + intercepts)
+    chance = sigmoid(slopes * x + intercepts)
     error, bend = chance - y, chance * (1 - chance)
     bend_x = bend * x
     gradient = np.stack([(error * x).sum(axis=0), error.sum(axis=0)], axis=1)

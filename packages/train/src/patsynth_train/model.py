@@ -8,9 +8,11 @@ import numpy as np
 
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
-from patsynth_core.embeddings import Embed
+from patsynth_core.embeddings import Embed, Embedder
+from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers import Classifier
+from patsynth_train.fields import Fields
 from patsynth_train.neighbours import nearest
 from patsynth_train.thresholds import Decision
 from patsynth_train.topic import Topic
@@ -73,6 +75,14 @@ class Model:
             found = self._predict_texts([each for each in batch if each.text])
             for each in batch:
                 yield next(found) if each.text else Prediction(id=each.id, labels=(), scores={})
+
+    def embed_ahead(self, documents: Iterable[Document], executor: ExecutorSettings) -> None:
+        """Let the executor's workers do most of the work of predicting these documents."""
+        if isinstance(self.embed, Embedder):
+            space = getattr(self.classifier, "space", None)
+            read = (space.fields if space else Fields()).prose
+            texts = (x for each in documents if each.text for x in {each.text, read(each)})
+            self.embed.ahead(texts, executor)
 
     def _predict_texts(self, documents: Sequence[Document]) -> Iterator[Prediction]:
         texts = [document.text for document in documents]

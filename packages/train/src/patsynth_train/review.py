@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
 import numpy as np
-from scipy.special import entr
 
 from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document
@@ -30,7 +29,8 @@ def uncertainty(prediction: Prediction) -> float:
 
 def doubt(scores: Floats) -> Floats:
     """The entropy of each patent's scores, summed over the labels."""
-    return np.asarray((entr(scores) + entr(1 - scores)).sum(axis=-1))
+    both = np.stack([scores, 1 - scores])
+    return np.asarray(-(both * np.log(np.maximum(both, 1e-30))).sum(axis=(0, -1)))
 
 
 def hardest(doubts: Floats, share: float) -> Bools:

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from patsynth_core.arrays import Bools, Floats
 from patsynth_core.settings import Metric
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_train.calibration import fit_curves
+from patsynth_train.calibration import chances, fit_curves
 
 # How far a label's threshold goes from the global one toward its own. Micro F1 gains nothing from
 # the first half, and loses next to nothing; macro F1 gains all the way.
@@ -17,27 +16,27 @@ OWN_SHARE = {"micro_f1": 0.5, "macro_f1": 1.0}
 LOWEST_THRESHOLD = 0.05
 
 
-def best_expected_f1(chances: Floats) -> Floats:
+def best_expected_f1(scores: Floats) -> Floats:
     """For each column, the F1 expected from taking the right number of its likeliest rows."""
-    ranked = -np.sort(-chances, axis=0)
+    ranked = -np.sort(-scores, axis=0)
     hits = ranked.cumsum(axis=0, dtype=np.float64)
     return np.asarray((2 * hits / (np.arange(1, len(hits) + 1)[:, None] + hits[-1])).max(axis=0))
 
 
-def shrunk_thresholds(chances: Floats, own_share: float) -> Floats:
+def shrunk_thresholds(scores: Floats, own_share: float) -> Floats:
     """F1 is highest at a probability of half that F1 (Lipton et al., 2014)."""
-    shared, own = best_expected_f1(chances.reshape(-1, 1)) / 2, best_expected_f1(chances) / 2
+    shared, own = best_expected_f1(scores.reshape(-1, 1)) / 2, best_expected_f1(scores) / 2
     return np.asarray(np.maximum(shared + own_share * (own - shared), LOWEST_THRESHOLD))
 
 
-def plain_thresholds(chances: Floats, truth: Bools) -> Floats:
+def plain_thresholds(scores: Floats, truth: Bools) -> Floats:
     """For each label, the cut with its best F1 on these patents. 0.5 if none of them has it."""
-    order = np.argsort(-chances, axis=0, kind="stable")
-    ranked, hits = (np.take_along_axis(each, order, axis=0) for each in (chances, truth))
-    scores = 2 * hits.cumsum(axis=0) / (np.arange(1, len(hits) + 1)[:, None] + hits.sum(axis=0))
+    order = np.argsort(-scores, axis=0, kind="stable")
+    ranked, hits = (np.take_along_axis(each, order, axis=0) for each in (scores, truth))
+    f1s = 2 * hits.cumsum(axis=0) / (np.arange(1, len(hits) + 1)[:, None] + hits.sum(axis=0))
     below = np.vstack([ranked[1:], ranked[-1:]]).astype(np.float64)
-    scores[:-1][ranked[:-1] == ranked[1:]] = 0  # No cut parts equal scores.
-    best, labels = scores.argmax(axis=0), np.arange(truth.shape[1])
+    f1s[:-1][ranked[:-1] == ranked[1:]] = 0  # No cut parts equal scores.
+    best, labels = f1s.argmax(axis=0), np.arange(truth.shape[1])
     return np.where(truth.any(axis=0), (ranked[best, labels] + below[best, labels]) / 2, 0.5)
 
 
@@ -54,13 +53,13 @@ class Decision:
         cls, outputs: Floats, truth: Bools, metric: Metric, rule: str = "shrunk"
     ) -> "Decision":
         slopes, intercepts = fit_curves(outputs, truth)
-        chances = expit(slopes * outputs + intercepts).astype(np.float32)
+        found = chances(outputs, slopes, intercepts)
         if rule == "plain":
-            return cls(slopes, intercepts, plain_thresholds(chances, truth))
-        return cls(slopes, intercepts, shrunk_thresholds(chances, OWN_SHARE[metric]))
+            return cls(slopes, intercepts, plain_thresholds(found, truth))
+        return cls(slopes, intercepts, shrunk_thresholds(found, OWN_SHARE[metric]))
 
     def _chances(self, outputs: Floats) -> Floats:
-        return np.asarray(expit(self.slopes * outputs + self.intercepts), dtype=np.float32)
+        return chances(outputs, self.slopes, self.intercepts)
 
     def scores(self, outputs: Floats, taxonomy: Taxonomy) -> Floats:
         """Probabilities. A parent scores no lower than its children."""

@@ -11,9 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
 
-from patsynth_core.arrays import Bools, Floats
+from patsynth_core.arrays import Bools, Floats, softmax
 from patsynth_train.neighbours import nearest
 
 NEAREST = 3
@@ -35,7 +34,7 @@ class Topic:
     cut: float = -1.0
 
     def _field_shares(self, embeddings: Floats) -> Floats:
-        return np.asarray(softmax(FIELD_SHARPNESS * embeddings @ self.fields.T, axis=1))
+        return softmax(FIELD_SHARPNESS * embeddings @ self.fields.T)
 
     @cached_property
     def _relevance(self) -> Floats:

@@ -14,6 +14,7 @@ from patsynth.project.outputs import allow_replacing
 from patsynth.project.params import editing, load_params
 from patsynth_core.errors import InputError
 from patsynth_readers import FileSummary, is_hub_name
+from patsynth_readers.pools import load_pool
 from patsynth_readers.records import LoadedFile
 from patsynth_readers.rows import check_settings_apply
 from patsynth_readers.settings import ReadSettings
@@ -53,7 +54,7 @@ def add_file(source: str, options: ReadSettings, *, unlabelled: bool, withdraw: 
 def _pool_entry(recorder: Recorder, source: str, sheet: Sheet) -> Entry:
     table = reading.open_file(source, sheet.role, reading.settings_of(sheet))
     check_settings_apply([table], sheet.options)
-    file = reading.load_unlabelled(table)
+    file = load_pool(table, project.memo_path())
     recorder.lines += _understood(file)
     return Entry(sheets=[sheet])
 

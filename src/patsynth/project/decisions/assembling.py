@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from patsynth import project
 from patsynth.project.decisions import reading
 from patsynth.project.decisions.history import History, Standing
 from patsynth.project.decisions.log import Role, Sheet
@@ -20,6 +21,7 @@ from patsynth_readers.families import join_families
 from patsynth_readers.labelling import give_labels
 from patsynth_readers.merging import Finder, Patent, merge, with_unique_ids
 from patsynth_readers.phrases import counted, listed
+from patsynth_readers.pools import load_pool
 from patsynth_readers.records import LoadedFile
 from patsynth_readers.rows import check_settings_apply
 from patsynth_readers.settings import DataSettings
@@ -113,7 +115,7 @@ def load_sheets(
     files = [
         reading.load_labelled(table, data.read, vocabulary.spellings)
         if sheet.role in HELD_OUT
-        else reading.load_unlabelled(table)
+        else load_pool(table, project.memo_path())
         for sheet, table in zip(sheets, tables, strict=True)
     ]
     held_out = [file for sheet, file in zip(sheets, files, strict=True) if sheet.role in HELD_OUT]

@@ -30,7 +30,7 @@ from patsynth_readers.labels import PATH_SEPARATOR, LabelMatcher, label_key
 from patsynth_readers.limits import check_label_count
 from patsynth_readers.merging import merge
 from patsynth_readers.records import LoadedFile
-from patsynth_readers.rows import RowStream, check_settings_apply, open_patents
+from patsynth_readers.rows import check_settings_apply, open_patents
 from patsynth_readers.settings import ReadSettings
 from patsynth_readers.table import Table
 
@@ -111,10 +111,6 @@ def open_file(source: str, role: Role, settings: ReadSettings) -> Table:
         if any(check and check.id_is_ours for check in checks):
             table.columns.pop("id", None)
     return table
-
-
-def load_unlabelled(table: Table) -> LoadedFile:
-    return load(RowStream(table), None, count_labels=False)
 
 
 def load_labelled(table: Table, settings: ReadSettings, taxonomy: Taxonomy | None) -> LoadedFile:

@@ -20,6 +20,7 @@ from patsynth_core.memo import content_key
 from patsynth_core.progress import note
 from patsynth_readers import is_hub_name, read_taxonomy
 from patsynth_readers.phrases import listed
+from patsynth_readers.pools import load_pool
 from patsynth_readers.settings import DataSettings
 
 HELD_OUT: tuple[Role, ...] = ("validation", "test")
@@ -112,7 +113,7 @@ class Recorder:
                 sheet = sheets[key]
                 settings = reading.settings_of(sheet, self.data.read)
                 table = reading.open_file(_stored(sheet), sheet.role, settings)
-                rows = reading.patents_by_row(reading.load_unlabelled(table))
+                rows = reading.patents_by_row(load_pool(table))
                 for position, each in found:
                     now = rows.get(each.decision.row or -1)
                     if now and now != each.decision.patent:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from patsynth_core.embeddings import open_embedder
+from patsynth_core.runtimes import open_embedder
 from patsynth_train.settings import EncoderSettings
 
 

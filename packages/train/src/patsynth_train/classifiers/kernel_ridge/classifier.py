@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
-from scipy.special import softmax
 
-from patsynth_core.arrays import Floats
+from patsynth_core.arrays import Floats, softmax
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.files import write_json
@@ -48,14 +47,16 @@ class KernelRidge:
         return self.outputs_of(self.space.of(documents))
 
     def outputs_of(self, features: Features) -> Floats:
-        ridges = np.stack([features.words @ weights for weights in self.word_weights])
+        by_word = self.word_weights.transpose(1, 0, 2)
+        ridges = features.words @ by_word.reshape(len(by_word), -1)
+        ridges = ridges.reshape(len(features), *by_word.shape[1:]).transpose(1, 0, 2)
         if self.linear is not None:
             ridges += features.plain @ self.linear
         for start in range(0, len(features), ROWS_AT_ONCE):
             block = slice(start, start + ROWS_AT_ONCE)
             kernel = embedding_kernel(features.embeddings[block], self.support, self.gamma)
             ridges[:, block] += kernel @ self.coefficients
-        nearest_name = softmax(NAME_SHARPNESS * features.embeddings @ self.names.T, axis=1)
+        nearest_name = softmax(NAME_SHARPNESS * features.embeddings @ self.names.T)
         guess = nearest_name @ self.name_labels
         return np.concatenate([ridges + weight * guess for weight in self.name_weights])
 

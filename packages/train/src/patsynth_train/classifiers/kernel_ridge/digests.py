@@ -4,9 +4,7 @@ A digest hides a word that nobody would guess, such as a code name. It confirms 
 """
 
 import hashlib
-from functools import cached_property, lru_cache
-
-from sklearn.feature_extraction.text import TfidfVectorizer
+from functools import lru_cache
 
 from patsynth_train.classifiers.kernel_ridge.features import MOST_WORDS, FeatureSpace
 
@@ -28,12 +26,6 @@ def digests_of(space: FeatureSpace) -> list[str]:
 class DigestSpace(FeatureSpace):
     """A word that the vocabulary lacks counts as one of `BUCKETS`, if it has those."""
 
-    @cached_property
-    def _tfidf(self) -> TfidfVectorizer:
-        plain = super()._tfidf
-        words, known = plain.build_analyzer(), set(self.vocabulary)
-
-        def terms(text: str) -> list[str]:
-            return [each if each in known else each[:2] for each in map(word_digest, words(text))]
-
-        return plain.set_params(analyzer=terms)
+    def _terms(self, words: list[str]) -> list[str]:
+        known = self._columns
+        return [each if each in known else each[:2] for each in map(word_digest, words)]

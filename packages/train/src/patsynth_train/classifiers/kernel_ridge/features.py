@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.preprocessing import normalize
 
-from patsynth_core.arrays import Floats, Integers
+from patsynth_core.arrays import Floats, Integers, unit_rows
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
+from patsynth_core.words import count_all, count_known, idf_of, tf_idf, words_of
 from patsynth_train.fields import Fields
 from patsynth_train.neighbours import nearest
 
@@ -37,8 +36,11 @@ class Features:
 
 
 def fit_vocabulary(texts: Sequence[str]) -> tuple[list[str], Floats]:
-    tfidf = TfidfVectorizer(max_features=MOST_WORDS, dtype=np.float32).fit(texts)
-    return tfidf.get_feature_names_out().tolist(), tfidf.idf_
+    """The most common words, and their IDF."""
+    words, counts = count_all(texts)
+    totals = np.asarray(counts.sum(axis=0)).ravel()[: len(words)]
+    kept = np.argsort(-totals, kind="stable")[:MOST_WORDS]
+    return [words[column] for column in kept], idf_of(counts)[kept]
 
 
 @dataclass(kw_only=True)
@@ -57,10 +59,12 @@ class FeatureSpace:
     _prepared: Features | None = field(default=None, init=False)
 
     @cached_property
-    def _tfidf(self) -> TfidfVectorizer:
-        tfidf = TfidfVectorizer(vocabulary=self.vocabulary, sublinear_tf=True, dtype=np.float32)
-        tfidf.idf_ = self.idf
-        return tfidf
+    def _columns(self) -> dict[str, int]:
+        return {word: column for column, word in enumerate(self.vocabulary)}
+
+    def _terms(self, words: list[str]) -> list[str]:
+        """What the vocabulary has in the place of each word."""
+        return words
 
     def prepare(self, documents: Sequence[Document]) -> None:
         """Compute once what many fits will ask for."""
@@ -73,7 +77,9 @@ class FeatureSpace:
         if self._prepared and all(text in self._row_of for text in texts):
             return self._prepared[np.array([self._row_of[text] for text in texts], dtype=int)]
         embeddings = self.embed([self.fields.prose(document) for document in documents])
-        return Features(self.smoothed(embeddings), self._tfidf.transform(texts), embeddings)
+        counts = count_known(map(self._terms, map(words_of, texts)), self._columns)
+        words = tf_idf(counts, self.idf, sublinear=True)
+        return Features(self.smoothed(embeddings), words, embeddings)
 
     def smoothed(self, embeddings: Floats) -> Floats:
         count = min(self.neighbours, len(self.patents) // PATENTS_PER_NEIGHBOUR)
@@ -85,4 +91,4 @@ class FeatureSpace:
         around = sum(self.patents[column] for column in rows.T)
         around = (around - self.patents[rows[np.arange(len(rows)), spare]]) / count
         share = self.neighbour_share * count / self.neighbours
-        return np.asarray(normalize(embeddings + share * (around - embeddings)))
+        return unit_rows(embeddings + share * (around - embeddings))

@@ -61,18 +61,16 @@ class KernelRidgeLearner:
             penalties=choices["penalty"],
         )
         support = rows[chosen]
-        word_weights = [
-            support.words.T @ (share * coefficients)
-            for share, by_penalty in zip(choices["tfidf_weight"], solved, strict=True)
-            for coefficients in by_penalty
-        ]
+        shares = np.array(choices["tfidf_weight"], dtype=np.float32)[:, None, None, None]
+        by_row = np.concatenate(shares * solved).transpose(1, 0, 2)
+        by_word = support.words.T @ by_row.reshape(len(support), -1)
         return KernelRidge(
             space=self._space,
             gamma=self._settings.gamma,
             name_weights=choices["name_weight"],
             support=support.embeddings,
             coefficients=np.concatenate(solved),
-            word_weights=np.stack(word_weights),
+            word_weights=by_word.reshape(-1, *by_row.shape[1:]).transpose(1, 0, 2),
             names=self._names,
             name_labels=self._name_labels,
         )

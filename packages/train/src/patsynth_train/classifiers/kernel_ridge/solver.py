@@ -1,10 +1,9 @@
 """Weighted kernel ridge regression, exact for a few thousand rows and bounded in memory beyond."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
-from scipy import linalg
-from sklearn.kernel_ridge import KernelRidge
 from threadpoolctl import ThreadpoolController
 
 from patsynth_core.arrays import Floats, Integers
@@ -13,7 +12,6 @@ from patsynth_train.classifiers.kernel_ridge.features import Features
 MOST_SUPPORT_ROWS = 4000
 ROWS_AT_ONCE = 2048
 SMALL = 1500
-THREADS = ThreadpoolController()
 
 
 def embedding_kernel(rows: Floats, support: Floats, gamma: float) -> Floats:
@@ -36,13 +34,11 @@ def solve(
 ) -> tuple[Integers, Floats]:
     """The support rows, and their coefficients by TF-IDF weight, penalty, row and label."""
     if len(rows) <= MOST_SUPPORT_ROWS:
-        # NumPy's and SciPy's threads wait on each other, which costs more than a small solve.
-        with THREADS.limit(limits=1 if len(rows) < SMALL else None, user_api="blas"):
-            meaning, words = _kernel_terms(rows, rows, gamma)
-            exact = [
-                [_exact(meaning + share * words, targets, weights, each) for each in penalties]
-                for share in tfidf_weights
-            ]
+        meaning, words = _kernel_terms(rows, rows, gamma)
+        exact = [
+            [_exact(meaning + share * words, targets, weights, each) for each in penalties]
+            for share in tfidf_weights
+        ]
         return np.arange(len(rows)), np.array(exact, dtype=np.float32)
     shuffled = np.random.default_rng(0).permutation(len(rows))
     support = shuffled[np.argsort(-weights[shuffled], kind="stable")][:MOST_SUPPORT_ROWS]
@@ -54,8 +50,22 @@ def solve(
 
 
 def _exact(kernel: Floats, targets: Floats, weights: Floats, penalty: float) -> Floats:
-    ridge = KernelRidge(alpha=penalty, kernel="precomputed")
-    return np.asarray(ridge.fit(kernel, targets, sample_weight=weights).dual_coef_)
+    kernel[np.diag_indices_from(kernel)] += penalty / weights
+    return _solved(kernel, targets)
+
+
+def _solved(positive_definite: Floats, targets: Floats) -> Floats:
+    from scipy.linalg import cho_factor, cho_solve
+
+    # NumPy's and SciPy's threads wait on each other, which costs more than a small solve.
+    with _threads().limit(limits=1 if len(targets) < SMALL else None, user_api="blas"):
+        factor = cho_factor(positive_definite.T, overwrite_a=True, check_finite=False)
+        return np.asarray(cho_solve(factor, targets, check_finite=False))
+
+
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _on_support(
@@ -83,7 +93,4 @@ def _on_support(
         moments += scaled.T @ (targets[block] * root)
     # The jitter keeps the system positive definite when support rows are alike.
     smoothness = kernel(support) + 1e-3 * np.eye(len(support))
-    return [
-        linalg.cho_solve(linalg.cho_factor(gram + penalty * smoothness), moments)
-        for penalty in penalties
-    ]
+    return [_solved(gram + penalty * smoothness, moments) for penalty in penalties]
