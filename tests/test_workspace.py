@@ -19,6 +19,7 @@ COMMAND_LINE_ONLY = {
     "flask>=3.1",
     "gto>=1.10",
     "plotly>=6",
+    "ruamel-yaml-clib>=0.2.12",
     "ruamel-yaml>=0.18",
     "waitress>=3.0.2",
 }

@@ -22,27 +22,14 @@ def test_a_newer_memo_is_refused(tmp_path):
         Memo(tmp_path / "newer")
 
 
-def test_embeddings_equal_the_librarys_and_are_computed_once(tmp_path, monkeypatch):
-    from sentence_transformers import SentenceTransformer
-
+def test_embeddings_are_computed_once(tmp_path, monkeypatch):
     texts, memo = (
         ["A folding wheelchair", "A hearing aid", "A folding wheelchair"],
         Memo(tmp_path / "m"),
     )
     vectors = Embedder(DEFAULT_EMBEDDER, memo)(texts)
-    expected = SentenceTransformer(DEFAULT_EMBEDDER).encode(texts, normalize_embeddings=True)
-    assert (vectors * expected).sum(axis=1) == pytest.approx(1, abs=1e-3)
-    monkeypatch.setattr(embeddings, "_load", lambda model: pytest.fail("loaded again"))
+    monkeypatch.setattr(embeddings, "runtime_for", lambda *_: pytest.fail("loaded again"))
     assert (Embedder(DEFAULT_EMBEDDER, memo)(texts[1:]) == vectors[1:]).all()
-
-
-def test_bfloat16_embeddings_agree_with_float32(monkeypatch):
-    vectors = []
-    for has_bfloat16 in (False, True):
-        monkeypatch.setattr(embeddings, "cpu_has_bfloat16", lambda value=has_bfloat16: value)
-        vectors.append(Embedder(DEFAULT_EMBEDDER)(["A stent that opens when it is warmed"])[0])
-    assert vectors[0] @ vectors[1] > 0.999
-    assert (vectors[0] != vectors[1]).any()
 
 
 def test_a_folder_that_is_no_embedder_is_named(tmp_path):

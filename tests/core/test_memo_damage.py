@@ -95,7 +95,10 @@ def test_prune_mends_a_file_that_was_cut_short(tmp_path):
 
 def test_a_damaged_embedding_is_computed_again(tmp_path, monkeypatch):
     vector, path = np.array([0.6, 0.8], "<f4"), tmp_path / "memo.sqlite"
-    monkeypatch.setattr(Embedder, "_encode", lambda _, texts: np.array([vector] * len(texts)))
+    monkeypatch.setattr(
+        "patsynth_core.embeddings.runtime_for",
+        lambda *_: lambda texts: np.array([vector] * len(texts)),
+    )
     Embedder("model", memo := Memo(path))(["flipped", "before checksums"])
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("UPDATE entries SET value = ?", [(-vector).tobytes()])

@@ -8,7 +8,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import toy
-from patsynth_core import onnx_embedder
+from patsynth_core import onnx_embedder, runtimes
 from patsynth_core.hub import downloaded_folder
 from patsynth_core.onnx_embedder import FILES, OnnxEmbedder
 from patsynth_core.runtimes import open_embedder
@@ -34,6 +34,13 @@ def folder():
 def test_vectors_agree_with_sentence_transformers(folder, int8, lowest):
     expected = open_embedder(DEFAULT_EMBEDDER).encode(TEXTS, normalize_embeddings=True)
     assert (OnnxEmbedder(folder, int8=int8)(TEXTS) * expected).sum(axis=1).min() > lowest
+
+
+@pytest.mark.slow
+def test_bfloat16_vectors_agree_with_float32(folder, monkeypatch):
+    monkeypatch.setattr(runtimes, "cpu_has_bfloat16", lambda: True)
+    rounded = runtimes.runtime_for(DEFAULT_EMBEDDER, "on PyTorch", 1)(TEXTS)
+    assert 0.999 < (OnnxEmbedder(folder, int8=False)(TEXTS) * rounded).sum(axis=1).min() < 1 - 1e-6
 
 
 def test_a_vector_depends_neither_on_its_batch_nor_on_a_damaged_graph(

@@ -218,7 +218,7 @@ def written(body):
 
 def test_preview_estimates_every_use_and_sends_nothing(project_using, server, monkeypatch):
     project = project_using("write,label,describe,ask", "--label-budget", 20)
-    monkeypatch.setattr("patsynth.project.tools.reproduce", lambda *_: 0)
+    monkeypatch.setattr("patsynth.stages.reproducing.reproduce", lambda *_: 0)
     for stage in ("code", "read", "split"):
         patsynth(project, "stage", stage)
     said = patsynth(project, "preview", "--samples", 0).stdout

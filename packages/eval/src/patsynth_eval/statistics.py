@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # It imports `stats`, which takes a second, only when that is used.
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from patsynth_core.arrays import Floats
 from patsynth_eval.significance import DRAWS, Z_95
@@ -27,7 +27,9 @@ def correlate(x: ArrayLike, y: ArrayLike) -> Correlation:
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     if len(x) < FEWEST_POINTS or not (np.ptp(x) and np.ptp(y)):
         return Correlation(len(x))
-    return Correlation(len(x), *map(float, (*stats.pearsonr(x, y), *stats.spearmanr(x, y))))
+    return Correlation(
+        len(x), *map(float, (*scipy.stats.pearsonr(x, y), *scipy.stats.spearmanr(x, y)))
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +55,7 @@ def compare_correlations(r1: float, n1: int, r2: float, n2: int) -> CorrelationG
         difference_low=r1 - r2 - math.hypot(r1 - low1, high2 - r2),
         difference_high=r1 - r2 + math.hypot(high1 - r1, r2 - low2),
         fisher_z=z,
-        p=float(2 * stats.norm.sf(abs(z))),
+        p=float(2 * scipy.stats.norm.sf(abs(z))),
     )
 
 
@@ -71,8 +73,8 @@ def paired_tests(differences: Floats) -> PairedTests:
     if np.ptp(differences) < 1e-12:
         return PairedTests()
     return PairedTests(
-        float(stats.ttest_1samp(differences, 0).pvalue),
-        float(stats.wilcoxon(differences).pvalue),
+        float(scipy.stats.ttest_1samp(differences, 0).pvalue),
+        float(scipy.stats.wilcoxon(differences).pvalue),
         float(differences.mean() / differences.std(ddof=1)),
     )
 
@@ -81,7 +83,7 @@ def label_interval(differences: Floats) -> tuple[float, float]:
     """The 95% bootstrap interval of the mean, from one paired difference for each label."""
     if len(differences) < 2:
         return -1.0, 1.0
-    low, high = stats.bootstrap(
+    low, high = scipy.stats.bootstrap(
         (differences,), np.mean, n_resamples=DRAWS, batch=1000, method="percentile", rng=0
     ).confidence_interval
     return float(low), float(high)
@@ -90,7 +92,7 @@ def label_interval(differences: Floats) -> tuple[float, float]:
 def corrected(p_values: Sequence[float | None]) -> list[tuple[float | None, float | None]]:
     """Each by Bonferroni, and by Benjamini and Hochberg."""
     known = [p for p in p_values if p is not None]
-    by_rank = iter(stats.false_discovery_control(known).tolist() if known else [])
+    by_rank = iter(scipy.stats.false_discovery_control(known).tolist() if known else [])
     return [
         (None, None) if p is None else (min(1, p * len(known)), next(by_rank)) for p in p_values
     ]

@@ -106,7 +106,22 @@ def select_arms(results: Sequence[Result]) -> dict[str, Result]:
         runs_of.setdefault(name if uses_llm(name) else CONTROL, []).append(each)
         if name == REAL_ONLY:
             runs_of[name].append(each)
-    return {name: select(runs) for name, runs in runs_of.items()}
+    arms = {name: select(runs) for name, runs in runs_of.items()}
+    return arms | {CONTROL: _select_control(runs_of[CONTROL])}
+
+
+def _select_control(results: Sequence[Result]) -> Result:
+    """A run that leaves out people's labels must lead in F1 too.
+
+    On few patents it can rank as well as one that has them, and still decide far worse. A control
+    that is weak by such luck would let any text seem to help.
+    """
+    chosen = []
+    for ranking in rankings(results):
+        usual = next(x for x in ranking if not any(each.replaces_real for each in x.run.sources))
+        leads = ranking[0].validation_f1.mean() > usual.validation_f1.mean()
+        chosen.append(ranking[0] if leads else usual)
+    return Result(chosen)
 
 
 def can_judge(split: Split) -> bool:

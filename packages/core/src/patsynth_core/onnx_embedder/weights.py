@@ -50,7 +50,7 @@ class Bert:
             rows = rows - rows.mean(axis=1, keepdims=True)
             rows /= np.sqrt(rows.var(axis=1, keepdims=True) + self.epsilon)
             peaks[name], (gain, bias) = np.abs(rows).max(axis=0), self.pair(name)
-            return rows * gain + bias
+            return np.asarray(rows * gain + bias)
 
         rows = normed(self.tokens[ids] + self.places[: len(ids)], "embeddings.LayerNorm")
         for layer in self.layers:
