@@ -111,7 +111,7 @@ def select_arms(results: Sequence[Result]) -> dict[str, Result]:
 
 
 def _select_control(results: Sequence[Result]) -> Result:
-    """A run that leaves out people's labels must lead in F1 too.
+    """A run that leaves out people's labels must lead clearly in F1 too.
 
     On few patents it can rank as well as one that has them, and still decide far worse. A control
     that is weak by such luck would let any text seem to help.
@@ -119,9 +119,16 @@ def _select_control(results: Sequence[Result]) -> Result:
     chosen = []
     for ranking in rankings(results):
         usual = next(x for x in ranking if not any(each.replaces_real for each in x.run.sources))
-        leads = ranking[0].validation_f1.mean() > usual.validation_f1.mean()
-        chosen.append(ranking[0] if leads else usual)
+        first = ranking[0]
+        chosen.append(first if first is usual or _leads_clearly(first, usual) else usual)
     return Result(chosen)
+
+
+def _leads_clearly(one: RoundResult, other: RoundResult) -> bool:
+    """By more than if a coin had settled each decision on which the two differ."""
+    differing, given = (one.validation ^ other.validation).sum(), one.validation.sum()
+    chance = np.sqrt(differing * len(one.validation)) / max(1, given + other.validation.sum())
+    return bool(one.validation_f1.mean() - other.validation_f1.mean() > chance)
 
 
 def can_judge(split: Split) -> bool:
