@@ -3,10 +3,18 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 
 import toy
+from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_train.classifiers.kernel_ridge import solver
+from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
 from patsynth_train.training_set import TrainingSet
 
-PLAIN = {"tfidf_weights": 0.5, "penalties": 0.2, "name_weights": 0, "neighbour_share": 0}
+PLAIN = {
+    "name_word_weight": 0,
+    "tfidf_weights": 0.5,
+    "penalties": 0.2,
+    "name_weights": 0,
+    "neighbour_share": 0,
+}
 
 
 def examples(count):
@@ -59,3 +67,11 @@ def test_an_embedding_moves_halfway_to_its_neighbours_but_not_to_itself(trainer,
     expected = vectors[0] + vectors[np.argsort(-vectors @ vectors[0])[1:4]].mean(axis=0)
     found = space.of(split.trainable[:1]).embeddings[0]
     assert found == pytest.approx(expected / np.linalg.norm(expected), abs=1e-4)
+
+
+def test_the_words_that_tell_names_apart_weigh_most():
+    names = ["Recovered glass", "Recovered magnets", "7"]
+    shares = NameWords(Taxonomy(Label(each, each) for each in names)).shares(
+        [["recovering", "magnetic", "magnet"], []]
+    )
+    assert shares.toarray() == pytest.approx(np.array([[1 / 3, 1, 0], [0, 0, 0]]))

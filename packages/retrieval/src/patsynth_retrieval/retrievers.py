@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer
 
 from patsynth_core.arrays import Floats, Integers
 from patsynth_core.embeddings import Embed
@@ -32,6 +31,8 @@ def dense(queries: Floats, documents: Floats) -> Retriever:
 
 def bm25(queries: Sequence[str], documents: Sequence[str]) -> Retriever:
     """Lucene's formula, without English stop words. A hit shares a word with its query."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
     counter = CountVectorizer(stop_words="english", dtype=np.float32)
     counts = counter.fit_transform([*queries, *documents])
     asked, written = counts[: len(queries)], counts[len(queries) :]

@@ -38,6 +38,7 @@ def fit_student(
     space = DigestSpace(
         embed=embed,
         fields=teacher.space.fields,
+        name_words=teacher.space.name_words,
         vocabulary=[*(digests[column] for column in kept), *BUCKETS],
         idf=idf,
         patents=crowd.centres(),
@@ -57,7 +58,7 @@ def fit_student(
     whole = [*np.flatnonzero(~crowd.is_labelled), *range(len(rows) - len(names), len(rows))]
     probes = _probes(rows, whole, teacher.space)
     words = sparse.hstack([probes.words[:, kept], sparse.csr_matrix((len(probes), len(BUCKETS)))])
-    seen = Features(space.smoothed(probes.plain), words.tocsr(), probes.plain)
+    seen = Features(space.smoothed(probes.plain), words.tocsr(), probes.plain, probes.named)
     basis = np.hstack([seen.plain, embedding_kernel(seen.embeddings, support, teacher.gamma)])
     rest = (teacher.outputs_of(probes) - student.outputs_of(seen))[0]
     ridge = Ridge(PENALTY, fit_intercept=False).fit(basis.astype(np.float64), rest)
@@ -100,4 +101,6 @@ def _probes(rows: Features, whole: Sequence[int], space: FeatureSpace) -> Featur
     blends = sparse.csr_matrix((np.concatenate([share, 1 - share]), places), (BLENDS, len(rows)))
     mixing = sparse.vstack([sparse.identity(len(rows), format="csr")[whole], blends], "csr", "f4")
     plain = normalize(mixing @ rows.plain)
-    return Features(space.smoothed(plain), normalize(mixing @ rows.words), plain)
+    return Features(
+        space.smoothed(plain), normalize(mixing @ rows.words), plain, mixing @ rows.named
+    )

@@ -15,11 +15,13 @@ from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers.kernel_ridge.digests import DigestSpace, digests_of
 from patsynth_train.classifiers.kernel_ridge.features import Features, FeatureSpace
+from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
 from patsynth_train.classifiers.kernel_ridge.solver import ROWS_AT_ONCE, embedding_kernel
 from patsynth_train.fields import Fields
 
 NAME_SHARPNESS = 15
 OWN_ARRAYS = ("support", "coefficients", "word_weights", "names", "name_labels")
+OWN_VALUES = ("gamma", "name_weights", "name_word_weight")
 SPACE_ARRAYS = ("idf", "patents")
 SPACE_VALUES = ("neighbours", "neighbour_share")
 
@@ -42,6 +44,7 @@ class KernelRidge:
     names: Floats
     name_labels: Floats
     linear: Floats | None = None
+    name_word_weight: float = 0.0
 
     def outputs(self, documents: Sequence[Document]) -> Floats:
         return self.outputs_of(self.space.of(documents))
@@ -56,6 +59,7 @@ class KernelRidge:
             block = slice(start, start + ROWS_AT_ONCE)
             kernel = embedding_kernel(features.embeddings[block], self.support, self.gamma)
             ridges[:, block] += kernel @ self.coefficients
+        ridges += self.name_word_weight * features.named.toarray()
         nearest_name = softmax(NAME_SHARPNESS * features.embeddings @ self.names.T)
         guess = nearest_name @ self.name_labels
         return np.concatenate([ridges + weight * guess for weight in self.name_weights])
@@ -70,7 +74,7 @@ class KernelRidge:
         arrays |= {"idf": self.space.idf[order], "word_weights": self.word_weights[:, order]}
         contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         save_file(contiguous, folder / "classifier.safetensors")
-        values = {"gamma": self.gamma, "name_weights": self.name_weights}
+        values = {name: getattr(self, name) for name in OWN_VALUES}
         space = {name: getattr(self.space, name) for name in SPACE_VALUES}
         space |= {"fields": asdict(self.space.fields), "word_digests": sorted(digests)}
         write_json(folder / "classifier.json", values | space)
@@ -81,4 +85,5 @@ def load(folder: Path, taxonomy: Taxonomy, embed: Embed) -> KernelRidge:
     fields = Fields(**stored.pop("fields"))
     space = {name: stored.pop(name) for name in (*SPACE_ARRAYS, *SPACE_VALUES)}
     space["vocabulary"] = stored.pop("word_digests")
+    space["name_words"] = NameWords(taxonomy)
     return KernelRidge(space=DigestSpace(embed=embed, fields=fields, **space), **stored)

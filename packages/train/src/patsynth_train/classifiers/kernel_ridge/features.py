@@ -7,32 +7,34 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from patsynth_core.arrays import Floats, Integers, unit_rows
+from patsynth_core.arrays import Floats, Integers
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.words import count_all, count_known, idf_of, tf_idf, words_of
+from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
 from patsynth_train.fields import Fields
-from patsynth_train.neighbours import nearest
+from patsynth_train.neighbours import smoothed
 
 MOST_WORDS = 50_000
-# Among fewer, a patent's nearest neighbours are not about the same thing.
-PATENTS_PER_NEIGHBOUR = 20
-SAME_TEXT = 0.999
 
 
 @dataclass(frozen=True)
 class Features:
-    """`plain` are the embeddings before they were moved toward their neighbours."""
+    """`plain` are the embeddings before they were moved toward their neighbours.
+
+    `named` is how much of each label's name a text repeats.
+    """
 
     embeddings: Floats
     words: sparse.csr_matrix
     plain: Floats
+    named: sparse.csr_matrix
 
     def __len__(self) -> int:
         return len(self.embeddings)
 
     def __getitem__(self, rows: slice | Integers) -> "Features":
-        return Features(self.embeddings[rows], self.words[rows], self.plain[rows])
+        return Features(self.embeddings[rows], self.words[rows], self.plain[rows], self.named[rows])
 
 
 def fit_vocabulary(texts: Sequence[str]) -> tuple[list[str], Floats]:
@@ -50,6 +52,7 @@ class FeatureSpace:
 
     embed: Embed
     fields: Fields
+    name_words: NameWords
     vocabulary: list[str]
     idf: Floats
     patents: Floats
@@ -77,18 +80,10 @@ class FeatureSpace:
         if self._prepared and all(text in self._row_of for text in texts):
             return self._prepared[np.array([self._row_of[text] for text in texts], dtype=int)]
         embeddings = self.embed([self.fields.prose(document) for document in documents])
-        counts = count_known(map(self._terms, map(words_of, texts)), self._columns)
-        words = tf_idf(counts, self.idf, sublinear=True)
-        return Features(self.smoothed(embeddings), words, embeddings)
+        words = list(map(words_of, texts))
+        counts = count_known(map(self._terms, words), self._columns)
+        vectors, named = tf_idf(counts, self.idf, sublinear=True), self.name_words.shares(words)
+        return Features(self.smoothed(embeddings), vectors, embeddings, named)
 
     def smoothed(self, embeddings: Floats) -> Floats:
-        count = min(self.neighbours, len(self.patents) // PATENTS_PER_NEIGHBOUR)
-        if not (count and self.neighbour_share):
-            return embeddings
-        rows, cosines = nearest(embeddings, self.patents, count + 1)
-        # A patent is not its own neighbour, or those trained on would differ from new ones.
-        spare = np.where(cosines > SAME_TEXT, -np.inf, cosines).argmin(axis=1)
-        around = sum(self.patents[column] for column in rows.T)
-        around = (around - self.patents[rows[np.arange(len(rows)), spare]]) / count
-        share = self.neighbour_share * count / self.neighbours
-        return unit_rows(embeddings + share * (around - embeddings))
+        return smoothed(embeddings, self.patents, self.neighbours, self.neighbour_share)

@@ -9,6 +9,7 @@ from patsynth_core.documents import Document
 from patsynth_train.classifiers import Task
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.classifiers.kernel_ridge.features import FeatureSpace, fit_vocabulary
+from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
 from patsynth_train.classifiers.kernel_ridge.solver import solve
 from patsynth_train.fields import Fields
 from patsynth_train.settings import KernelRidgeSettings
@@ -26,6 +27,7 @@ class KernelRidgeLearner:
         self._space = FeatureSpace(
             embed=task.embed,
             fields=fields,
+            name_words=NameWords(taxonomy),
             vocabulary=vocabulary,
             idf=idf,
             patents=task.embed([fields.prose(each) for each in patents]),
@@ -73,6 +75,7 @@ class KernelRidgeLearner:
             word_weights=by_word.reshape(-1, *by_row.shape[1:]).transpose(1, 0, 2),
             names=self._names,
             name_labels=self._name_labels,
+            name_word_weight=self._settings.name_word_weight * self._settings.label_names,
         )
 
     def _merged(self, examples: TrainingSet) -> tuple[list[Document], Floats, Floats]:

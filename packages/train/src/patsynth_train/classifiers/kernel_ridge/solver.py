@@ -1,17 +1,15 @@
 """Weighted kernel ridge regression, exact for a few thousand rows and bounded in memory beyond."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from patsynth_core.arrays import Floats, Integers
 from patsynth_train.classifiers.kernel_ridge.features import Features
+from patsynth_train.linear import solve_positive
 
 MOST_SUPPORT_ROWS = 4000
 ROWS_AT_ONCE = 2048
-SMALL = 1500
 
 
 def embedding_kernel(rows: Floats, support: Floats, gamma: float) -> Floats:
@@ -51,21 +49,7 @@ def solve(
 
 def _exact(kernel: Floats, targets: Floats, weights: Floats, penalty: float) -> Floats:
     kernel[np.diag_indices_from(kernel)] += penalty / weights
-    return _solved(kernel, targets)
-
-
-def _solved(positive_definite: Floats, targets: Floats) -> Floats:
-    from scipy.linalg import cho_factor, cho_solve
-
-    # NumPy's and SciPy's threads wait on each other, which costs more than a small solve.
-    with _threads().limit(limits=1 if len(targets) < SMALL else None, user_api="blas"):
-        factor = cho_factor(positive_definite.T, overwrite_a=True, check_finite=False)
-        return np.asarray(cho_solve(factor, targets, check_finite=False))
-
-
-@cache
-def _threads() -> ThreadpoolController:
-    return ThreadpoolController()
+    return solve_positive(kernel, targets)
 
 
 def _on_support(
@@ -93,4 +77,4 @@ def _on_support(
         moments += scaled.T @ (targets[block] * root)
     # The jitter keeps the system positive definite when support rows are alike.
     smoothness = kernel(support) + 1e-3 * np.eye(len(support))
-    return [_solved(gram + penalty * smoothness, moments) for penalty in penalties]
+    return [solve_positive(gram + penalty * smoothness, moments) for penalty in penalties]
