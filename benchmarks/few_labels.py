@@ -1,79 +1,90 @@
-"""From 300 random labelled patents: how good the estimate is, and what --to-review is worth.
+"""Rounds of review: whether the estimate follows the truth, and what review and more labels add.
 
-    python benchmarks/few_labels.py CORPUS [--draws 0 1 2 3 4]
+    python benchmarks/few_labels.py CORPUS [--start 0] [--rounds 10 40 50 100 100] [--draws 0 1 2]
 
-Each draw takes 300 patents of train_all.csv and leaves the rest unlabelled. `mixed` is test.csv
-with as many patents of other fields from the demo's table, which have no label.
+Each draw takes 1,200 patents of train_all.csv, and starts with so many of them labelled.
+ In each round, the sheet of `predict --to-review` is filled in with the true labels.
+The truth is micro F1 on test.csv. `random` is what as many random labels would have given.
 """
 
 import argparse
-import json
+import csv
+import re
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from harness import finished_run, micro_and_macro_f1, patsynth, shipped_model
+from harness import finished_run, micro_and_macro_f1, patsynth, run_stages, shipped_model
 from patsynth import read_documents
-from patsynth_readers import read_taxonomy
-from patsynth_readers.demo.corpus import table_patents
-from patsynth_readers.demo.download import demo_table
+from patsynth.project.shipped import last_accuracy
 
-LABELLED, MORE = 300, 100
+POOL = 1200
 
 
-def other_fields(taxonomy, count):
-    classes = {label[:3] for label in taxonomy.ids}
-    patents = table_patents(demo_table(), taxonomy)
-    others = [each for each in patents if not any(code[:3] in classes for code in each.codes)]
-    Random(0).shuffle(others)
-    return others[:count]
-
-
-def run_on(corpus, labelled, everything):
+def started(corpus, labelled, everything):
     known = {each.id for each in labelled}
     pool = [replace(each, labels=()) for each in everything if each.id not in known]
     return finished_run(corpus / "labels.csv", documents=labelled, unlabelled=pool)
 
 
-def measure(corpus, draw, everything, test, others):
-    shuffled = Random(draw).sample(everything, len(everything))
-    labelled = shuffled[:LABELLED]
-    with run_on(corpus, labelled, everything) as metrics:
-        model = shipped_model()
-        row = {"estimate": metrics["best"]["micro_f1"], "test": micro_and_macro_f1(model, test)[0]}
-        row["error"] = abs(row["estimate"] - row["test"])
-        row["mixed"] = micro_and_macro_f1(model, test + others)[0]
-        for name, patents in (("test", test), ("other", others)):
-            row[f"{name} off topic"] = np.mean([each.off_topic for each in model.predict(patents)])
-        patsynth("predict", "unlabelled.csv", "--to-review", MORE, "--out", "review.jsonl")
-        picked = {json.loads(line)["id"] for line in Path("review.jsonl").read_text().splitlines()}
-    additions = {
-        "random": shuffled[LABELLED : LABELLED + MORE],
-        "review": [each for each in everything if each.id in picked],
-    }
-    for name, added in additions.items():
-        with run_on(corpus, labelled + added, everything):
-            row[f"{name} micro"], row[f"{name} macro"] = micro_and_macro_f1(shipped_model(), test)
+def review(count, truth):
+    """Returns the labels that were given."""
+    sheet = Path(f"review-{len(list(Path().glob('review-*')))}.csv")
+    patsynth("predict", "unlabelled.csv", "--to-review", count, "--out", sheet)
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row | {"labels": ";".join(truth[row["id"]])} for row in csv.DictReader(file)]
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    patsynth("add", sheet)
+    return {label for row in rows for label in truth[row["id"]]}
+
+
+def figures(test):
+    true, accuracy = micro_and_macro_f1(shipped_model(), test)[0], last_accuracy()
+    if not accuracy:
+        return {"truth": true}
+    low, high = accuracy.interval
+    row = {"truth": true, "estimate": accuracy.f1, "error": abs(accuracy.f1 - true)}
+    row |= {"interval holds": low <= true <= high, "its width": high - low}
+    if outlook := re.search(r"probably add (?:about (\S+)|little)", patsynth("status")):
+        row["outlook"] = float(outlook[1] or 0)
     return row
 
 
-def main(corpus, draws):
+def measure(corpus, draw, start, rounds):
     everything, test = (read_documents(corpus / f"{name}.csv") for name in ("train_all", "test"))
-    others, rows = other_fields(read_taxonomy(str(corpus / "labels.csv")), len(test)), []
-    for draw in draws:
-        rows.append(measure(corpus, draw, everything, test, others))
-        print(
-            draw, ", ".join(f"{name} {value:.3f}" for name, value in rows[-1].items()), flush=True
-        )
-    print(
-        "mean", ", ".join(f"{name} {np.mean([row[name] for row in rows]):.3f}" for name in rows[0])
-    )
+    everything = Random(draw).sample(everything, POOL)
+    truth = {each.id: each.labels for each in everything}
+    seen = {label for each in everything[:start] for label in each.labels}
+    with started(corpus, everything[:start], everything):
+        rows = {start: figures(test)}
+        for count in rounds:
+            seen |= review(count, truth)
+            run_stages()
+            rows[max(rows) + count] = figures(test) | {"labels seen": len(seen)}
+    for count in list(rows)[1:]:
+        rows[count]["by chance"] = len({x for each in everything[:count] for x in each.labels})
+    with started(corpus, everything[: max(rows)], everything):
+        rows[max(rows)]["random"] = micro_and_macro_f1(shipped_model(), test)[0]
+    return rows
+
+
+def main(corpus, start, rounds, draws):
+    runs = [measure(corpus, draw, start, rounds) for draw in draws]
+    for count in runs[0]:
+        names = dict.fromkeys(name for each in runs for name in each[count])
+        means = {x: np.mean([each[count][x] for each in runs if x in each[count]]) for x in names}
+        print(f"{count}: {', '.join(f'{name} {mean:.3g}' for name, mean in means.items())}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=lambda path: Path(path).absolute())
-    parser.add_argument("--draws", nargs="+", type=int, default=range(5))
+    parser.add_argument("--start", type=int, default=0)
+    parser.add_argument("--rounds", nargs="+", type=int, default=[10, 40, 50, 100, 100])
+    parser.add_argument("--draws", nargs="+", type=int, default=range(3))
     main(**vars(parser.parse_args()))

@@ -24,8 +24,9 @@ if "DVC_ROOT" not in os.environ:
 
 
 def patsynth(*arguments):
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+    with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()):
         main(list(map(str, arguments)), standalone_mode=False)
+    return output.getvalue()
 
 
 def write_csv(path, documents, *, labels=True):
@@ -40,7 +41,7 @@ def write_csv(path, documents, *, labels=True):
 
 
 @contextmanager
-def finished_run(labels, *, preset="instant", change=None, **sets):
+def finished_run(labels, *, preset="instant", change=None, more=(), **sets):
     """Work in a project that has run on the `sets` of patents, such as documents and test."""
     taxonomy = ["--labels", Path(labels).absolute()] if labels else []
     with TemporaryDirectory() as folder, chdir(folder):
@@ -50,7 +51,7 @@ def finished_run(labels, *, preset="instant", change=None, **sets):
             if documents
             for part in (f"--{role}", write_csv(Path(f"{role}.csv"), documents))
         ]
-        patsynth("init", ".", "--preset", preset, *taxonomy, *options)
+        patsynth("init", ".", "--preset", preset, *taxonomy, *options, *more)
         if change:
             with editing(project.PARAMS) as params:
                 change(params)

@@ -20,6 +20,8 @@ from patsynth.commands.release import promote, pull, release, releases
 from patsynth.commands.review import review
 from patsynth.commands.run import run, stage
 from patsynth.commands.search import search
+from patsynth.commands.simulate import simulate
+from patsynth.commands.status import status
 from patsynth.commands.upgrade import upgrade
 from patsynth.stages import COLLECT_AFTER
 from patsynth_core.errors import PatsynthError
@@ -32,8 +34,9 @@ TASKS = {
         add,
         labels,
         predict,
+        status,
     ],
-    "Look before you run": [read, preview, search],
+    "Look before you run": [read, preview, search, simulate],
     "Compare and publish": [experiments, release, releases, promote, pull],
     "Draft a description": [draft, check, score],
     "Maintain": [doctor, upgrade, memo],

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from patsynth.commands.options import label_options, table_options
+from patsynth.commands.options import label_options, recall_option, table_options
 from patsynth.project import presets
 
 USES = ("write", "label", "describe", "ask")
@@ -24,8 +24,8 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
 @click.option(
     "--preset",
     type=click.Choice(list(presets.GENERATORS)),
-    help="instant: no LLM. laptop (default): a small one on the CPU. server: --url. gpu: vLLM. "
-    "paper: the study's whole grid.",
+    help="instant: no LLM. laptop (default, given labelled patents): a small one on the CPU. "
+    "server: --url. gpu: vLLM. paper: the study's whole grid.",
 )
 @click.option("--documents", multiple=True, metavar="FILE", help="Your labelled patents.")
 @label_options
@@ -39,7 +39,8 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
     multiple=True,
     metavar="USE,...",
     callback=_uses,
-    help="What the LLM does: write (default), label, describe, ask. Each gets its own verdict.",
+    help="What the LLM does: write (default; label if no patent is labelled), label, describe, "
+    "ask. Each gets its own verdict.",
 )
 @click.option(
     "--label-budget",
@@ -61,11 +62,18 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
     default="micro",
     help="The F1 to aim for. With macro, rare labels matter as much as common ones.",
 )
+@recall_option("Set thresholds to find this share of the relevant patents, and review best first.")
+@click.option("--screen", metavar="LABEL", help="The one label that --recall is for.")
+@click.option(
+    "--embedder",
+    metavar="NAME",
+    help="accurate: slower than the default, and better. Or any sentence-transformers model.",
+)
 @table_options
 @click.option("--negatives", is_flag=True, help="A row without labels belongs to none of them.")
 @click.option("--multilingual", is_flag=True, help="For patents that are not all in English.")
 def init(folder: Path, **options: Any) -> None:
-    """Make a project in DIR. Without --documents it uses the demo corpus."""
+    """Make a project in DIR. Without any file it uses the demo corpus."""
     from patsynth.project.creating import InitOptions, create_project
 
     for line in create_project(folder, InitOptions(**options)):

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 import click
@@ -13,6 +14,30 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
         raise click.BadParameter(f"write {wrong[0]!r} as FIELD=HEADER, such as abstract=Summary")
     pairs = (value.partition("=") for value in values)
     return {field.strip().lower(): header for field, _, header in pairs}
+
+
+class Share(click.ParamType[float]):
+    """Such as 0.25 or 25%. With `inside`, neither 0 nor 1."""
+
+    name = "share"
+
+    def __init__(self, *, inside: bool = False) -> None:
+        self._inside = inside
+
+    def convert(self, value: object, param: object, ctx: object) -> float:
+        with suppress(ValueError):
+            text = str(value)
+            share = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+            if 0 < share < 1 or (share in (0, 1) and not self._inside):
+                return share
+        ends = "above 0 and below 1" if self._inside else "from 0 to 1"
+        raise click.BadParameter(f"write a share {ends}, such as 0.25, or a percentage: 25%")
+
+
+def recall_option(text: str, default: float | None = None) -> Callable[[Command], Command]:
+    return click.option(
+        "--recall", metavar="R", type=Share(inside=True), default=default, help=text
+    )
 
 
 def table_options(command: Command) -> Command:

@@ -1,24 +1,14 @@
 """patsynth predict"""
 
 import shlex
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from patsynth import project
-from patsynth.commands.options import table_options
-
-
-def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
-    if text is None:
-        return None
-    with suppress(ValueError):
-        share = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
-        if 0 <= share <= 1:
-            return share
-    raise click.BadParameter("write a share from 0 to 1, such as 0.25, or a percentage: 25%")
+from patsynth.commands.options import Share, table_options
 
 
 @click.command()
@@ -44,10 +34,16 @@ def _share(_: click.Context, __: click.Parameter, text: str | None) -> float | N
     help="Write only the N patents most worth labelling next.",
 )
 @click.option(
+    "--sample",
+    metavar="N",
+    type=click.IntRange(1, 5000),
+    help="Write only N patents drawn at random, to check the accuracy on this file.",
+)
+@click.option(
     "--ask",
     "share",
     metavar="SHARE",
-    callback=_share,
+    type=Share(),
     help="Have an LLM decide this share of the patents, the hardest, such as 0.25 or 25%.",
 )
 @click.option("--url", metavar="URL", help="The server to ask, in place of the project's LLM.")
@@ -58,19 +54,23 @@ def predict(
     folder: Path,
     out: Path | None,
     to_review: int | None,
+    sample: int | None,
     share: float | None,
     url: str | None,
     llm: str | None,
     **options: Any,
 ) -> None:
     """Label the patents in FILE, and show the landscape."""
+    from patsynth.sorting import choosing
     from patsynth.sorting.opening import open_rows, open_sorter
     from patsynth.sorting.sort_file import check_destination, sort_file
 
     if (url or llm) and share is None:
         raise click.UsageError("--url and --llm need --ask SHARE.")
-    if share and to_review:
-        raise click.UsageError("--to-review is for people to decide: leave out --ask.")
+    if sum(map(bool, (share, to_review, sample))) > 1:
+        raise click.UsageError(
+            "--to-review and --sample are for people to decide: give one, and leave out --ask."
+        )
     if out:
         check_destination(out, file)
     rows = open_rows(file, **options)
@@ -80,10 +80,13 @@ def predict(
 
         asker = open_asker(share, sorter, url, llm)
         landscape = sort_file(rows, sorter, out, None, asker.decide)
+    elif count := to_review or sample:
+        choose = choosing.to_review if to_review else choosing.random_sample
+        landscape = sort_file(rows, sorter, out, partial(choose, sorter=sorter, count=count))
     else:
-        landscape = sort_file(rows, sorter, out, to_review)
+        landscape = sort_file(rows, sorter, out)
     landscape.show(stderr=out is None)
-    if out and to_review:
+    if out and (to_review or sample):
         click.echo(
             f"Fill in the column 'labels' of {out}: labels, ok to accept the prediction, or none.\n"
             f"Empty cells count as not looked at. Then: patsynth add {shlex.quote(str(out))}"

@@ -13,9 +13,13 @@ from patsynth.project.inputs import copy_in, read_files, understood
 from patsynth.project.params import editing, load_params, read_settings
 from patsynth.project.scaffold import check_free, new_project
 from patsynth.project.uses import apply_uses, destinations
-from patsynth_core.errors import InputError
-from patsynth_readers import read_synthetic
+from patsynth_core.errors import InputError, SettingsError
+from patsynth_core.label_names import says_something
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_readers import Inputs, read_synthetic
+from patsynth_readers.labels import LabelMatcher
 from patsynth_readers.model_labels import read_model_labels
+from patsynth_readers.phrases import listed
 from patsynth_readers.settings import DataSettings
 
 SUPPLIED = "supplied"
@@ -42,6 +46,9 @@ class InitOptions:
     uses: Sequence[str]
     label_budget: int | None
     model_labelled: str | None
+    recall: float | None
+    screen: str | None
+    embedder: str | None
 
 
 def create_project(folder: Path, options: InitOptions) -> list[str]:
@@ -50,17 +57,21 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
     data = _data_settings(options)
     engine = {"url": options.url, "model": options.model}
     supplied = None if options.uses else options.synthetic or options.model_labelled
-    preset = options.preset or presets.default_preset(**engine, synthetic=supplied)
+    is_cold = not (data.is_demo or data.documents)
+    # A small model on a CPU labels too slowly and too badly to be a cold start's default.
+    without_llm = bool(supplied) or (is_cold and not options.uses)
+    preset = options.preset or presets.default_preset(**engine, without_llm=without_llm)
+    uses = options.uses or (["label"] if is_cold and presets.GENERATORS[preset] else [])
     with new_project(folder) as draft, editing(draft / project.PARAMS) as params:
-        lines = _read_everything(data, options, draft / project.memo_path())
+        taxonomy, lines = _read_everything(data, options, draft / project.memo_path())
+        params["screening"].update(_screening(options, taxonomy))
         presets.apply_preset(params, preset, **engine)
-        apply_uses(params, options.uses, options.label_budget)
+        apply_uses(params, uses, options.label_budget)
         if options.model_labelled:
             params["llm"]["model_labelled"] = copy_in(options.model_labelled, draft)
         presets.switch_on(params, options.studies)
         params["grid"]["metric"] = f"{options.metric}_f1"
-        if options.multilingual:
-            presets.use_multilingual_embedder(params)
+        presets.choose_embedder(params, options.embedder, multilingual=options.multilingual)
         params["data"]["read"].update(data.read.model_dump(exclude_defaults=True))
         for role in ("documents", "unlabelled"):
             params["data"][role].extend(copy_in(each, draft) for each in getattr(data, role))
@@ -70,7 +81,7 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
         if options.synthetic:
             params["generators"].insert(0, SUPPLIED, {"file": copy_in(options.synthetic, draft)})
             params["grid"]["generators"].append(SUPPLIED)
-    if data.documents:
+    if not data.is_demo:
         with chdir(folder), recording() as recorder:
             lines += recorder.lines
     if (made := load_params(folder / project.PARAMS)).studies:
@@ -81,12 +92,11 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
 
 
 def _data_settings(options: InitOptions) -> DataSettings:
-    if not options.documents and any(
-        (options.labels, options.validation, options.test, options.unlabelled)
-    ):
+    others = (options.labels, options.validation, options.test, options.unlabelled)
+    if not options.documents and any(others) and not (options.labels and options.unlabelled):
         raise InputError(
-            "Without --documents the project uses the demo corpus, which brings its own labels, "
-            "validation, test and unlabelled patents. Name your labelled patents with --documents."
+            "Name your labelled patents with --documents. To start without any, give both your "
+            "taxonomy with --labels and an export with --unlabelled."
         )
     return DataSettings(
         documents=list(options.documents),
@@ -104,10 +114,14 @@ def _data_settings(options: InitOptions) -> DataSettings:
     )
 
 
-def _read_everything(data: DataSettings, options: InitOptions, memo: Path) -> list[str]:
-    if data.documents:
+def _read_everything(
+    data: DataSettings, options: InitOptions, memo: Path
+) -> tuple[Taxonomy, list[str]]:
+    if not data.is_demo:
         inputs = read_files(data, memo)
         taxonomy, lines = inputs.taxonomy, understood(inputs)
+        if not data.documents:
+            _check_cold_start(inputs, options)
         if source := options.model_labelled:
             known = list(chain(*inputs.labelled, inputs.validation, inputs.test, inputs.unlabelled))
             patents, warnings = read_model_labels(source, data.read, taxonomy, known)
@@ -123,4 +137,27 @@ def _read_everything(data: DataSettings, options: InitOptions, memo: Path) -> li
     if synthetic := options.synthetic:
         rows = read_synthetic(synthetic, data.read, taxonomy)
         lines.append(f"{synthetic}: {len(rows):,} synthetic documents to filter and judge.")
-    return lines
+    return taxonomy, lines
+
+
+def _check_cold_start(inputs: Inputs, options: InitOptions) -> None:
+    if not inputs.unlabelled:
+        raise InputError(f"{listed(options.unlabelled)} has no patent to sort. Export it again.")
+    taxonomy = inputs.taxonomy
+    bare = [x for x in taxonomy.leaves if not says_something(taxonomy[x])]
+    # Screening for one label can begin anywhere, and learns from the first relevant patent on.
+    is_screening = options.recall and len(taxonomy) == 1
+    if 2 * len(bare) > len(taxonomy.leaves) and not (options.model_labelled or is_screening):
+        raise InputError(
+            f"With no labelled patent, sorting starts from what the labels say, but {listed(bare)} "
+            f"in {options.labels} say nothing about a subject. Add a column `name` or "
+            "`description`, or give some labelled patents with --documents."
+        )
+
+
+def _screening(options: InitOptions, taxonomy: Taxonomy) -> dict[str, object]:
+    if options.screen is None:
+        return {"recall": options.recall}
+    if options.recall is None:
+        raise SettingsError("--screen needs --recall R, such as 0.95.")
+    return {"recall": options.recall, "label": LabelMatcher(taxonomy).one(options.screen)}

@@ -14,12 +14,13 @@ GENERATORS = {
     "gpu": "qwen3_4b",
     "paper": "qwen3_4b",
 }
+EMBEDDERS = {"accurate": "sentence-transformers/all-mpnet-base-v2"}
 PAPER = Path(__file__).with_name("paper.yaml")
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
-def default_preset(*, url: str | None, model: str | None, synthetic: str | None) -> str:
-    return "server" if url else "instant" if synthetic and not model else "laptop"
+def default_preset(*, url: str | None, model: str | None, without_llm: bool) -> str:
+    return "server" if url else "instant" if without_llm and not model else "laptop"
 
 
 def apply_preset(
@@ -61,8 +62,12 @@ def switch_on(params: MutableMapping[str, Any], studies: Iterable[str]) -> None:
         params["grid"]["tuned_embedders"][:] = [tuned]
 
 
-def use_multilingual_embedder(params: MutableMapping[str, Any]) -> None:
-    params["data"]["multilingual"] = True
-    params["embedders"]["minilm"]["model"] = MULTILINGUAL_EMBEDDER
-    for classifier in params["classifiers"].values():
-        classifier["embedder"] = MULTILINGUAL_EMBEDDER
+def choose_embedder(
+    params: MutableMapping[str, Any], name: str | None, *, multilingual: bool
+) -> None:
+    """`name` is one of `EMBEDDERS`, or any sentence-transformers model."""
+    params["data"]["multilingual"] = multilingual
+    if model := EMBEDDERS.get(name or "", name) or (multilingual and MULTILINGUAL_EMBEDDER):
+        params["embedders"]["minilm"]["model"] = model
+        for classifier in params["classifiers"].values():
+            classifier["embedder"] = model

@@ -79,7 +79,7 @@ def _write_model(folder: Path, contents: Contents) -> dict[str, float] | None:
     if not contents.options.with_patents:
         return write_distilled_model(folder, contents.params)
     copy_without_text(project.MODEL, folder)
-    return contents.metrics["best"] if contents.prepared.split.tested else None
+    return contents.metrics["best"] if contents.prepared.split.is_measured else None
 
 
 def _write_corpus(folder: Path, corpus: Sequence[SyntheticDocument], version: str) -> None:

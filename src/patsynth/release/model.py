@@ -61,7 +61,7 @@ def write_distilled_model(folder: Path, params: Params) -> dict[str, float] | No
         own = load_model(project.MODEL, experiment.memo)
         released = distiller.distil(own, classifier, about["generator"], about["ratio"])
         save_model(folder, released, distiller.settings(classifier), about)
-        if not split.tested:
+        if not split.is_measured:
             return None
         if {each.id for each in own.patents}.isdisjoint(each.id for each in split.tested):
             predicted = _predicted(load_model(folder, experiment.memo), split.tested)

@@ -1,10 +1,8 @@
 """`predict --ask`: the LLM decides the patents that the classifier is least sure of."""
 
-import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from tempfile import TemporaryFile
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from patsynth.project.params import Params, load_params, named_llm
 from patsynth.project.store import open_experiment
 from patsynth.sorting.opening import Sorter
 from patsynth.sorting.sorted_rows import Decider, SortedRow
+from patsynth.sorting.spool import spooling
 from patsynth_core.embeddings import Embedder
 from patsynth_core.engine import Engine
 from patsynth_core.errors import SettingsError
@@ -25,7 +24,8 @@ from patsynth_gen.engines import open_engine
 from patsynth_gen.labelling import Answer, Labeller, fault_counts
 from patsynth_gen.prompts import Templates
 from patsynth_gen.settings import GeneratorSettings, LlmSettings
-from patsynth_train.review import hardest, uncertainty
+from patsynth_train.model import uncertainty
+from patsynth_train.review import hardest
 
 # Asking waits until it has this many patents, or holds this many rows.
 ASKED_AT_ONCE, ROWS_HELD = 1000, 4000
@@ -40,20 +40,20 @@ class Asker:
     def decide(self, rows: Iterable[SortedRow]) -> Iterator[SortedRow]:
         """The rows in their order. They wait on disk until the hardest of them all are known."""
         settings = self.labeller.settings
-        with TemporaryFile() as spool, closing(open_engine(settings, self.memo)) as engine:
+        with spooling() as spool, closing(open_engine(settings, self.memo)) as engine:
             doubts = []
             for row in rows:
-                pickle.dump(row, spool)
+                spool.append(row)
                 is_open = row.decision is None and row.prediction.scores
                 doubts.append(uncertainty(row.prediction) if is_open else np.nan)
             wanted = ~np.isnan(doubts)
             wanted[wanted] = hardest(np.array(doubts)[wanted], self.share)
             place = f"at {settings.url}" if settings.url else "on this machine"
             note(f"Asking {settings.model} {place} about {wanted.sum():,} patents.")
-            spool.seek(0)
+            waiting = map(spool.__getitem__, range(len(spool)))
             answers: list[Answer] = []
             for batch in _batches(wanted.tolist()):
-                held = [pickle.load(spool) for _ in batch]
+                held = [next(waiting) for _ in batch]
                 answers += self._ask(held, np.flatnonzero(batch).tolist(), engine)
                 yield from held
             cost = f", costing {engine.usage.cost:.2f}" if settings.has_prices else ""

@@ -24,11 +24,15 @@ from patsynth_train.saving import load_model
 
 @dataclass(frozen=True)
 class Sorter:
-    """`taxonomy` also has the labels that people gave since the model was trained."""
+    """`taxonomy` also has the labels that people gave since the model was trained.
+
+    `history` is that of the project in `root`.
+    """
 
     model: Model
     taxonomy: Taxonomy
     history: History | None = None
+    root: Path = Path()
 
     def decision(self, patent: Mention) -> tuple[str, ...] | None:
         standing = self.history and self.history.find(patent)
@@ -38,13 +42,13 @@ class Sorter:
 def open_sorter(folder: Path, *, for_review: bool) -> Sorter:
     """The decisions are those of the model's own project, or else of the one in this folder."""
     model = open_model(folder, for_review=for_review)
-    with chdir(project_of(folder) or "."):
+    with chdir(root := project_of(folder) or Path.cwd()):
         history = _history() if project.PARAMS.is_file() else None
     if not (history and knows(history.labels, model)):
         return Sorter(model, model.taxonomy)
     model, whole = following(model, history.labels), history.labels.taxonomy()
     shown = whole.with_ancestors([*model.labels, *history.taxonomy().ids])
-    return Sorter(model, Taxonomy(whole[label] for label in shown), history)
+    return Sorter(model, Taxonomy(whole[label] for label in shown), history, root)
 
 
 def _history() -> History:

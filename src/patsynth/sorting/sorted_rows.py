@@ -28,7 +28,7 @@ class SortedRow:
     decision: tuple[str, ...] | None = None
     predicted_by: Decider = Decider.CLASSIFIER
     ask_failed: str | None = None
-    picked: Picked = Picked.NOTICED
+    picked: str = Picked.NOTICED
 
     @property
     def document(self) -> Document:

@@ -23,7 +23,7 @@ def run(params: Params) -> None:
     batches = [list(islice(remaining, size)) for size in load_json(project.READ / "batches.json")]
     split = split_documents(batches, params.split, validation=validation, test=test, pool=pool)
     sizes = sorted(Counter(split.part_of.values()).items())
-    note(f"Parts: {', '.join(f'{part} {size:,}' for part, size in sizes)}.")
+    note(f"Parts: {', '.join(f'{part} {size:,}' for part, size in sizes) or 'none'}.")
     for role, count in split.leaks.items():
         note(f"Left out of {role}: {count:,} that share a family or text with held-out patents.")
 
@@ -32,11 +32,12 @@ def run(params: Params) -> None:
     for ratio in params.grid.ratios:
         chosen = sample_ratio(labels, ratio)
         real[ratio] = list(compress(trainable, chosen))
-        balance = Balance.of(labels[chosen])
-        note(
-            f"Ratio {ratio}: {balance.documents:,} training patents, median {balance.median:g} per "
-            f"label, max/min {balance.max_over_min:.0f}, Gini {balance.gini:.2f}."
-        )
+        if len(params.grid.ratios) > 1 or ratio != "original":
+            balance = Balance.of(labels[chosen])
+            note(
+                f"Ratio {ratio}: {balance.documents:,} training patents, median {balance.median:g} "
+                f"per label, max/min {balance.max_over_min:.0f}, Gini {balance.gini:.2f}."
+            )
     # A relative of a labelled patent would train while its family is held out.
     unrelated = [each for each in pool if not split.parts_behind(each)]
     former = [each for each in pool if split.parts_behind(each)]

@@ -19,7 +19,9 @@ def run(params: Params, name: str) -> None:
     plan = study.plan(params)
     for reason in plan.skipped:
         context.skip(reason)
-    result = study.run(context) if plan.runs else None
+    if not (is_measured := context.answered.split.is_measured):
+        context.skip("It takes labelled patents to test on.")
+    result = study.run(context) if plan.runs and is_measured else None
     result = result or StudyResult(title=study.TITLE, finding="No part of it applies to this run.")
     result = replace(result, notes=[*result.notes, *context.notes])
     save_result(project.STUDIES / name, result)

@@ -14,16 +14,18 @@ from patsynth_core.files import write_json, write_text
 from patsynth_core.imbalance import Balance
 from patsynth_core.storage import load_json
 from patsynth_experiment.analysis import Analysis, summarise
-from patsynth_experiment.arms import ASK, WRITE
+from patsynth_experiment.arms import ASK, WRITE, uses_llm
 from patsynth_experiment.asking import agreement, asking_curve
+from patsynth_experiment.experiment import Experiment
+from patsynth_experiment.report import plain
 from patsynth_experiment.report.findings import ANALYSIS, Findings
-from patsynth_experiment.report.page import render_page
+from patsynth_experiment.report.page import render_page, render_unmeasured
 from patsynth_experiment.report.plots import plot_tables
-from patsynth_experiment.report.wording import summary
+from patsynth_experiment.report.wording import summary, wrapped
 from patsynth_experiment.spending import spent_by_use
 from patsynth_experiment.study_result import StudyResult
 from patsynth_experiment.study_settings import StudySettings
-from patsynth_experiment.verdict import Verdict, judge
+from patsynth_experiment.verdict import Verdict, judge, unmeasured_metrics
 from patsynth_gen.funnel import Funnel
 
 
@@ -31,6 +33,16 @@ def run(params: Params) -> None:
     experiment, grid, notes = open_experiment(params), params.grid, load_json(project.NOTES)
     prepared = experiment.answered
     taxonomy, split = prepared.taxonomy, prepared.split
+    funnels = [
+        funnel
+        for name in grid.generators
+        for funnel in TypeAdapter(list[Funnel]).validate_python(
+            load_json(project.funnel_path(name))
+        )
+    ]
+    if not split.is_measured:
+        _without_figures(experiment, funnels, notes["warnings"])
+        return
     balances = {ratio: Balance.of(taxonomy.matrix(each)) for ratio, each in prepared.real.items()}
     analysis = Analysis(taxonomy=taxonomy, truth=experiment.truth, families=experiment.families)
     verdicts, tables, sections = list[Verdict](), [], {}
@@ -46,13 +58,6 @@ def run(params: Params) -> None:
         sections["agreement"] = agreed
     for name, section in sections.items():
         save_result(project.ANALYSIS / name, section)
-    funnels = [
-        funnel
-        for name in grid.generators
-        for funnel in TypeAdapter(list[Funnel]).validate_python(
-            load_json(project.funnel_path(name))
-        )
-    ]
     studies, written = sections | _studies(params, summarise(tables)), verdicts[0].arms.get(WRITE)
     findings = Findings(
         verdicts=verdicts,
@@ -67,6 +72,8 @@ def run(params: Params) -> None:
         demo=notes["demo"],
         studies=studies,
         spent=spent_by_use(experiment, funnels),
+        screening=params.screening,
+        has_pool=bool(prepared.pool),
     )
 
     figures = {name: study.metrics for name, study in studies.items() if study.metrics}
@@ -78,8 +85,24 @@ def run(params: Params) -> None:
     write_json(project.VERDICT, {"labels": taxonomy.ids, "ratios": details})
     for name, rows in plot_tables(findings).items():
         write_json(project.PLOTS / f"{name}.json", rows)
-    write_text(project.REPORT, render_page(findings))
-    lines = f"{summary(findings)}\n\nReport: {project.REPORT}\nModel:  {project.MODEL}\n"
+    _write_report(render_page(findings), summary(findings))
+
+
+def _without_figures(experiment: Experiment, funnels: list[Funnel], warnings: list[str]) -> None:
+    prepared, uses, run = experiment.prepared, experiment.params.uses, experiment.shipped().run
+    write_json(project.METRICS, unmeasured_metrics(uses, spent_by_use(experiment, funnels)))
+    write_json(project.VERDICT, {"labels": prepared.taxonomy.ids, "ratios": []})
+    save_result(project.ANALYSIS, StudyResult(title="Where the gain is", finding="Not measured."))
+    for name in ("arms", "labels"):
+        write_json(project.PLOTS / f"{name}.json", [])
+    added = [each.description for each in run.sources if uses_llm(run.name)]
+    lines = plain.unmeasured(len(prepared.split.trainable), added, uses)
+    _write_report(render_unmeasured(lines, warnings), wrapped(lines))
+
+
+def _write_report(page: str, text: str) -> None:
+    write_text(project.REPORT, page)
+    lines = f"{text}\n\nReport: {project.REPORT}\nModel:  {project.MODEL}\n"
     write_text(project.SUMMARY, lines)
     if not os.environ.get(project.RUN_PRINTS_SUMMARY):
         click.echo(f"\n{lines}")

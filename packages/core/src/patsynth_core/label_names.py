@@ -3,7 +3,20 @@
 import re
 from collections.abc import Iterable
 
+from patsynth_core.taxonomy import Label
+
 SHORTEST_TELLING_WORD = 4
+# What names of labels have that have no subject: "Class 3", or a column called "relevant".
+FILLERS = re.compile(
+    r"\b(class|category|label|group|topic|code|relevant|relevance|include|included|scope|yes|"
+    r"keep|hit|match|decision|target)\b"
+)
+
+
+def says_something(label: Label) -> bool:
+    """Whether its name or scope note has a word, as a code such as A61B5/00 or 1.2 has not."""
+    text = FILLERS.sub("", f"{label.name} {label.description}".casefold().replace("_", " "))
+    return bool(re.search(r"(?<!\w)[^\W\d]{3,}(?!\w)|[\u2e80-\ud7ff]{2}", text))
 
 
 def name_pattern(names: Iterable[str]) -> re.Pattern[str]:

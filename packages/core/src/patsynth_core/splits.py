@@ -17,6 +17,8 @@ from patsynth_core.settings import Section
 from patsynth_core.taxonomy import Taxonomy
 
 FEWEST_FOLDS = 3
+# With fewer families that are a fair test, no accuracy is stated.
+FEWEST_MEASURED = 5
 
 
 class SplitSettings(Section):
@@ -81,6 +83,13 @@ class Split:
         """The documents that the rounds test on, in the order of the rounds."""
         return self.part(*(each.test for each in self.rounds))
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether enough of the tested patents are a fair test, and one of them has a label."""
+        fair = [each for each in self.tested if each.is_fair]
+        has_label = any(each.labels or self.part_of[each.id] == TEST for each in fair)
+        return has_label and len({self.group_of[each.id] for each in fair}) >= FEWEST_MEASURED
+
     def validated(self, each: Round) -> list[Document]:
         """The documents that make a round's choices."""
         return self.part(*(part for _, part in each.tuning))
@@ -91,12 +100,12 @@ class Split:
         The few patents asked about a new label were mostly sought out for it, so a label counts
         only once half of all patents were.
         """
-        is_known = taxonomy.asked(self.documents).mean(axis=0) >= 0.5
+        is_known = 2 * taxonomy.asked(self.documents).sum(axis=0) >= len(self.documents)
         is_fair = np.array([each.is_fair for each in documents], dtype=bool)
         return np.asarray(taxonomy.asked(documents) & is_known & is_fair[:, None])
 
     def families(self, documents: Sequence[Document]) -> Integers:
-        return np.array([self.group_of[each.id] for each in documents])
+        return np.array([self.group_of[each.id] for each in documents], dtype=int)
 
     def parts_behind(self, document: Document) -> set[str]:
         """The parts that hold the document's family, or that of a patent it was made from."""
@@ -134,6 +143,7 @@ def split_documents(
     """Keep a given validation and test set, and cut what is missing from the user's own patents.
 
     `batches` has those in the order of their arrival. `pool` is only sorted into the families.
+    Where it can stand in for them, patents that are too few to be held out all train.
     """
     from patsynth_core.near_copies import family_groups
 
@@ -152,14 +162,16 @@ def split_documents(
     leaks = Counter(roles) - Counter(part_of.values())
 
     own = [each for each in documents if each.id in part_of]
-    if not any(each.labels for each in own):
+    places, has_label = _places(own, group_of, settings), any(each.labels for each in own)
+    is_cold = bool(pool) and not (has_label and len(places) >= FEWEST_MEASURED)
+    if not (has_label or is_cold):
         raise InputError(
             f"No labelled patent is left to train on ({leaks[TRAIN]} share a family or their text "
             "with the validation or test file). Give --documents a file of other labelled patents."
         )
     fold_of = {}
-    if missing := [part for part in (TEST, VALIDATION) if part not in part_of.values()]:
-        places = _places(own, group_of, settings)
+    missing = [part for part in (TEST, VALIDATION) if part not in part_of.values()]
+    if missing and not is_cold:
         for each in own:
             place = places[group_of[each.id]]
             fold_of[each.id] = f"{FOLD}{1 + int(place * settings.folds)}"
@@ -181,6 +193,13 @@ def split_documents(
     )
 
 
+def place_of(document: Document, settings: SplitSettings) -> float:
+    """A number from 0 to 1 that depends on the letters of its text alone."""
+    return (
+        stable_seed(settings.seed, "".join(filter(str.isalnum, document.text.casefold()))) / 2**31
+    )
+
+
 def _places(
     own: Sequence[Document], group_of: dict[str, int], settings: SplitSettings
 ) -> dict[int, float]:
@@ -191,8 +210,7 @@ def _places(
     """
     places: dict[int, float] = {}
     for each in own:
-        letters = "".join(filter(str.isalnum, each.text.casefold()))
-        places.setdefault(group_of[each.id], stable_seed(settings.seed, letters) / 2**31)
+        places.setdefault(group_of[each.id], place_of(each, settings))
     if len({int(place * settings.folds) for place in places.values()}) < FEWEST_FOLDS:
         return {group: (number + 0.5) / len(places) for number, group in enumerate(places)}
     return places

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from patsynth_core.documents import Document, Picked, SyntheticDocument
-from patsynth_core.files import write_json, write_json_lines
+from patsynth_core.files import write_json, write_json_lines, write_text
 from patsynth_core.taxonomy import Label, Taxonomy
 
 CORPUS_FORMAT = 1
@@ -34,11 +34,13 @@ def row_document(row: dict[str, Any]) -> Document:
 
 def save_documents(path: Path, documents: Iterable[Document]) -> None:
     write_json_lines(path, map(document_row, documents))
+    if not path.stat().st_size:  # DVC warns of an empty file.
+        write_text(path, "\n")
 
 
 def load_documents(path: Path) -> list[Document]:
     with path.open(encoding="utf-8") as file:
-        return [row_document(json.loads(line)) for line in file]
+        return [row_document(json.loads(line)) for line in file if line != "\n"]
 
 
 def load_corpus(path: Path) -> list[SyntheticDocument]:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from patsynth_core.arrays import Bools, Floats
+from patsynth_core.taxonomy import Taxonomy
+
+MOST_MIX_UPS, FEWEST_MIXED_UP = 5, 3
 
 
 def f1_from_counts(hits: Floats, predicted_plus_true: Floats) -> Floats:
@@ -61,3 +64,26 @@ def _per_label(truth: Bools, predicted: Bools) -> Floats:
     hits, given, true = ((predicted & truth).sum(axis=0), predicted.sum(axis=0), truth.sum(axis=0))
     shares = [hits / np.maximum(1, each) for each in (given, true)]
     return np.array([*shares, f1_from_counts(hits, given + true)])
+
+
+@dataclass(frozen=True)
+class MixUp:
+    """So many patents that have the label `true` were given `given` in its place."""
+
+    true: str
+    given: str
+    patents: int
+
+
+def mix_ups(truth: Bools, predicted: Bools, taxonomy: Taxonomy) -> list[MixUp]:
+    """The commonest among the childless labels."""
+    leaves = taxonomy.leaves
+    columns = [taxonomy.column[label] for label in leaves]
+    missed, wrong = ((a & ~b)[:, columns] for a, b in ((truth, predicted), (predicted, truth)))
+    counts = missed.T.astype(np.float32) @ wrong.astype(np.float32)
+    order = np.argsort(-counts, axis=None, kind="stable")[:MOST_MIX_UPS]
+    return [
+        MixUp(leaves[true], leaves[given], int(counts[true, given]))
+        for true, given in zip(*np.unravel_index(order, counts.shape), strict=True)
+        if counts[true, given] >= FEWEST_MIXED_UP
+    ]

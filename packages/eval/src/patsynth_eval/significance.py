@@ -71,10 +71,21 @@ def _draws(counts: Floats, draws: int) -> Floats:
     return np.concatenate(means)
 
 
-def micro_f1_interval(truth: Bools, predicted: Bools, families: Integers) -> tuple[float, float]:
-    counts = _family_counts(truth, predicted, families, "micro_f1")
-    if len(counts) < FEWEST_FAMILIES:
+def share_interval(share: float, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval."""
+    if not trials:
         return 0.0, 1.0
+    pull = Z_95**2 / trials
+    reach = Z_95 * (share * (1 - share) / trials + pull / (4 * trials)) ** 0.5
+    low, high = ((share + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
+    return max(0.0, low), min(1.0, high)
+
+
+def micro_f1_interval(truth: Bools, predicted: Bools, families: Integers) -> tuple[float, float]:
+    """With few families that have or were given a label, each of those counts as one trial."""
+    counts = _family_counts(truth, predicted, families, "micro_f1")
+    if (telling := int(counts[:, 1].any(axis=(1, 2)).sum())) < FEWEST_FAMILIES:
+        return share_interval(float(_f1_by_seed(counts, np.ones((1, len(counts)))).mean()), telling)
     low, high = np.percentile(_draws(counts, DRAWS), [2.5, 97.5])
     return float(low), float(high)
 

@@ -79,7 +79,8 @@ class Consultation:
     def to_ask(self) -> tuple[list[Document], list[Collection[str]]]:
         """A sample of the tested patents, each with the patents that are held out beside it."""
         split, llm = self.experiment.prepared.split, self.experiment.params.llm
-        tested = sorted(split.tested, key=lambda each: stable_seed(each.text, ASK))
+        fair = (each for each in split.tested if each.is_fair)
+        tested = sorted(fair, key=lambda each: stable_seed(each.text, ASK))
         patents = tested[: llm.ask_patents] if self._uses(ASK) else []
         parts = {name: {each.id for each in split.part(name)} for name in {*split.part_of.values()}}
         return patents, [parts[split.part_of[each.id]] for each in patents]

@@ -16,7 +16,7 @@ from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.arms import TOGETHER, grid_runs
 from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
-from patsynth_experiment.selection import Result
+from patsynth_experiment.selection import Result, select_arms, select_shipped
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_gen.describing import Description
 from patsynth_gen.engines import MemoisedEngine
@@ -142,6 +142,12 @@ class Experiment:
         classifiers = self.params.grid.classifiers
         runs = (run for name in classifiers for run in grid_runs(self.params, name, ratio))
         return list(filter(None, map(self.store.result, map(self._without_empty_uses, runs))))
+
+    def shipped(self) -> Result:
+        """What the shipping rule chooses in each round."""
+        prepared, grid = self.prepared, self.params.grid
+        arms = select_arms(self.grid_results(grid.ratios[0]))
+        return select_shipped(arms, prepared.split, prepared.taxonomy, grid.metric)
 
     def _without_empty_uses(self, run: TrainingRun) -> TrainingRun:
         if run.name != TOGETHER:

@@ -19,6 +19,10 @@ class ModelLabelled:
     supplied: bool = False
 
 
+def is_model_labelled(row: Document) -> bool:
+    return isinstance(row, SyntheticDocument) and row.generator == MODEL_LABELLED
+
+
 def training_rows(answered: Sequence[ModelLabelled], split: Split) -> list[SyntheticDocument]:
     """Those that people did not label, each naming itself and the examples that it was shown.
 

@@ -150,7 +150,7 @@ def select_shipped(
         trusted := [each for each in arms.values() if is_trusted(each.run)]
     ):
         return max(trusted, key=lambda each: len(each.run.sources))
-    uses = [each for name, each in arms.items() if uses_llm(name)]
+    uses = [each for name, each in arms.items() if uses_llm(name) and can_judge(split)]
     chosen = list(arms[CONTROL].rounds)
     for number, ranking in enumerate(rankings(uses)):
         patents, control = split.validated(split.rounds[number]), chosen[number]

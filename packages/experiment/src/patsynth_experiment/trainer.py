@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property, partial
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -19,26 +19,46 @@ from patsynth_core.rounds import VALIDATION, HeldOut, Round
 from patsynth_core.settings import Metric
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_core.words import count_all
+from patsynth_experiment.gates import Gates
+from patsynth_experiment.model_labels import is_model_labelled
 from patsynth_experiment.runs import Available, Source, Timing
-from patsynth_experiment.selection import Result, RoundResult, select
+from patsynth_experiment.selection import Result, can_judge, select
 from patsynth_experiment.sources import NAMES_ALONE, UNWEIGHTED
-from patsynth_train.calibration import chances, fit_similar_curves
-from patsynth_train.classifiers import KINDS, Classifier, Learner, Task, classifier_kind
+from patsynth_experiment.tuning import Outputs, Tuner
+from patsynth_train.classifiers import (
+    KINDS,
+    Classifier,
+    Learner,
+    Task,
+    cautious_variant,
+    classifier_kind,
+)
 from patsynth_train.fields import Fields, check_codes_are_no_answers
 from patsynth_train.model import Model
-from patsynth_train.ranking import average_precision
-from patsynth_train.review import doubt
+from patsynth_train.reference import Reference
 from patsynth_train.self_training import with_pseudo_labels
-from patsynth_train.settings import ClassifierSettings
-from patsynth_train.thresholds import Decision, blind_micro_f1, f1
-from patsynth_train.topic import Topic, technology_fields
+from patsynth_train.settings import ClassifierSettings, ScreeningSettings
+from patsynth_train.topic import technology_fields
 from patsynth_train.training_set import TrainingSet, label_names
 from patsynth_train.unasked import filled_in
 
 # The memo key leaves out what cannot change a result, and what the blocks already say.
 SETTINGS_NOT_IN_KEY = {"device", "tokens_at_once", "controls", "synthetic_weights"}
-FILES_NOT_IN_KEY = {"distilling", "model.py", "saving.py", "settings.py"}
-MODULES_IN_KEY = (__name__, Result.__module__, Round.__module__, Taxonomy.__module__)
+FILES_NOT_IN_KEY = {
+    "distilling",
+    "model.py",
+    "ranker.py",
+    "reference.py",
+    "saving.py",
+    "settings.py",
+}
+MODULES_IN_KEY = (
+    __name__,
+    *(each.__module__ for each in (Result, Round, Taxonomy, Tuner, Gates, count_all)),
+)
+POOL = "pool"
+FEWEST_STAND_INS = 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +68,10 @@ class Block:
     rows: Mapping[HeldOut, Integers]
     weights: tuple[float, ...] = UNWEIGHTED
     timing: Timing = "mixed"
+
+    def without(self, rows: Integers, held_out: HeldOut) -> "Block":
+        own = self.rows[held_out]
+        return replace(self, rows={held_out: own[~np.isin(own, rows)]})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +86,7 @@ class Trainer:
     pool: Sequence[Document]
     added: Sequence[Document]
     embed: Embed
+    screening: ScreeningSettings = field(default_factory=ScreeningSettings)
 
     @cached_property
     def names(self) -> list[Document]:
@@ -79,7 +104,8 @@ class Trainer:
     def learner(self) -> Learner:
         if self.settings.use_codes:
             check_codes_are_no_answers(self.real, self.taxonomy)
-        pool = self.pool if self.settings.self_training else []
+        reads_pool = self.settings.self_training or any(map(self._needs_pool, self.split.rounds))
+        pool = self.pool if reads_pool else []
         task = Task(
             taxonomy=self.taxonomy,
             metric=self.metric,
@@ -94,10 +120,10 @@ class Trainer:
     @property
     def texts(self) -> list[str]:
         """All that training embeds."""
-        everything = [*self.split.documents, *self.real, *self.names]
+        everything = [*self.split.documents, *self.real, *self.names, *self.pool]
         texts = [*technology_fields(), *(each.text for each in everything)]
         if classifier_kind(self.settings.kind).READS_EMBEDDINGS:
-            everything += [*label_names(self.taxonomy), *self.pool, *self.added]
+            everything += [*label_names(self.taxonomy), *self.added]
             texts += map(Fields.of(self.settings).prose, everything)
         if any(each.unasked for each in self.real):
             texts += (each.text for each in self.added)
@@ -114,7 +140,7 @@ class Trainer:
         """The real patents with the label names, then a block for each source with its rows."""
         fits = dict.fromkeys(fit for each in self.split.rounds for fit in each.fits)
         real = {held_out: self._allowed(self.real, held_out) for held_out in fits}
-        if not all(real.values()):
+        if not all(real.values()) and not (self.pool and self.names):
             raise TrainingError("A fold has no patent to train on: raise the ratio or label more.")
         with_real = not any(source.replaces_real for source, _ in sources)
         names = [] if any(source is NAMES_ALONE for source, _ in sources) else self.names
@@ -164,8 +190,8 @@ class Trainer:
         code += map(code_digest, MODULES_IN_KEY)
         settings = self.settings.model_dump(exclude=SETTINGS_NOT_IN_KEY)
         settings["embedder"] = embedder_identity(self.settings.embedder)
-        reads_pool = self.settings.self_training or classifier_kind(kind).READS_EMBEDDINGS
-        sets = (split.documents, self.real, self.pool if reads_pool else [])
+        settings["screening"] = self.screening.model_dump() if self.screening.recall else None
+        sets = (split.documents, self.real, self.pool)
         parts = [split.part_of[each.id] for each in split.documents]
         labels = [astuple(label) for label in self.taxonomy]
         return content_key(code, settings, self.metric, labels, parts, *map(self._digests, sets))
@@ -179,7 +205,13 @@ class Trainer:
         best: list[Result] = []
         for weights in product(*(block.weights for block in blocks)):
             by_round, fitted = self._outputs(blocks, weights, seed, self.split.rounds, None)
-            candidate = Result([self._tuned(*each, weights) for each in by_round])
+            cautious, off_topic = cautious_variant(self.learner), self._gates.off_topic
+            candidate = Result(
+                [
+                    self._tuners[each].result(outputs, weights, cautious, off_topic[each])
+                    for each, outputs in zip(self.split.rounds, by_round, strict=True)
+                ]
+            )
             best = [select([*best, candidate])]
             if tuple(best[0].rounds[-1].weights[0]) == weights:
                 kept = fitted
@@ -198,19 +230,18 @@ class Trainer:
         `measured` is that classifier, where it was kept.
         """
         last = replace(self.split.rounds[-1], test=None)
-        if measured:
-            outputs, classifier = measured.outputs(self.split.validated(last)), measured
-        else:
-            [(_, outputs, _)], classifier = self._outputs(blocks, weights, seed, [last], variant)
-        if last.tuning[-1][0] != last.held_out:
+        [outputs], classifier = self._outputs(blocks, weights, seed, [last], variant, measured)
+        if last.tuning and last.tuning[-1][0] != last.held_out and not self._needs_pool(last):
             classifier = self.fit(blocks, weights, seed, last.held_out, variant)
-        decision = Decision.tuned(
-            outputs[0],
-            self._targets[last.held_out, last.tuning],
-            self.metric,
-            self.settings.thresholds,
-        )
-        return Model(self.taxonomy, classifier, decision, self._topic(last), self.real, self.embed)
+        tuner, topic, reference = self._tuner(last), self._gates.topic(last), None
+        decision = tuner.decision(outputs, 0)
+        if fair := [each.text for each in compress(tuner.patents, tuner.is_fair)]:
+            given = decision.labels(outputs.validation[0][tuner.is_fair], self.taxonomy)
+            reference = Reference.of(
+                given & ~topic.is_off(self.embed(fair))[:, None], self.taxonomy
+            )
+        parts = self.taxonomy, classifier, decision, topic, self.real, self.embed
+        return Model(*parts, self.screening, reference)
 
     def examples(
         self, blocks: Sequence[Block], weights: Sequence[float], held_out: HeldOut
@@ -256,20 +287,32 @@ class Trainer:
         return self.taxonomy.matrix(self._rows)
 
     @cached_property
-    def _truth(self) -> dict[object, Bools]:
-        split = self.split
-        return {each.tuning: self.taxonomy.matrix(split.validated(each)) for each in split.rounds}
+    def _gates(self) -> Gates:
+        """A recall target cannot spare the relevant patents that a gate would turn away."""
+        share = 0 if self.screening.recall else self.settings.off_topic_share
+        sets = {"real": self.real, "names": self.names, "pool": self.pool}
+        return Gates(split=self.split, share=share, embed=self.embed, **sets)
 
     @cached_property
-    def _targets(self) -> dict[object, Bools]:
-        """What each round's thresholds are tuned on: the truth, and guesses where it is unknown."""
-        targets: dict[object, Bools] = {}
-        for each in self.split.rounds:
-            patents = self.split.validated(each)
-            known = list(dict.fromkeys([*patents, *self._allowed(self.real, each.held_out)]))
-            guessed = filled_in(known, self.taxonomy, self.embed)
-            targets[each.held_out, each.tuning] = guessed[: len(patents)]
-        return targets
+    def _tuners(self) -> dict[Round, Tuner]:
+        return {each: self._tuner(each) for each in self.split.rounds}
+
+    def _tuner(self, each: Round) -> Tuner:
+        patents = self.split.validated(each)
+        known = list(dict.fromkeys([*patents, *self._allowed(self.real, each.held_out)]))
+        return Tuner(
+            taxonomy=self.taxonomy,
+            metric=self.metric,
+            rule=self.settings.thresholds,
+            screening=self.screening,
+            patents=patents,
+            targets=filled_in(known, self.taxonomy, self.embed)[: len(patents)],
+            scored=self.split.scored(self.split.part(each.test), self.taxonomy),
+        )
+
+    def _needs_pool(self, each: Round) -> bool:
+        has_label = any(patent.labels for patent in self.split.validated(each))
+        return bool(self.pool) and bool(self.screening.recall or not has_label)
 
     def _outputs(
         self,
@@ -278,96 +321,60 @@ class Trainer:
         seed: int,
         rounds: Sequence[Round],
         variant: int | None,
-    ) -> tuple[list[tuple[Round, Floats, Floats]], Classifier]:
-        """Each round's outputs on validation and test, and the last fit. Rounds share fits."""
+        fitted: Classifier | None = None,
+    ) -> tuple[list[Outputs], Classifier]:
+        """Each round's outputs, and the last fit. Rounds share fits, or all use `fitted`."""
         parts_of: dict[HeldOut, set[str]] = {}
         for each in rounds:
-            for held_out, part in (*each.tuning, (each.held_out, each.test)):
+            own = [each.test, POOL if self._needs_pool(each) else None]
+            for held_out, part in (*each.tuning, *((each.held_out, one) for one in own)):
                 if part:
                     parts_of.setdefault(held_out, set()).add(part)
-        outputs = {}
+        found = {}
         for held_out, parts in parts_of.items():
-            classifier = self.fit(blocks, weights, seed, held_out, variant)
+            classifier = fitted or self.fit(blocks, weights, seed, held_out, variant)
             for part in parts:
-                outputs[held_out, part] = classifier.outputs(self.split.part(part))
-                if not np.isfinite(outputs[held_out, part]).all():
-                    raise TrainingError(
-                        f"The {self.settings.kind} classifier gave NaN or infinite scores, so no "
-                        "model was saved. Check its settings in params.yaml."
-                    )
-        by_round = []
-        for each in rounds:
-            validation = np.concatenate([outputs[tuning] for tuning in each.tuning], axis=1)
-            test = outputs[each.held_out, each.test] if each.test else validation[:, :0]
-            by_round.append((each, validation, test))
-        return by_round, classifier
+                patents = self.pool if part == POOL else self.split.part(part)
+                found[held_out, part] = self._finite(classifier.outputs(patents))
+        nothing = next(iter(found.values()))[:, :0]
+        return [
+            Outputs(
+                validation=np.concatenate([nothing, *map(found.__getitem__, each.tuning)], axis=1),
+                test=found[each.held_out, each.test] if each.test else nothing,
+                pool=found.get((each.held_out, POOL)),
+                stand_ins=self._stand_ins(blocks, weights, seed, each.held_out, variant),
+            )
+            for each in rounds
+        ], classifier
 
-    def _best_variant(self, each: Round, validation: Floats) -> tuple[int, float]:
-        """The one with the highest average precision, and that figure. A tie goes to the first."""
-        curves = fit_similar_curves(validation, self._targets[each.held_out, each.tuning])
-        figures = []
-        for outputs, curve in zip(validation, curves, strict=True):
-            scores = self.taxonomy.imply_parents(chances(outputs, *curve)) * self._asked[each]
-            figures.append(average_precision(scores, self._truth[each.tuning], self.metric))
-        return int(np.argmax(figures)), max(figures)
+    def _finite(self, outputs: Floats) -> Floats:
+        if not np.isfinite(outputs).all():
+            raise TrainingError(
+                f"The {self.settings.kind} classifier gave NaN or infinite scores, so no model was "
+                "saved. Check its settings in params.yaml."
+            )
+        return outputs
 
-    def _tuned(
-        self, each: Round, validation: Floats, test: Floats, weights: Sequence[float]
-    ) -> RoundResult:
-        truth, (variant, precision) = self._truth[each.tuning], self._best_variant(each, validation)
-        decision = Decision.tuned(
-            validation[variant],
-            self._targets[each.held_out, each.tuning],
-            self.metric,
-            self.settings.thresholds,
-        )
-        chosen, tested = (
-            decision.labels(one[variant], self.taxonomy) for one in (validation, test)
-        )
-        chosen &= self._asked[each]
-        tested &= self._scored[each]
-        return RoundResult(
-            validation_f1=np.array([f1(truth, chosen, self.metric)]),
-            validation_ap=np.array([precision]),
-            validation=chosen[None],
-            test=(tested & ~self._off_topic[each][:, None])[None],
-            doubts=doubt(decision.scores(test[variant], self.taxonomy))[None],
-            weights=np.array([weights]),
-            variant=np.array([variant]),
-            collapsed=np.array([f1(truth, chosen, "micro_f1") <= blind_micro_f1(truth) < 1]),
-        )
-
-    @cached_property
-    def _scored(self) -> dict[Round, Bools]:
-        split = self.split
-        return {each: split.scored(split.part(each.test), self.taxonomy) for each in split.rounds}
-
-    @cached_property
-    def _asked(self) -> dict[Round, Bools]:
-        return {each: self.taxonomy.asked(self.split.validated(each)) for each in self.split.rounds}
-
-    def _embedded(self, documents: Sequence[Document]) -> Floats:
-        return self.embed([document.text for document in documents])
-
-    def _topic(self, each: Round) -> Topic:
-        others = self.embed(technology_fields())
-
-        def without(held_out: HeldOut) -> Topic:
-            return Topic(self._embedded([*self._allowed(self.real, held_out), *self.names]), others)
-
-        on_topic = [
-            without(held_out).closeness(self._embedded(relevant))
-            for held_out, part in each.tuning
-            if (relevant := [one for one in self.split.part(part) if one.labels])
-        ]
-        return without(each.held_out).with_cut(on_topic, self.settings.off_topic_share)
-
-    @cached_property
-    def _off_topic(self) -> dict[Round, Bools]:
-        """Which of each round's test patents are marked off topic."""
-        return {
-            each: self._topic(each).is_off(self._embedded(self.split.part(each.test)))
-            if each.test
-            else np.zeros(0, dtype=bool)
-            for each in self.split.rounds
-        }
+    def _stand_ins(
+        self,
+        blocks: Sequence[Block],
+        weights: Sequence[float],
+        seed: int,
+        held_out: HeldOut,
+        variant: int | None,
+    ) -> tuple[Floats, Bools] | None:
+        """With too few of people's labels, outputs for model-labelled patents, each held out."""
+        if can_judge(self.split):
+            return None
+        rows = np.concatenate([block.rows[held_out] for block in blocks])
+        rows = rows[[is_model_labelled(self._rows[row]) for row in rows]]
+        if len(rows) < FEWEST_STAND_INS:
+            return None
+        quarters = [rows[start::4] for start in range(4)]
+        quarters = quarters[:1] if classifier_kind(self.settings.kind).TAKES_STEPS else quarters
+        outputs = []
+        for quarter in quarters:
+            others = [block.without(quarter, held_out) for block in blocks]
+            classifier = self.fit(others, weights, seed, held_out, variant)
+            outputs.append(self._finite(classifier.outputs([self._rows[row] for row in quarter])))
+        return np.concatenate(outputs, axis=1), self._labels[np.concatenate(quarters)]

@@ -15,7 +15,7 @@ from patsynth_experiment.arms import uses_llm
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.measured_fits import FitKeeper, as_arrays, measured_fit, ships_unchanged
 from patsynth_experiment.runs import Source, TrainingRun
-from patsynth_experiment.selection import Result, select_arms, select_shipped
+from patsynth_experiment.selection import Result
 from patsynth_experiment.trainer import Block, Trainer
 from patsynth_train.classifiers import FineTuned
 from patsynth_train.model import Model
@@ -118,15 +118,14 @@ def _trainer(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
         pool=_seen(first, prepared.pool),
         added=_seen(first, list(dict.fromkeys(added))),
         embed=Embedder(settings.embedder, experiment.memo),
+        screening=experiment.params.screening,
     )
 
 
 def tested_models(experiment: Experiment) -> Iterator[tuple[Model, TrainingRun, list[Document]]]:
     """What each round would ship, fitted again, with the patents that the round tests on."""
-    prepared, grid = experiment.prepared, experiment.params.grid
-    split, arms = prepared.split, select_arms(experiment.grid_results(grid.ratios[0]))
-    shipped = select_shipped(arms, split, prepared.taxonomy, grid.metric)
-    for each, chosen in zip(split.rounds, shipped.rounds, strict=True):
+    split, grid = experiment.prepared.split, experiment.params.grid
+    for each, chosen in zip(split.rounds, experiment.shipped().rounds, strict=True):
         if not each.test:
             continue
         best, tested = int(chosen.validation_ap.argmax()), split.part(each.test)
@@ -151,8 +150,7 @@ def shipped_model(
     classifier is the very fit that was measured.
     """
     prepared, grid = experiment.prepared, experiment.params.grid
-    arms = select_arms(experiment.grid_results(grid.ratios[0]))
-    chosen = select_shipped(arms, prepared.split, prepared.taxonomy, grid.metric).rounds[-1]
+    chosen = experiment.shipped().rounds[-1]
     run, best = chosen.run, int(chosen.validation_ap.argmax())
     trainer, seed = _trainer(experiment, [run]), grid.seeds[best]
     was_kept = ships_unchanged(trainer, run.ratio)
@@ -176,6 +174,8 @@ def shipped_model(
         "added_rows": [len(block.rows[frozenset()]) for block in blocks[1:]],
         "added_weights": weights[1:],
         "chosen": trainer.learner.variants[variant],
-        f"validation_{grid.metric}": float(chosen.validation_f1[best]),
+        f"validation_{grid.metric}": float(chosen.validation_f1[best])
+        if chosen.validation.size
+        else None,
     }
     return trainer.model(blocks, seed, weights, variant, measured), run, about

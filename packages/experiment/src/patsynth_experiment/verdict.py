@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
+from patsynth_core.documents import Picked
 from patsynth_core.settings import Metric
-from patsynth_eval.metrics import Scores, f1_by_seed, f1_by_seed_and_label, score
+from patsynth_eval.metrics import MixUp, Scores, f1_by_seed, f1_by_seed_and_label, mix_ups, score
 from patsynth_eval.significance import Comparison, compare, micro_f1_interval
 from patsynth_experiment.arms import ASK, CONTROL, REAL_ONLY, WRITE, uses_llm
 from patsynth_experiment.asking import REPORTED_SHARE, Asked
@@ -14,6 +15,7 @@ from patsynth_experiment.selection import Result, can_judge, is_trusted, select_
 from patsynth_experiment.spending import Spent
 
 NOT_TESTED = "not_tested"
+FEWEST_SAMPLED = 10
 FIGURES = ("gain", "gain_low", "gain_high", "micro_f1", "macro_f1", "tokens", "cost")
 
 
@@ -50,6 +52,15 @@ class JudgedRun:
     collapses: int
 
 
+@dataclass(frozen=True)
+class Sampled:
+    """The shipping rule on the patents that were drawn from the export at random."""
+
+    patents: int
+    micro_f1: float
+    interval: tuple[float, float]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
     """`best` scores the shipping rule, which with folds may choose another arm in each.
@@ -67,6 +78,8 @@ class Verdict:
     tested: int
     families: int
     positives: list[int]
+    sampled: Sampled | None
+    mix_ups: list[MixUp]
 
     @property
     def uses(self) -> dict[str, Comparison]:
@@ -106,20 +119,20 @@ def judge(
 ) -> tuple[Verdict, Asked | None]:
     """`results` are the grid's at one ratio, and `answers` the LLM's for tested patents."""
     prepared, metric = experiment.prepared, experiment.params.grid.metric
-    truth, families, arms = experiment.truth, experiment.families, select_arms(results)
+    tested, arms = prepared.split.tested, select_arms(results)
     shipped = select_shipped(arms, prepared.split, prepared.taxonomy, metric)
-
-    fair = [row for row, each in enumerate(prepared.split.tested) if each.is_fair]
+    fair = [row for row, each in enumerate(tested) if each.is_fair]
+    truth, families = experiment.truth[fair], experiment.families[fair]
 
     def judged(arm: Result, *, compared: bool) -> JudgedArm:
-        control, predicted = arms[CONTROL].predicted, arm.predicted
+        control, predicted = arms[CONTROL].predicted[:, fair], arm.predicted[:, fair]
         comparison = compare(truth, control, predicted, families, metric) if compared else None
         is_clear = comparison is not None and comparison.verdict != "inconclusive"
         return JudgedArm(
             trained_on=arm.run.description,
             generator=arm.run.generator,
             validation_f1=arm.validation_f1,
-            test=score(truth[fair], predicted[:, fair]),
+            test=score(truth, predicted),
             interval=micro_f1_interval(truth, predicted, families),
             collapses=arm.collapses,
             comparison=comparison,
@@ -131,7 +144,7 @@ def judge(
     asked = Asked(experiment, shipped, answers) if answers else None
     if asked:
         # Against the control, a poor LLM would take credit for what the shipped model gained.
-        known, related = truth[asked.rows], families[asked.rows]
+        known, related = experiment.truth[asked.rows], experiment.families[asked.rows]
         before, after = asked.predicted(0), asked.predicted(REPORTED_SHARE)
         judged_arms[ASK] = replace(
             best,
@@ -153,14 +166,37 @@ def judge(
             JudgedRun(
                 trained_on=each.run.description,
                 validation_f1=each.validation_f1,
-                micro_f1=float(f1_by_seed(truth, each.predicted).mean()),
-                macro_f1=float(f1_by_seed_and_label(truth, each.predicted).mean()),
+                micro_f1=float(f1_by_seed(truth, each.predicted[:, fair]).mean()),
+                macro_f1=float(f1_by_seed_and_label(truth, each.predicted[:, fair]).mean()),
                 collapses=each.collapses,
             )
             for each in results
         ],
         tested=len(fair),
-        families=len(set(families[fair].tolist())),
+        families=len(set(families.tolist())),
         positives=truth.sum(axis=0).tolist(),
+        sampled=_sampled(experiment, shipped),
+        mix_ups=mix_ups(truth, shipped.predicted[0, fair], prepared.taxonomy),
     )
     return verdict, asked
+
+
+def _sampled(experiment: Experiment, shipped: Result) -> Sampled | None:
+    tested = experiment.prepared.split.tested
+    rows = [row for row, each in enumerate(tested) if each.picked == Picked.RANDOM]
+    if not FEWEST_SAMPLED <= len(rows) < sum(each.is_fair for each in tested):
+        return None
+    truth, predicted = experiment.truth[rows], shipped.predicted[:, rows]
+    interval = micro_f1_interval(truth, predicted, experiment.families[rows])
+    return Sampled(len(rows), float(f1_by_seed(truth, predicted).mean()), interval)
+
+
+def unmeasured_metrics(uses: Sequence[str], spent: Mapping[str, Spent]) -> dict[str, object]:
+    """The content of `metrics.json` where too few labels can test anything."""
+    untested = {"verdict": NOT_TESTED} | dict.fromkeys(FIGURES)
+    return {
+        **dict.fromkeys(("validation", "gain", "gain_low", "gain_high", "synthetic")),
+        "verdict": NOT_TESTED,
+        **{name: dict.fromkeys(("micro_f1", "macro_f1")) for name in ("best", REAL_ONLY, CONTROL)},
+        "uses": {name: untested | asdict(spent.get(name, Spent())) for name in uses},
+    }

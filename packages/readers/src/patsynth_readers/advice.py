@@ -62,7 +62,7 @@ def rare_labels(taxonomy: Taxonomy, documents: Sequence[Document]) -> Iterator[s
 
 
 def no_counterexample(taxonomy: Taxonomy, documents: Sequence[Document]) -> Iterator[str]:
-    if len(taxonomy) == 1 and all(document.labels for document in documents):
+    if len(taxonomy) == 1 and documents and all(document.labels for document in documents):
         yield (
             f"Every labelled patent has the label {listed(taxonomy.ids)}, so nothing shows what "
             "lies outside it. Write no in the rows of such patents, or pass --negatives if the "

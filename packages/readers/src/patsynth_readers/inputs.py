@@ -46,6 +46,7 @@ class Inputs:
     """`labelled` has one list for each file of documents. `answers` is as in `Reading`.
 
     `former_pool` has, without their labels, the labelled patents that an unlabelled file holds too.
+    `pool_since` is the entry of a project's log that brought its newest unlabelled patent.
     """
 
     taxonomy: Taxonomy
@@ -57,6 +58,7 @@ class Inputs:
     warnings: list[str]
     answers: dict[str, list[Answer]] = field(default_factory=dict)
     former_pool: list[Document] = field(default_factory=list)
+    pool_since: int = 0
 
 
 def read_file(source: str, settings: ReadSettings, taxonomy: Taxonomy | None = None) -> Reading:
@@ -213,6 +215,11 @@ def _require_labels(readings: Sequence[Reading]) -> None:
                 "Each needs text, here or under its number in another file (name its column with "
                 "--column title=HEADER), and training patents must not be in the validation or "
                 "test file."
+            )
+        elif noes := sum(file.answered_none for file in files):
+            remedy = (
+                f"All {noes:,} answers are no, so nothing shows what is relevant. Mark at least "
+                "one relevant patent, or start with --labels and --unlabelled alone."
             )
         else:
             remedy = (

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_readers.codes import levels
 from patsynth_readers.phrases import listed, quoted
@@ -81,6 +82,13 @@ class LabelMatcher:
                 unknown.append(", ".join(pieces[start:end]))
             start = end
         return tuple(dict.fromkeys(found)), unknown
+
+    def one(self, written: str) -> str:
+        """The id of the one label that is meant."""
+        found, unknown = self.match([written])
+        if unknown or len(found) != 1:
+            raise InputError(self.complaint(written))
+        return found[0]
 
     def from_codes(self, codes: Iterable[str], depth: CodeDepth) -> tuple[str, ...]:
         """For each code, its deepest level that is a label. Codes of other fields give none."""

@@ -14,6 +14,9 @@ from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers import Classifier
 from patsynth_train.fields import Fields
 from patsynth_train.neighbours import nearest
+from patsynth_train.reference import Reference
+from patsynth_train.review import doubt
+from patsynth_train.settings import ScreeningSettings
 from patsynth_train.thresholds import Decision
 from patsynth_train.topic import Topic
 
@@ -48,6 +51,10 @@ class Prediction:
     closest: Evidence | None = None
 
 
+def uncertainty(prediction: Prediction) -> float:
+    return float(doubt(np.fromiter(prediction.scores.values(), dtype=float)))
+
+
 class Model:
     """A trained classifier. `labels` are its label ids, in the taxonomy's order."""
 
@@ -59,7 +66,10 @@ class Model:
         topic: Topic,
         patents: Sequence[Document],
         embed: Embed,
+        screening: ScreeningSettings | None = None,
+        reference: Reference | None = None,
     ) -> None:
+        self.screening, self.reference = screening or ScreeningSettings(), reference
         self.labels = taxonomy.ids
         self.taxonomy, self.classifier, self.decision = taxonomy, classifier, decision
         self.topic, self.patents, self.embed = topic, patents, embed
@@ -85,6 +95,8 @@ class Model:
             self.embed.ahead(texts, executor)
 
     def _predict_texts(self, documents: Sequence[Document]) -> Iterator[Prediction]:
+        if not documents:
+            return
         texts = [document.text for document in documents]
         outputs = self.classifier.outputs(documents)[0]
         scores = self.decision.scores(outputs, self.taxonomy)

@@ -1,30 +1,25 @@
-"""The patents most worth labelling next."""
+"""How unsure a classifier is, and the patents most worth labelling next."""
 
-import heapq
-from collections.abc import Iterable
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 
-from patsynth_core.arrays import Bools, Floats
-from patsynth_core.documents import Document
-from patsynth_train.model import Model, Prediction
+from patsynth_core.arrays import Bools, Floats, Integers
+from patsynth_core.documents import Document, Picked
+from patsynth_core.memo import stable_seed
+from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.neighbours import nearest
 
-MOST_CANDIDATES = 5000
-ALREADY_LABELLED = 0.99
+CANDIDATES_PER_PICK, CANDIDATES = 20, (2000, 5000)
+# Every second pick is a random one until so many can test the classifier, then every fourth.
+FIRST_FAIR = 10
+OFF_TOPIC_EVERY = 10
+# After so many, a label without an example is probably not in the export.
+DECISIONS_PER_LABEL = 2
 
-
-class HasDocument(Protocol):
-    @property
-    def document(self) -> Document: ...
-
-
-Item = TypeVar("Item", bound=HasDocument)
-
-
-def uncertainty(prediction: Prediction) -> float:
-    return float(doubt(np.fromiter(prediction.scores.values(), dtype=float)))
+Pick = tuple[int, Picked]
 
 
 def doubt(scores: Floats) -> Floats:
@@ -40,23 +35,93 @@ def hardest(doubts: Floats, share: float) -> Bools:
     return chosen
 
 
-def pick_for_review(
-    predicted: Iterable[tuple[Item, Prediction]], model: Model, count: int
-) -> list[tuple[Item, Prediction]]:
-    """Best first. Patents that are off topic, labelled already or without text are passed over."""
-    eligible = (
-        (item, prediction)
-        for item, prediction in predicted
-        if prediction.scores
-        and not (prediction.closest and prediction.closest.similarity >= ALREADY_LABELLED)
-        and not prediction.off_topic
-    )
-    candidates = heapq.nlargest(MOST_CANDIDATES, eligible, key=lambda each: uncertainty(each[1]))
-    if not candidates:
+def lot(document: Document) -> int:
+    """Its place in a random order that is the same each time."""
+    return stable_seed("review", document.text)
+
+
+def unseen_labels(taxonomy: Taxonomy, given: Sequence[Sequence[str]]) -> list[int]:
+    """The columns of the childless labels that no decision has, while there are few decisions."""
+    leaves, seen = taxonomy.leaves, set(chain(*given))
+    is_early = len(given) < DECISIONS_PER_LABEL * len(leaves)
+    return [taxonomy.column[label] for label in leaves if is_early and label not in seen]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidates:
+    """Undecided patents, one of each family.
+
+    `likeliest` is the column of each one's likeliest childless label, and `sureness` its score.
+    """
+
+    lots: Integers
+    doubts: Floats
+    likeliest: Integers
+    sureness: Floats
+    off_topic: Bools
+    embeddings: Callable[[Integers], Floats]
+
+
+def pick(
+    candidates: Candidates, count: int, *, known: Floats, fair: int, unseen: Collection[int]
+) -> list[Pick]:
+    """Rows to label: random ones, which test the classifier, among those that teach it most.
+
+    `known` are the embeddings of the labelled patents, of which so many are `fair`. The labels
+    in the columns `unseen` have no example yet, and are looked for first.
+    """
+    count, places = min(count, len(candidates.lots)), list[int]()
+    for place in range(count):
+        if place % (2 if fair + len(places) < FIRST_FAIR else 4) == 1:
+            places.append(place)
+    drawn = np.argsort(candidates.lots, kind="stable")[: len(places)].tolist()
+    picks = [(row, Picked.DOUBT) for row in _teaching(candidates, count, drawn, known, unseen)]
+    for place, row in zip(places, drawn, strict=True):
+        picks.insert(place, (row, Picked.RANDOM))
+    return picks
+
+
+def _teaching(
+    candidates: Candidates, count: int, drawn: list[int], known: Floats, unseen: Collection[int]
+) -> list[int]:
+    """Some are off topic, since a field that nobody has labelled yet looks just like that."""
+    is_free = np.ones(len(candidates.lots), dtype=bool)
+    is_free[drawn], count = False, count - len(drawn)
+    on_topic, off_topic = is_free & ~candidates.off_topic, is_free & candidates.off_topic
+    first = list(islice(_first_examples(candidates, on_topic, unseen, drawn), count))
+    on_topic[first] = False
+    known = np.vstack([known, candidates.embeddings(np.array(first))]) if first else known
+    strange = max(count // OFF_TOPIC_EVERY, count - len(first) - int(on_topic.sum()))
+    strange = min(strange, count - len(first), int(off_topic.sum()))
+    doubtful = _spread(candidates, on_topic, candidates.doubts, known, count - len(first) - strange)
+    rows = list(chain(first, doubtful))
+    for number, row in enumerate(_spread(candidates, off_topic, None, known, strange), start=1):
+        rows.insert(number * OFF_TOPIC_EVERY - 1, row)
+    return rows
+
+
+def _first_examples(
+    candidates: Candidates, is_free: Bools, unseen: Collection[int], drawn: list[int]
+) -> Iterator[int]:
+    """The surest patent of each label without an example, the commonest labels first."""
+    wanted = list(set(unseen) - set(candidates.likeliest[drawn].tolist()))
+    rows = np.flatnonzero(is_free & np.isin(candidates.likeliest, wanted))
+    rows = rows[np.argsort(-candidates.sureness[rows], kind="stable")]
+    _, surest, sizes = np.unique(candidates.likeliest[rows], return_index=True, return_counts=True)
+    yield from rows[surest[np.argsort(-sizes, kind="stable")]].tolist()
+
+
+def _spread(
+    candidates: Candidates, among: Bools, doubts: Floats | None, known: Floats, count: int
+) -> list[int]:
+    if not (count and among.any()):
         return []
-    embeddings = model.embed([item.document.text for item, _ in candidates])
-    doubts = np.array([uncertainty(prediction) for _, prediction in candidates])
-    return [candidates[row] for row in choose(embeddings, doubts, model.topic.known, count)]
+    rows = np.flatnonzero(among)
+    order = candidates.lots[rows] if doubts is None else -doubts[rows]
+    most = max(count, np.clip(CANDIDATES_PER_PICK * count, *CANDIDATES))
+    rows = rows[np.argsort(order, kind="stable")[:most]]
+    weights = np.ones(len(rows)) if doubts is None else doubts[rows]
+    return list(rows[choose(candidates.embeddings(rows), weights, known, count)].tolist())
 
 
 def choose(embeddings: Floats, doubts: Floats, known: Floats, count: int) -> list[int]:

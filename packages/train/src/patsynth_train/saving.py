@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -18,20 +19,23 @@ from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_train.classifiers import classifier_kind
 from patsynth_train.model import Model
-from patsynth_train.settings import ClassifierSettings
+from patsynth_train.reference import Reference
+from patsynth_train.settings import ClassifierSettings, ScreeningSettings
+from patsynth_train.strangers import Strangers
 from patsynth_train.thresholds import Decision
 from patsynth_train.topic import Topic
 
 MODEL_FORMAT = 2
 # An embedder from a folder travels with the model, under this name.
 OWN_EMBEDDER = "./embedder"
+STRANGERS = "strangers."
 
 
 def save_model(
     folder: Path, model: Model, settings: ClassifierSettings, about: Mapping[str, object]
 ) -> None:
     """`about` says how the model was made and how well it did. Loading does not need it."""
-    embedder = Path(settings.embedder)
+    embedder, topic = Path(settings.embedder), model.topic
     card = {
         "format": MODEL_FORMAT,
         "kind": settings.kind,
@@ -42,18 +46,21 @@ def save_model(
             name: dict(zip(model.labels, values.tolist(), strict=True))
             for name, values in asdict(model.decision).items()
         },
-        "off_topic_cut": model.topic.cut,
+        "off_topic_cut": topic.cut,
+        "screening": model.screening.model_dump(),
+        "reference": model.reference and asdict(model.reference),
     }
+    arrays: dict[str, Any] = {"known": topic.known, "fields": topic.fields}
+    arrays |= {} if topic.refused is None else {"refused": topic.refused}
+    if topic.strangers:
+        arrays |= {STRANGERS + name: np.array(x) for name, x in vars(topic.strangers).items()}
     patents = [
         {"id": each.id, "title": each.title, "labels": each.labels} for each in model.patents
     ]
     with replacing(folder) as draft:
         write_json(draft / "model.json", card)
         write_json(draft / "evidence.json", patents)
-        save_file(
-            {"known": model.topic.known, "fields": model.topic.fields},
-            draft / "evidence.safetensors",
-        )
+        save_file(arrays, draft / "evidence.safetensors")
         model.classifier.save(draft)
         if embedder.is_dir():
             copy_embedder(embedder, draft / OWN_EMBEDDER)
@@ -97,11 +104,19 @@ def _load(folder: Path, memo: Memo | None) -> Model:
     if embedder == OWN_EMBEDDER:
         embedder = str((folder / OWN_EMBEDDER).resolve(strict=True))
     embed = Embedder(embedder, memo, quiet=True)
-    topic = Topic(**load_file(folder / "evidence.safetensors"), cut=card["off_topic_cut"])
+    topic = _load_topic(load_file(folder / "evidence.safetensors"), card["off_topic_cut"])
     patents = [
         Document(id=row["id"], title=row["title"], labels=tuple(row["labels"]))
         for row in load_json(folder / "evidence.json")
     ]
     decision = Decision(*(np.array(list(card[each.name].values())) for each in fields(Decision)))
     classifier = classifier_kind(card["kind"]).load(folder, taxonomy, embed)
-    return Model(taxonomy, classifier, decision, topic, patents, embed)
+    screening = ScreeningSettings(**card.get("screening", {}))
+    reference = Reference(**card["reference"]) if card.get("reference") else None
+    return Model(taxonomy, classifier, decision, topic, patents, embed, screening, reference)
+
+
+def _load_topic(arrays: dict[str, Any], cut: float) -> Topic:
+    names = [name for name in arrays if name.startswith(STRANGERS)]
+    own = {name.removeprefix(STRANGERS): arrays.pop(name)[()] for name in names}
+    return Topic(**arrays, cut=cut, strangers=Strangers(**own) if own else None)

@@ -7,6 +7,7 @@ import numpy as np
 from patsynth_core.documents import Document
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers import Classifier
+from patsynth_train.thresholds import guessed_labels
 from patsynth_train.training_set import TrainingSet
 
 SUREST_SHARE = 0.5
@@ -21,8 +22,9 @@ def with_pseudo_labels(
     Ranking needs no threshold, so no validation data shapes what is trained on.
     """
     leaves = np.array([taxonomy.column[label] for label in taxonomy.leaves])
-    outputs = teacher.outputs(pool).mean(axis=0)[:, leaves]
-    surest = np.argsort(-outputs.max(axis=1), kind="stable")[: round(SUREST_SHARE * len(pool))]
-    labels = np.zeros((len(surest), len(taxonomy)), dtype=bool)
-    labels[np.arange(len(surest)), leaves[outputs[surest].argmax(axis=1)]] = True
-    return examples.plus([pool[row] for row in surest], taxonomy.imply_parents(labels), WEIGHT)
+    outputs = teacher.outputs(pool).mean(axis=0)
+    surest = np.argsort(-outputs[:, leaves].max(axis=1), kind="stable")[
+        : round(SUREST_SHARE * len(pool))
+    ]
+    labels = guessed_labels(outputs, taxonomy)[surest]
+    return examples.plus([pool[row] for row in surest], labels, WEIGHT)

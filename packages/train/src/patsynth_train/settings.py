@@ -1,10 +1,13 @@
 """The classifiers in the catalogue. A list holds values that validation data chooses among."""
 
+from collections.abc import Collection
 from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, Tag
 
+from patsynth_core.errors import SettingsError
 from patsynth_core.settings import DEFAULT_EMBEDDER, Choices, Section, Share
+from patsynth_core.taxonomy import Taxonomy
 
 
 class ScreeningSettings(Section):
@@ -12,6 +15,21 @@ class ScreeningSettings(Section):
 
     recall: Annotated[float, Field(gt=0, lt=1)] | None = None
     label: str | None = None
+
+    def columns(self, taxonomy: Taxonomy) -> list[int]:
+        """Those of the labels that make a patent relevant."""
+        if self.label is None:
+            return list(range(len(taxonomy)))
+        if self.label not in taxonomy.column:
+            raise SettingsError(
+                f"screening.label in params.yaml is {self.label!r}, which is no label. "
+                "`patsynth labels` lists them."
+            )
+        return [taxonomy.column[self.label]]
+
+    def is_relevant(self, labels: Collection[str]) -> bool:
+        """`labels` include their parents."""
+        return bool(labels) if self.label is None else self.label in labels
 
 
 class TrainingSettings(Section):

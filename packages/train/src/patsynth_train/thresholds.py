@@ -1,6 +1,6 @@
 """Which labels a patent gets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from patsynth_core.arrays import Bools, Floats
 from patsynth_core.settings import Metric
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.calibration import chances, fit_curves
+from patsynth_train.settings import ScreeningSettings
 
 # How far a label's threshold goes from the global one toward its own. Micro F1 gains nothing from
 # the first half, and loses next to nothing; macro F1 gains all the way.
@@ -40,6 +41,33 @@ def plain_thresholds(scores: Floats, truth: Bools) -> Floats:
     return np.where(truth.any(axis=0), (ranked[best, labels] + below[best, labels]) / 2, 0.5)
 
 
+def recall_threshold(everything: Floats, known: Floats, recall: float) -> float:
+    """The highest cut that should keep `recall` of the true labels, by two counts.
+
+    One adds up the probabilities of `everything`. The other looks at the scores of labels that
+    are `known` to be true: a new one falls below the k-th lowest of n with a chance of k / (n + 1).
+    """
+    ranked = np.sort(everything.ravel())
+    mass = ranked.cumsum(dtype=np.float64)
+    cut = ranked[np.searchsorted(mass, (1 - recall) * mass[-1])]
+    lowest = np.sort(known)[max(0, int((1 - recall) * (len(known) + 1)) - 1) :][:1]
+    return float(np.min([cut, *lowest]))
+
+
+def guessed_labels(outputs: Floats, taxonomy: Taxonomy) -> Bools:
+    """Stand-ins for people's labels: each patent's likeliest childless label, with its parents.
+
+    A lone label goes to the upper of the two groups that part its outputs best (Otsu's method).
+    """
+    if len(leaves := np.array([taxonomy.column[label] for label in taxonomy.leaves])) == 1:
+        ranked, sizes = np.sort(outputs[:, leaves[0]]), np.arange(1, len(outputs) + 1)
+        apart = (ranked - ranked.mean()).cumsum() ** 2 / np.maximum(1, sizes * (sizes[::-1] - 1))
+        return np.tile(outputs[:, leaves] > ranked[apart.argmax()], len(taxonomy))
+    labels = np.zeros(outputs.shape, dtype=bool)
+    labels[np.arange(len(outputs)), leaves[outputs[:, leaves].argmax(axis=1)]] = True
+    return taxonomy.imply_parents(labels)
+
+
 @dataclass(frozen=True)
 class Decision:
     """One entry per label: the curve from output to probability, and the probability it needs."""
@@ -57,6 +85,26 @@ class Decision:
         if rule == "plain":
             return cls(slopes, intercepts, plain_thresholds(found, truth))
         return cls(slopes, intercepts, shrunk_thresholds(found, OWN_SHARE[metric]))
+
+    def for_screening(
+        self,
+        screening: ScreeningSettings,
+        taxonomy: Taxonomy,
+        everything: Floats,
+        fair: tuple[Floats, Bools],
+    ) -> "Decision":
+        """With the threshold that a recall target asks for, on its label or on all.
+
+        `everything` has outputs for the whole export. `fair` has held-out ones, with the truth.
+        """
+        if screening.recall is None:
+            return self
+        columns = screening.columns(taxonomy)
+        scores, held_out = (self._chances(each)[:, columns] for each in (everything, fair[0]))
+        cut = recall_threshold(scores, held_out[fair[1][:, columns]], screening.recall)
+        thresholds = self.thresholds.copy()
+        thresholds[columns] = cut
+        return replace(self, thresholds=thresholds)
 
     def _chances(self, outputs: Floats) -> Floats:
         return chances(outputs, self.slopes, self.intercepts)

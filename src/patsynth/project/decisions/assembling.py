@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -13,7 +13,7 @@ from patsynth.project.decisions.history import History, Standing
 from patsynth.project.decisions.log import Role, Sheet
 from patsynth.project.decisions.reading import Vocabulary
 from patsynth.project.decisions.recording import is_present, labelled_files
-from patsynth_core.documents import Document, Picked
+from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import Inputs, advice
@@ -27,8 +27,6 @@ from patsynth_readers.rows import check_settings_apply
 from patsynth_readers.settings import DataSettings
 
 HELD_OUT = ("test", "validation")
-HARD = (Picked.DOUBT, Picked.NOTICED)
-FEWEST_FAIR = 40
 
 
 def assemble(data: DataSettings, history: History) -> Inputs:
@@ -45,20 +43,22 @@ def assemble(data: DataSettings, history: History) -> Inputs:
 
     labelled: list[tuple[Standing, Document]] = []
     by_role: dict[str, list[Document]] = {role: [] for role in (*HELD_OUT, "pool", "former")}
+    undecided: list[Patent] = []
     newer = {role: _newer_than_file(history, role) for role in HELD_OUT}
     for number, document in documents.items():
         if (role := roles[number]) in HELD_OUT:
             by_role[role].append(_with_labels(history, document, document.labels, newer[role]))
         elif (standing := decided.get(number)) and standing.labels is not None:
             since = history.labels.newer_than(standing.latest.entry)
+            document = replace(document, picked=history.decisions[standing.first].decision.picked)
             labelled.append((standing, _with_labels(history, document, standing.labels, since)))
             if any(sheets[file].role == "unlabelled" for file, _ in patents[number].mentions):
-                by_role["former"].append(replace(document, labels=()))
+                by_role["former"].append(replace(documents[number], labels=()))
         else:
             by_role["pool"].append(document)
-    labelled = _with_hard_ones_marked(history, labelled)
+            undecided.append(patents[number])
     trained = [document for _, document in labelled]
-    if not any(each.labels for each in trained):
+    if not (any(each.labels for each in trained) or (by_role["pool"] and len(taxonomy))):
         raise InputError(
             "No labelled patent is left to train on. Add a sheet of patents that have text and "
             "labels, and are not in the validation or test file."
@@ -76,7 +76,7 @@ def assemble(data: DataSettings, history: History) -> Inputs:
     warnings += _file_warnings(data, sheets, files, patents)
     warnings += _decision_warnings(textless, overruled, trained)
     warnings += advice.no_counterexample(taxonomy, trained)
-    warnings += advice.rare_labels(taxonomy, trained)
+    warnings += advice.rare_labels(taxonomy, trained) if trained else []
     return Inputs(
         taxonomy=taxonomy,
         labelled=_deliveries(history, labelled),
@@ -84,6 +84,7 @@ def assemble(data: DataSettings, history: History) -> Inputs:
         test=by_role["test"],
         unlabelled=by_role["pool"],
         former_pool=by_role["former"],
+        pool_since=_pool_since(history, sheets, undecided),
         files=[],
         warnings=warnings,
     )
@@ -166,17 +167,11 @@ def _with_labels(
     return replace(document, labels=labels, unasked=history.labels.unasked(labels, newer))
 
 
-def _with_hard_ones_marked(
-    history: History, labelled: list[tuple[Standing, Document]]
-) -> list[tuple[Standing, Document]]:
-    """Those first picked for doubt or for an error go unscored, if enough others are left."""
-    picks = [history.decisions[each.first].decision.picked for each, _ in labelled]
-    if sum(each not in HARD for each in picks) < FEWEST_FAIR:
-        return labelled
-    return [
-        (standing, replace(document, picked=picked))
-        for (standing, document), picked in zip(labelled, picks, strict=True)
-    ]
+def _pool_since(history: History, sheets: Sequence[Sheet], pool: Iterable[Patent]) -> int:
+    """The last entry of the log that may have brought one of these patents."""
+    changed = [history.changed.get(each.path, 0) for each in sheets]
+    arrivals = (min((changed[file] for file, _ in each.mentions), default=0) for each in pool)
+    return max(arrivals, default=0)
 
 
 def _deliveries(

@@ -23,6 +23,9 @@ class Relabelled(Model):
         heirs = {label: self._today([label], whole) for label in model.labels}
         self.labels = whole.with_ancestors(each for some in heirs.values() for each in some)
         self.taxonomy = Taxonomy(whole[label] for label in self.labels)
+        if label := model.screening.label:
+            now = next(iter(history.follow((label,))), None)
+            self.screening = model.screening.model_copy(update={"label": now})
         self._sources = {
             label: [old for old, some in heirs.items() if label in some] for label in self.labels
         }

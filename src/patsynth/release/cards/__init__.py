@@ -75,7 +75,7 @@ class Cards:
             "classifier": contents.params.classifiers[self._model["about"]["classifier"]],
             "own_embedder": self._model["embedder"] == OWN_EMBEDDER,
             "title": title,
-            "tested": len(split.tested),
+            "tested": sum(each.is_fair for each in split.tested) * split.is_measured,
             "cross_validated": TEST not in split.part_of.values(),
             "refitted": not set(split.tested) <= set(split.supplied),
             "demo": contents.params.data.is_demo,

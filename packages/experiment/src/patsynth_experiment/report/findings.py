@@ -13,6 +13,7 @@ from patsynth_experiment.spending import Spent
 from patsynth_experiment.study_result import StudyResult
 from patsynth_experiment.verdict import Verdict
 from patsynth_gen.funnel import Funnel
+from patsynth_train.settings import ScreeningSettings
 
 ANALYSIS = "analysis"
 
@@ -46,6 +47,8 @@ class Findings:
     demo: bool
     studies: Mapping[str, StudyResult]
     spent: Mapping[str, Spent]
+    screening: ScreeningSettings
+    has_pool: bool
 
     @property
     def verdict(self) -> Verdict:
@@ -54,6 +57,10 @@ class Findings:
     @property
     def cross_validated(self) -> bool:
         return self.split.rounds[-1].test != TEST
+
+    @property
+    def tried_an_llm(self) -> bool:
+        return bool(self.verdict.uses or self.verdict.empty or self.funnels)
 
     @property
     def main_use(self) -> str | None:

@@ -5,6 +5,7 @@ from textwrap import fill
 
 from patsynth_eval.significance import FEWEST_FAMILIES
 from patsynth_experiment.arms import ASK, CONTROL, TOGETHER, WRITE, title
+from patsynth_experiment.report import plain
 from patsynth_experiment.report.findings import ANALYSIS, Findings, LabelRow
 
 MOST_NAMED = 8
@@ -25,7 +26,7 @@ def verdict_line(findings: Findings) -> str:
 def headline(findings: Findings, use: str | None) -> str:
     """What a use's verdict means, and what to do."""
     if use is None:
-        return "Use the shipped model, trained on real patents: no use of an LLM was tested."
+        return "The shipped model was trained on real patents: no use of an LLM was tested."
     verdict, name = findings.verdict, title(use)
     comparison, is_shipped = verdict.uses[use], verdict.shipped in (use, TOGETHER)
     fate = f"The shipped model was trained {'with' if is_shipped else 'without'} them."
@@ -59,7 +60,7 @@ def evidence(findings: Findings, use: str | None) -> str:
     verdict = findings.verdict
     if use is None:
         if not findings.funnels:
-            return "No generator was selected, so there was no synthetic corpus."
+            return "The LLM had nothing to add."
         fates = "; ".join(funnel.line() for funnel in findings.funnels)
         return f"The filters left no synthetic patent to train on. {fates}."
     comparison = verdict.uses[use]
@@ -76,26 +77,6 @@ def evidence(findings: Findings, use: str | None) -> str:
         smallest = comparison.smallest_detectable_gain
         text += f" This test would find a true gain of {smallest:.3f} four times in five."
     return text
-
-
-def accuracy(findings: Findings) -> str:
-    verdict, best = findings.verdict, findings.verdict.best
-    low, high = best.interval
-    method = "patents, by cross-validation" if findings.cross_validated else "test patents"
-    precision, recall = (f"{x:.0%}" for x in (best.test.micro_precision, best.test.micro_recall))
-    plain = (
-        f"Of the labels that it gives, {precision} are right (precision), and it finds {recall} of "
-        "those that apply (recall)."
-    )
-    if len(findings.taxonomy) == 1:
-        plain = (
-            f"Of the patents that it marks {findings.taxonomy.labels[0].name!r}, {precision} are "
-            f"right (precision), and it finds {recall} of all such patents (recall)."
-        )
-    return (
-        f"Expect a micro F1 of about {best.test.micro_f1:.2f} ({low:.2f} to {high:.2f}) on patents "
-        f"like the labelled ones. This was measured on {verdict.tested:,} {method}. {plain}"
-    )
 
 
 def metric_name(findings: Findings) -> str:
@@ -158,10 +139,20 @@ def summary(findings: Findings) -> str:
         + "  shipped" * (name == verdict.shipped)
         for name, arm in verdict.arms.items()
     ]
-    before = [f"Verdict: {verdict_line(findings)}"]
-    for use in list[str | None](verdict.uses) or [None]:
-        before += [headline(findings, use), evidence(findings, use), ""]
-    after = ["", accuracy(findings), *cautions(findings)]
+    lines = [plain.headline(findings), plain.accuracy(findings)]
+    if weakest := plain.weakest(findings):
+        lines.append(f"Weakest labels: {'; '.join(row.label.name for row in weakest)}.")
+    if findings.tried_an_llm:
+        lines += ["", f"Verdict: {verdict_line(findings)}"]
+        for use in list[str | None](verdict.uses) or [None]:
+            lines += [headline(findings, use), evidence(findings, use), ""]
+        lines += table
+    if found := cautions(findings):
+        lines += ["", *found]
     studies = [each for name, each in findings.studies.items() if name != ANALYSIS]
-    after += [line for each in studies for line in ("", f"{each.title}. {each.finding}")]
-    return "\n".join(fill(line, WIDTH) for line in (*before, *table, *after))
+    lines += [line for each in studies for line in ("", f"{each.title}. {each.finding}")]
+    return wrapped(lines)
+
+
+def wrapped(lines: Sequence[str]) -> str:
+    return "\n".join(fill(line, WIDTH) for line in lines)

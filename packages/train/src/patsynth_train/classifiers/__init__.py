@@ -18,6 +18,7 @@ KINDS = {
     "encoder": "patsynth_train.classifiers.encoder",
     "instruction": "patsynth_train.classifiers.instruction",
 }
+CAUTIOUS = ("name_weight", "penalty")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +53,10 @@ class FineTuned(Classifier, Protocol):
 
 
 class Learner(Protocol):
-    """`variants` are the settings that validation data chooses among."""
+    """`variants` are the settings that validation data chooses among.
+
+    With no such data, the one with the highest values of `CAUTIOUS` is taken.
+    """
 
     variants: list[dict[str, Any]]
 
@@ -61,6 +65,11 @@ class Learner(Protocol):
     ) -> Classifier:
         """Fit every variant, or the one named. `stopping` may only decide when to stop."""
         ...
+
+
+def cautious_variant(learner: Learner) -> int:
+    values = [[each.get(name, 0) for name in CAUTIOUS] for each in learner.variants]
+    return values.index(max(values))
 
 
 class Kind(Protocol):

@@ -14,6 +14,7 @@ from patsynth_train.distilling.student import fit_student
 from patsynth_train.distilling.tokens import with_pretrained_tokens
 from patsynth_train.model import Model
 from patsynth_train.settings import ClassifierSettings, EncoderSettings
+from patsynth_train.strangers import Strangers
 from patsynth_train.topic import Topic
 from patsynth_train.training_set import label_names
 
@@ -38,7 +39,18 @@ def distil(
         classifier = fit_student(classifier, model.taxonomy, crowd, added, embed)
     elif isinstance(settings, EncoderSettings):
         classifier = with_pretrained_tokens(classifier, settings)
-    return Model(model.taxonomy, classifier, model.decision, _topic(model, crowd), (), embed)
+    topic = replace(_topic(model, crowd), strangers=_strangers(model.topic.strangers, crowd))
+    kept = model.screening, model.reference
+    return Model(model.taxonomy, classifier, model.decision, topic, (), embed, *kept)
+
+
+def _strangers(strangers: Strangers | None, crowd: Crowd) -> Strangers | None:
+    """Centres in place of the neighbours, with a cut that turns away as many patents."""
+    if not strangers:
+        return None
+    pooled = replace(strangers, patents=crowd.centres())
+    share = np.mean(strangers.scores(crowd.vectors) < strangers.cut)
+    return replace(pooled, cut=float(np.quantile(pooled.scores(crowd.vectors), share)))
 
 
 def _topic(model: Model, crowd: Crowd) -> Topic:
@@ -48,6 +60,8 @@ def _topic(model: Model, crowd: Crowd) -> Topic:
     def topic_of(known: Floats) -> Topic:
         return Topic(np.concatenate([known, names]), model.topic.fields)
 
+    refused = {each.id for each in model.patents if not each.labels}
+    crowd = crowd.only(np.array([each.id not in refused for each in crowd.patents]))
     if model.topic.cut < 0:
         return topic_of(crowd.labelled_centres())
     # A patent is closer to itself, and to its own centre, than a new patent would be.

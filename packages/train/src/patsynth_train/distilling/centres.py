@@ -32,7 +32,7 @@ class Crowd:
     @classmethod
     def of(cls, patents: Sequence[Document], labelled: Collection[str], embed: Embed) -> "Crowd":
         families = family_groups(patents, SAME_FAMILY)
-        is_labelled = np.isin(families, families[[each.id in labelled for each in patents]])
+        is_labelled = np.isin(families, families[np.array([x.id in labelled for x in patents])])
         return cls(patents, embed([each.text for each in patents]), families, is_labelled)
 
     def only(self, chosen: Bools) -> "Crowd":

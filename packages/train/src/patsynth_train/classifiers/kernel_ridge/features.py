@@ -30,6 +30,15 @@ class Features:
     plain: Floats
     named: sparse.csr_matrix
 
+    @classmethod
+    def joined(cls, parts: Sequence["Features"]) -> "Features":
+        return cls(
+            np.concatenate([each.embeddings for each in parts]),
+            sparse.vstack([each.words for each in parts], "csr"),
+            np.concatenate([each.plain for each in parts]),
+            sparse.vstack([each.named for each in parts], "csr"),
+        )
+
     def __len__(self) -> int:
         return len(self.embeddings)
 
@@ -72,8 +81,12 @@ class FeatureSpace:
     def prepare(self, documents: Sequence[Document]) -> None:
         """Compute once what many fits will ask for."""
         distinct = {self.fields.text(document): document for document in documents}
-        self._prepared = self.of(list(distinct.values()))
-        self._row_of = {text: row for row, text in enumerate(distinct)}
+        if new := {text: each for text, each in distinct.items() if text not in self._row_of}:
+            features = self.of(list(new.values()))
+            self._prepared = (
+                Features.joined([self._prepared, features]) if self._prepared else features
+            )
+            self._row_of |= {text: row for row, text in enumerate(new, start=len(self._row_of))}
 
     def of(self, documents: Sequence[Document]) -> Features:
         texts = [self.fields.text(document) for document in documents]

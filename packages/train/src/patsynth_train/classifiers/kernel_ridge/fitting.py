@@ -24,7 +24,7 @@ class KernelRidgeLearner:
         names = label_names(taxonomy)
         vocabulary, idf = fit_vocabulary([fields.text(each) for each in (*task.real, *names)])
         patents = task.real[:MOST_NEIGHBOUR_PATENTS]
-        self._space = FeatureSpace(
+        self.space = FeatureSpace(
             embed=task.embed,
             fields=fields,
             name_words=NameWords(taxonomy),
@@ -34,9 +34,9 @@ class KernelRidgeLearner:
             neighbours=settings.neighbours,
             neighbour_share=settings.neighbour_share,
         )
-        self._space.prepare([*task.expected, *names])
+        self.space.prepare([*task.expected, *names])
         leaves = [names[taxonomy.column[label]] for label in taxonomy.leaves]
-        self._names = self._space.of(leaves).embeddings
+        self._names = self.space.of(leaves).embeddings
         self._name_labels = taxonomy.matrix(leaves).astype(np.float32)
         self._choices = {
             "name_weight": settings.name_weights if settings.label_names else (0.0,),
@@ -53,7 +53,7 @@ class KernelRidgeLearner:
         if variant is not None:
             choices = {name: (value,) for name, value in self.variants[variant].items()}
         documents, targets, weights = self._merged(examples)
-        rows = self._space.of(documents)
+        rows = self.space.of(documents)
         chosen, solved = solve(
             rows,
             targets,
@@ -67,7 +67,7 @@ class KernelRidgeLearner:
         by_row = np.concatenate(shares * solved).transpose(1, 0, 2)
         by_word = support.words.T @ by_row.reshape(len(support), -1)
         return KernelRidge(
-            space=self._space,
+            space=self.space,
             gamma=self._settings.gamma,
             name_weights=choices["name_weight"],
             support=support.embeddings,
@@ -81,7 +81,7 @@ class KernelRidgeLearner:
     def _merged(self, examples: TrainingSet) -> tuple[list[Document], Floats, Floats]:
         """Equal texts as one row, which leaves a squared loss unchanged."""
         row_of: dict[str, int] = {}
-        texts = map(self._space.fields.text, examples.documents)
+        texts = map(self.space.fields.text, examples.documents)
         rows = [row_of.setdefault(text, len(row_of)) for text in texts]
         weights = np.bincount(rows, examples.weights)
         targets = np.zeros((len(row_of), examples.labels.shape[1]))

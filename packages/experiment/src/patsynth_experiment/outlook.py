@@ -1,0 +1,34 @@
+"""What more labelled patents would add, from how much is lost without half of today's."""
+
+from collections.abc import Sequence
+from math import log
+
+import numpy as np
+
+from patsynth_core.documents import Document
+from patsynth_train.ranker import Ranker
+from patsynth_train.ranking import average_precision
+from patsynth_train.thresholds import Decision
+
+FEWEST_FAIR = 40
+# F1 moves this much for a change of 1 in average precision, which is the steadier of the two.
+F1_PER_PRECISION = 0.8
+
+
+def likely_gain(
+    ranker: Ranker, labelled: Sequence[Document], folds: Sequence[int], more: int
+) -> float | None:
+    """In micro F1, which rises about equally with each doubling. None if too few can tell."""
+    taxonomy, is_fair = ranker.taxonomy, np.array([each.is_fair for each in labelled], dtype=bool)
+    truth, asked = taxonomy.matrix(labelled), taxonomy.asked(labelled)
+    if is_fair.sum() < FEWEST_FAIR or not truth[is_fair].any():
+        return None
+
+    def precision(part: slice) -> float:
+        outputs = ranker.held_out(labelled, folds, lambda others: others[part])
+        scores = Decision.tuned(outputs, truth, "micro_f1").scores(outputs, taxonomy) * asked
+        return average_precision(scores[is_fair], truth[is_fair], "micro_f1")
+
+    halves = np.mean([precision(slice(start, None, 2)) for start in (0, 1)])
+    per_doubling = F1_PER_PRECISION * (precision(slice(None)) - halves)
+    return max(0.0, float(per_doubling) * log(1 + more / len(labelled), 2))
