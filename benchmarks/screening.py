@@ -63,9 +63,9 @@ def main(files, asreview, seeds):
             ours.append(read_to_find(relevant))
             theirs.append(with_asreview(asreview, path, seed))
         print(
-            f"{path.stem}: read {np.mean(ours):.0f} {ours}, ASReview {np.mean(theirs):.0f} {theirs}, "
-            f"{1 - np.mean(ours) / np.mean(theirs):.1%} fewer. The rule stopped by "
-            f"{max(stops) / len(order):.0%} of the file, with a recall of {min(recalls):.3f} or more.",
+            f"{path.stem}: read {np.mean(ours):.0f} {ours}, ASReview {np.mean(theirs):.0f} "
+            f"{theirs}, {1 - np.mean(ours) / np.mean(theirs):.1%} fewer. The rule stopped by "
+            f"{max(stops) / len(order):.0%} of the file, at a recall from {min(recalls):.3f}.",
             flush=True,
         )
 

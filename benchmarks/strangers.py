@@ -46,7 +46,7 @@ def main(corpus, fields):
                 micro_and_macro_f1(model, x)[0] for x in (test, test[:SORTED] + foreign)
             )
         print(
-            f"{field}: marked {marked[0]:.0%} of strangers and {marked[1]:.1%} of relevant patents; "
+            f"{field}: marked {marked[0]:.0%} of strangers and {marked[1]:.1%} of relevant ones; "
             f"micro F1 {clean:.3f} on those, {mixed:.3f} on half of each",
             flush=True,
         )

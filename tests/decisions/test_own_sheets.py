@@ -198,5 +198,5 @@ def test_a_yes_no_project_takes_yes_and_no_and_speaks_of_precision_and_recall(tm
     assert inputs(project).taxonomy.ids == ("Relevant",)
     run_stages(project)
     verdict = read_json(project / "results/verdict.json")["ratios"][0]
-    assert (verdict["tested"], verdict["positives"]) == (45, [15])
+    assert (verdict["tested"], verdict["positives"]) == (46, [15])  # One pick was a random one.
     assert len(read_json(project / "models/best/evidence.json")) == 48

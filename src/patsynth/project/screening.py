@@ -41,7 +41,7 @@ class Screened:
             return f"{so_far} All are read."
         if self.may_stop:
             return (
-                f"{so_far} You may stop: with 95% confidence, you have found at least "
+                f"{so_far} You may stop: it is unlikely that you have found less than "
                 f"{self.recall:.0%} of the relevant ones."
             )
         return f"{so_far} For a recall of {self.recall:.0%}, read at least {self.more:,} more."

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import ceil
 
 from patsynth import project
+from patsynth.project.decisions.reading import load_labelled, open_file
 from patsynth.project.params import read_settings
 from patsynth_core.embeddings import Embedder
 from patsynth_core.errors import InputError
@@ -11,8 +12,10 @@ from patsynth_core.memo import Memo
 from patsynth_core.progress import note, progress
 from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_experiment.simulating import Read, simulate
-from patsynth_readers import read_file, read_taxonomy
+from patsynth_readers import read_taxonomy
+from patsynth_readers.labelling import give_labels
 from patsynth_readers.labels import LabelMatcher
+from patsynth_readers.merging import merge, with_unique_ids
 from patsynth_train.settings import ScreeningSettings
 
 
@@ -28,8 +31,11 @@ def replay(
     sheet: str | None,
 ) -> Iterator[Read]:
     settings = read_settings(columns=columns, sheet=sheet)
-    file = read_file(source, settings, read_taxonomy(labels) if labels else None)
-    patents, taxonomy = file.documents, file.taxonomy
+    given = read_taxonomy(labels) if labels else None
+    file = load_labelled(open_file(source, "documents", settings), settings, given)
+    taxonomy, doubts = give_labels([file], given, None)
+    merged = merge([file.records], ["documents"])
+    patents = list(with_unique_ids([each.document for each in merged]))
     screening = ScreeningSettings(
         recall=recall, label=screen and LabelMatcher(taxonomy).one(screen)
     )
@@ -39,12 +45,12 @@ def replay(
             f"{source} has no relevant patent, so there is nothing to find. It needs a column of "
             "yes and no, or of labels: name it with --column labels=HEADER."
         )
-    if (silent := len(patents) - len(file.answers)) and not negatives:
+    if (silent := sum(not each.answered for each in merged)) and not negatives:
         raise InputError(
             f"{source} says nothing of {silent:,} of its {len(patents):,} patents. Label them all, "
             "or give --negatives if an empty cell means no."
         )
-    for warning in file.summary.warnings:
+    for warning in (*file.stream.warnings(), *doubts):
         note(f"Warning: {warning}")
     memo = Memo(project.memo_path()) if project.memo_path().exists() else None
     read: list[Read] = []

@@ -11,7 +11,7 @@ from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.rounds import HeldOut, Round
 from patsynth_core.splits import Split
-from patsynth_train.strangers import Export
+from patsynth_train.strangers import SMALLEST_POOL, Export
 from patsynth_train.topic import Topic, technology_fields
 
 # Where the export shows strangers, so many times the `share` of relevant patents are marked too.
@@ -28,6 +28,10 @@ class Gates:
     pool: Sequence[Document]
     share: float
     embed: Embed
+
+    @property
+    def reads_pool(self) -> bool:
+        return bool(self.share and self.names) and len(self.pool) >= SMALLEST_POOL
 
     def _embedded(self, documents: Sequence[Document]) -> Floats:
         return self.embed([document.text for document in documents])
@@ -59,7 +63,7 @@ class Gates:
             if self.share and (relevant := [one for one in self.split.part(part) if one.labels])
         ]
         topic = self._without(each.held_out).with_cut(on_topic, self.share)
-        if not (self.share and self.pool and self.names):
+        if not self.reads_pool:
             return topic
         allowed, refused = self._allowed(each.held_out), self._known[1][: len(self.real)]
         families, share = self.split.families(self.real), self.share * STRANGER_SHARES

@@ -36,18 +36,20 @@ def simulate(
     """All patents, the likeliest first. A patent's labels are seen only once it is read.
 
     If the labels' names say nothing, the order is random until a relevant patent turns up.
+    Patents without text come last.
     """
     columns, recall = screening.columns(taxonomy), screening.recall or 0.95
     patents = [patents[row] for row in np.random.default_rng(seed).permutation(len(patents))]
     ranker = Ranker(taxonomy, patents, embed)
     features, unread = ranker.features(patents), np.arange(len(patents))
+    has_text = np.array([bool(each.text) for each in patents])
     has_lead = any(says_something(taxonomy.labels[column]) for column in columns)
     read: list[Document] = []
     found: list[bool] = []
     while len(unread):
         if has_lead or any(found):
             scores = ranker.fit(read).outputs_of(features[unread])[0][:, columns].max(axis=1)
-            unread = unread[np.argsort(-scores, kind="stable")]
+            unread = unread[np.argsort(np.where(has_text[unread], -scores, np.inf), kind="stable")]
         batch, unread = np.split(unread, [max(1, int(REFIT_SHARE * len(read)))])
         for patent in (patents[row] for row in batch):
             read.append(patent)

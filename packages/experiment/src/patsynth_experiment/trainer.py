@@ -104,8 +104,7 @@ class Trainer:
     def learner(self) -> Learner:
         if self.settings.use_codes:
             check_codes_are_no_answers(self.real, self.taxonomy)
-        reads_pool = self.settings.self_training or any(map(self._needs_pool, self.split.rounds))
-        pool = self.pool if reads_pool else []
+        pool = self.pool if self._learns_from_pool else []
         task = Task(
             taxonomy=self.taxonomy,
             metric=self.metric,
@@ -191,7 +190,12 @@ class Trainer:
         settings = self.settings.model_dump(exclude=SETTINGS_NOT_IN_KEY)
         settings["embedder"] = embedder_identity(self.settings.embedder)
         settings["screening"] = self.screening.model_dump() if self.screening.recall else None
-        sets = (split.documents, self.real, self.pool)
+        reads_pool = self._learns_from_pool or classifier_kind(kind).READS_EMBEDDINGS
+        sets = (
+            split.documents,
+            self.real,
+            self.pool if reads_pool or self._gates.reads_pool else [],
+        )
         parts = [split.part_of[each.id] for each in split.documents]
         labels = [astuple(label) for label in self.taxonomy]
         return content_key(code, settings, self.metric, labels, parts, *map(self._digests, sets))
@@ -309,6 +313,10 @@ class Trainer:
             targets=filled_in(known, self.taxonomy, self.embed)[: len(patents)],
             scored=self.split.scored(self.split.part(each.test), self.taxonomy),
         )
+
+    @property
+    def _learns_from_pool(self) -> bool:
+        return self.settings.self_training or any(map(self._needs_pool, self.split.rounds))
 
     def _needs_pool(self, each: Round) -> bool:
         has_label = any(patent.labels for patent in self.split.validated(each))

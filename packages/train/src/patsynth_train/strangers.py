@@ -66,7 +66,7 @@ class Export:
         """
         ours, refused, pool = self._labelled[relevant], self._labelled[irrelevant], self._pool
         distinct, numbers = np.unique(families[relevant], return_inverse=True)
-        if not share or len(distinct) < FEWEST_FAMILIES or len(pool) < SMALLEST_POOL:
+        if not share or len(distinct) < FEWEST_FAMILIES:
             return None
         own_folds, pool_folds = numbers % FOLDS, np.arange(len(pool)) % FOLDS
         own_scores, pool_scores = _held_out(ours, own_folds, pool, pool_folds, FIRST_PENALTY)

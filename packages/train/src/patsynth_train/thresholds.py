@@ -50,7 +50,7 @@ def recall_threshold(everything: Floats, known: Floats, recall: float) -> float:
     ranked = np.sort(everything.ravel())
     mass = ranked.cumsum(dtype=np.float64)
     cut = ranked[np.searchsorted(mass, (1 - recall) * mass[-1])]
-    lowest = np.sort(known)[max(0, int((1 - recall) * (len(known) + 1)) - 1) :][:1]
+    lowest = np.sort(known)[max(0, int(round((1 - recall) * (len(known) + 1), 9)) - 1) :][:1]
     return float(np.min([cut, *lowest]))
 
 
