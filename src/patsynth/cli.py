@@ -12,6 +12,7 @@ from patsynth.commands.draft import check, draft, score
 from patsynth.commands.experiments import experiments
 from patsynth.commands.init import init
 from patsynth.commands.labels import labels
+from patsynth.commands.landscape import landscape
 from patsynth.commands.memo import memo
 from patsynth.commands.predict import predict
 from patsynth.commands.preview import preview
@@ -34,6 +35,7 @@ TASKS = {
         add,
         labels,
         predict,
+        landscape,
         status,
     ],
     "Look before you run": [read, preview, search, simulate],

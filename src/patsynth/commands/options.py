@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 import click
+
+from patsynth import project
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -38,6 +41,17 @@ def recall_option(text: str, default: float | None = None) -> Callable[[Command]
     return click.option(
         "--recall", metavar="R", type=Share(inside=True), default=default, help=text
     )
+
+
+model_option = click.option(
+    "--model",
+    "folder",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    default=project.MODEL,
+    show_default=True,
+    help="The model's folder.",
+)
 
 
 def table_options(command: Command) -> Command:

@@ -7,21 +7,12 @@ from typing import Any
 
 import click
 
-from patsynth import project
-from patsynth.commands.options import Share, table_options
+from patsynth.commands.options import Share, model_option, table_options
 
 
 @click.command()
 @click.argument("file")
-@click.option(
-    "--model",
-    "folder",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    default=project.MODEL,
-    show_default=True,
-    help="The model's folder.",
-)
+@model_option
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -60,10 +51,10 @@ def predict(
     llm: str | None,
     **options: Any,
 ) -> None:
-    """Label the patents in FILE, and show the landscape."""
+    """Label the patents in FILE, and count them by label, year and applicant."""
     from patsynth.sorting import choosing
     from patsynth.sorting.opening import open_rows, open_sorter
-    from patsynth.sorting.sort_file import check_destination, sort_file
+    from patsynth.sorting.sort_file import check_destination, sort_file, warn_of_difference
 
     if (url or llm) and share is None:
         raise click.UsageError("--url and --llm need --ask SHARE.")
@@ -74,7 +65,7 @@ def predict(
     if out:
         check_destination(out, file)
     rows = open_rows(file, **options)
-    sorter = open_sorter(folder, for_review=bool(to_review))
+    sorter = open_sorter(folder, embeds_twice=bool(to_review))
     if share:
         from patsynth.sorting.asking import open_asker
 
@@ -85,7 +76,9 @@ def predict(
         landscape = sort_file(rows, sorter, out, partial(choose, sorter=sorter, count=count))
     else:
         landscape = sort_file(rows, sorter, out)
-    landscape.show(stderr=out is None)
+    if not (to_review or sample):
+        landscape.show(stderr=out is None)
+    warn_of_difference(landscape, file)
     if out and (to_review or sample):
         click.echo(
             f"Fill in the column 'labels' of {out}: labels, ok to accept the prediction, or none.\n"

@@ -3,10 +3,12 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, time
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from patsynth_core.errors import InputError
 from patsynth_core.progress import note
@@ -15,6 +17,7 @@ FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 NUMBER = re.compile(r"[+-]?\d*[.,]?\d*(?:[eE][+-]?\d+)?")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_576, 32_767, 15
+ROWS_FOR_WIDTHS, FILTER_WIDTH, WIDEST = 100, 5, 60
 
 Rows = Iterable[Sequence[object]]
 
@@ -27,7 +30,7 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Rows, hidden: Sequence[str] = ()) -> None:
+def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
     def guarded(cell: object) -> str:
         text = _text(cell)
         return f"'{text}" if FORMULA_START.match(text) and not NUMBER.fullmatch(text) else text
@@ -37,40 +40,104 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows, hidden: Sequence[st
         csv.writer(file).writerows(map(guarded, row) for row in chain([header], rows))
 
 
-def write_xlsx(path: Path, header: Sequence[str], rows: Rows, hidden: Sequence[str] = ()) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import WriteOnlyCell
-    from openpyxl.utils import get_column_letter
+class Workbook:
+    """Sheets that are written row by row, each with a frozen header and filters."""
 
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("Patents")
-    sheet.freeze_panes = "A2"
-    for position, name in enumerate(header, start=1):
-        column = sheet.column_dimensions[get_column_letter(position)]
-        column.width, column.hidden = 24, name in hidden
-    shortened = 0
+    def __init__(self) -> None:
+        import openpyxl
 
-    def typed(cell: object) -> object:
-        nonlocal shortened
+        self._book = openpyxl.Workbook(write_only=True)
+        self._sheets: list[Sheet] = []
+
+    def sheet(self, name: str, header: Sequence[str], hidden: Sequence[str] = ()) -> "Sheet":
+        self._sheets.append(Sheet(self._book.create_sheet(name), header, hidden))
+        return self._sheets[-1]
+
+    def save(self, path: Path) -> None:
+        for each in self._sheets:
+            each.finish()
+        self._book.save(path)
+        if shortened := sum(each.shortened for each in self._sheets):
+            note(
+                f"Warning: {shortened:,} cells were cut to Excel's {EXCEL_CHARACTERS:,} characters."
+            )
+
+
+class Sheet:
+    """The first rows wait, since the columns' widths follow from them. `cells` is openpyxl's."""
+
+    def __init__(self, cells: Any, header: Sequence[str], hidden: Sequence[str]) -> None:
+        self.cells, self.rows, self.shortened = cells, 1, 0
+        self._header, self._hidden = header, hidden
+        self._waiting: list[Sequence[object]] | None = []
+
+    def append(self, row: Sequence[object]) -> None:
+        if self.rows == EXCEL_ROWS:
+            raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows: write a .csv file instead.")
+        self.rows += 1
+        if self._waiting is None:
+            self.cells.append(list(map(self._typed, row)))
+        else:
+            self._waiting.append(row)
+            if len(self._waiting) == ROWS_FOR_WIDTHS:
+                self._begin()
+
+    def extend(self, rows: Rows) -> None:
+        for row in rows:
+            self.append(row)
+
+    def finish(self) -> None:
+        from openpyxl.utils import get_column_letter
+
+        self._begin()
+        self.cells.auto_filter.ref = f"A1:{get_column_letter(len(self._header))}{self.rows}"
+
+    def _begin(self) -> None:
+        from openpyxl.styles import Font, PatternFill
+        from openpyxl.utils import get_column_letter
+
+        if (waiting := self._waiting) is None:
+            return
+        self._waiting, self.cells.freeze_panes = None, "A2"
+        for at, name in enumerate(self._header):
+            lengths = sorted(len(_text(row[at])) for row in waiting if at < len(row)) or [0]
+            width = max(len(name) + FILTER_WIDTH, lengths[len(lengths) * 9 // 10] + 2)
+            column = self.cells.column_dimensions[get_column_letter(at + 1)]
+            column.width, column.hidden = min(width, WIDEST), name in self._hidden
+        header = [self._text_cell(name) for name in self._header]
+        for cell in header:
+            cell.font, cell.fill = Font(name="Calibri", bold=True), PatternFill("solid", "DDE6F1")
+        for row in (header, *(list(map(self._typed, each)) for each in waiting)):
+            self.cells.append(row)
+
+    def _typed(self, cell: object) -> object:
         if cell is None or cell == "" or _excel_can_hold(cell):
             return None if cell == "" else cell
+        return self._text_cell(cell)
+
+    def _text_cell(self, cell: object) -> Any:
+        from openpyxl.cell.cell import WriteOnlyCell
+
         text = NOT_IN_XML.sub(" ", _text(cell))
-        shortened += len(text) > EXCEL_CHARACTERS
-        written = WriteOnlyCell(sheet, text[:EXCEL_CHARACTERS])
+        self.shortened += len(text) > EXCEL_CHARACTERS
+        written = WriteOnlyCell(self.cells, text[:EXCEL_CHARACTERS])
         written.data_type = "s"
         return written
 
+
+@contextmanager
+def new_workbook(path: Path) -> Iterator[Workbook]:
+    """It is saved also after an error, which closes openpyxl's temporary files."""
+    book = Workbook()
     try:
-        for number, row in enumerate(chain([header], rows), start=1):
-            if number > EXCEL_ROWS:
-                raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows: write a .csv file instead.")
-            sheet.append([typed(cell) for cell in row])
+        yield book
     finally:
-        workbook.save(path)
-    if shortened:
-        note(
-            f"Warning: {shortened:,} cells were cut to the {EXCEL_CHARACTERS:,} characters of xlsx."
-        )
+        book.save(path)
+
+
+def write_xlsx(path: Path, header: Sequence[str], rows: Rows) -> None:
+    with new_workbook(path) as book:
+        book.sheet("Patents", header).extend(rows)
 
 
 def _excel_can_hold(cell: object) -> bool:

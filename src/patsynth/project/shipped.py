@@ -40,10 +40,12 @@ class Accuracy:
     sampled: tuple[int, float, tuple[float, float]] | None
 
     def sentence(self) -> str:
+        return f"Precision is {self.precision:.0%} and recall {self.recall:.0%}. {self.measured()}"
+
+    def measured(self) -> str:
         text = (
-            f"Precision is {self.precision:.0%} and recall {self.recall:.0%}: a micro F1 of "
-            f"{self.f1:.2f} ({self.interval[0]:.2f} to {self.interval[1]:.2f}), measured on "
-            f"{self.tested:,} held-out patents."
+            f"That is a micro F1 of {self.f1:.2f} ({self.interval[0]:.2f} to "
+            f"{self.interval[1]:.2f}), measured on {self.tested:,} held-out patents."
         )
         if not self.sampled:
             return text

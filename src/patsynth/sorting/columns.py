@@ -12,7 +12,16 @@ from patsynth_readers.labels import LabelMatcher
 from patsynth_readers.values import items_of
 
 EVIDENCE = ("closest patent", "closest title", "closest labels", "similarity")
-ADDED = (own.PREDICTED, own.NAMES, own.SCORES, "status", *EVIDENCE, own.DECIDED_BY, own.CHECK)
+ADDED = (
+    own.PREDICTED,
+    own.NAMES,
+    own.SCORES,
+    "status",
+    *EVIDENCE,
+    own.DECIDED_BY,
+    "top score",
+    own.CHECK,
+)
 RUNNERS_UP = 3
 
 
@@ -20,14 +29,14 @@ class Columns:
     """The user's columns, then ours. `review` has the rows of a sheet to type labels into."""
 
     def __init__(self, rows: RowStream, taxonomy: Taxonomy, review: Iterable[Row] | None) -> None:
-        self._taxonomy, self._for_review = taxonomy, review is not None
+        self.taxonomy, self.for_review = taxonomy, review is not None
         self._named = any(label.name != label.id for label in taxonomy)
         self._with_id = "id" not in rows.columns
         self._typed, theirs = own.typed_column(rows.header), list(rows.header)
         if review and self._typed and not _are_labels(review, self._typed.position, taxonomy):
             theirs[self._typed.position] = _unused("labels in export", theirs)
             self._typed = None
-        self._blank = [None] if self._for_review and not self._typed else []
+        self._blank = [None] if self.for_review and not self._typed else []
         ours = [
             *(["id"] if self._with_id else []),
             *([own.TYPED] if self._blank else []),
@@ -35,10 +44,12 @@ class Columns:
         ]
         self.header = [*theirs, *(_unused(name, theirs) for name in ours)]
         self.hidden = self.header[-1:]
+        typed = own.typed_column(self.header)
+        self.typed_at = typed.position if typed and self.for_review else None
 
     def row(self, each: SortedRow) -> list[object]:
         labels, closest, cells = each.labels, each.prediction.closest, each.row.cells
-        ids, names = "; ".join(labels), "; ".join(self._taxonomy[label].name for label in labels)
+        ids, names = "; ".join(labels), "; ".join(self.taxonomy[label].name for label in labels)
         ranked = sorted(
             each.prediction.scores.items(), key=lambda one: (one[0] not in labels, -one[1])
         )
@@ -49,7 +60,7 @@ class Columns:
             else [None] * len(EVIDENCE)
         )
         # In a review sheet, whatever stands in the column to type in is a decision.
-        typed = cells[self._typed.position] if self._typed and not self._for_review else None
+        typed = cells[self._typed.position] if self._typed and not self.for_review else None
         return [
             *cells,
             *([each.prediction.id] if self._with_id else []),
@@ -60,6 +71,7 @@ class Columns:
             each.status + " (no answer from the LLM)" * bool(each.ask_failed),
             *evidence,
             str(each.decided_by) if each.status != "no text" else None,
+            max(each.prediction.scores.values(), default=None),
             str(own.Check.of(each.picked, (ids, names, typed), self._with_id)),
         ]
 

@@ -39,9 +39,9 @@ class Sorter:
         return self.taxonomy.with_ancestors(standing.labels or ()) if standing else None
 
 
-def open_sorter(folder: Path, *, for_review: bool) -> Sorter:
+def open_sorter(folder: Path, *, embeds_twice: bool) -> Sorter:
     """The decisions are those of the model's own project, or else of the one in this folder."""
-    model = open_model(folder, for_review=for_review)
+    model = open_model(folder, embeds_twice=embeds_twice)
     with chdir(root := project_of(folder) or Path.cwd()):
         history = _history() if project.PARAMS.is_file() else None
     if not (history and knows(history.labels, model)):
@@ -61,13 +61,16 @@ def _history() -> History:
         return history
 
 
-def open_model(folder: Path, *, for_review: bool) -> Model:
-    if (folder / layout.RECORD).is_file():
-        folder /= layout.MODEL
+def model_folder(folder: Path) -> Path:
+    """A release's own folder stands for its model's."""
+    return folder / layout.MODEL if (folder / layout.RECORD).is_file() else folder
+
+
+def open_model(folder: Path, *, embeds_twice: bool) -> Model:
+    folder = model_folder(folder)
     if project.memo_path().exists():
         return load_model(folder, Memo(project.memo_path()))
-    # Picking for review looks at the embeddings a second time.
-    return load_model(folder, Memo(Path(":memory:")) if for_review else None)
+    return load_model(folder, Memo(Path(":memory:")) if embeds_twice else None)
 
 
 def executor_here() -> ExecutorSettings:

@@ -26,6 +26,7 @@ from patsynth_experiment.runs import Available, Source, Timing
 from patsynth_experiment.selection import Result, can_judge, select
 from patsynth_experiment.sources import NAMES_ALONE, UNWEIGHTED
 from patsynth_experiment.tuning import Outputs, Tuner
+from patsynth_train.calibration import curve_errors
 from patsynth_train.classifiers import (
     KINDS,
     Classifier,
@@ -239,6 +240,9 @@ class Trainer:
             classifier = self.fit(blocks, weights, seed, last.held_out, variant)
         tuner, topic, reference = self._tuner(last), self._gates.topic(last), None
         decision = tuner.decision(outputs, 0)
+        if tuner.targets.any():
+            errors = curve_errors(outputs.validation[0], decision.slopes, decision.intercepts)
+            decision = replace(decision, errors=errors)
         if fair := [each.text for each in compress(tuner.patents, tuner.is_fair)]:
             given = decision.labels(outputs.validation[0][tuner.is_fair], self.taxonomy)
             reference = Reference.of(

@@ -25,6 +25,7 @@ from patsynth_readers.values import is_blank
 
 HEADER_SEARCH_ROWS = 100
 SAMPLE_ROWS = 300
+ROW_CHECK = "row check"
 ROW_START = re.compile(r"([A-Z]{2,3}[ -]?)?\d[\d /]*([ -]?[A-Z]\d?)?")
 
 
@@ -198,6 +199,9 @@ def open_table(source: str, search: Search) -> Table:
     tables = next(filter(None, found), None)
     if not tables:
         raise InputError(f"{source}: {_what_is_there(tops)} {search.complaint}")
+    # A workbook that patsynth wrote has summaries beside its sheet of patents.
+    if len(own := [table for table in tables if ROW_CHECK in table.header]) == 1:
+        tables = [table for table in tables if table.sheet is own[0].sheet]
     names = list(dict.fromkeys(table.sheet.name for table in tables))
     if len(names) > 1:
         likely = {header_key(name) for name in search.likely_sheets}

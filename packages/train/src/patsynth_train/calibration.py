@@ -57,3 +57,21 @@ def _newton_target(curves: Floats, x: Floats, y: Floats) -> Floats:
     system = (PULL * len(curves) + SHARED_PULL) * np.eye(2) - PULL**2 * inverse.sum(axis=0)
     shared = np.linalg.solve(system, PULL * own.sum(axis=0) + SHARED_PULL * START)
     return np.asarray(own + PULL * inverse @ shared)
+
+
+def curve_errors(outputs: Floats, slopes: Floats, intercepts: Floats) -> Floats:
+    """How unsure each label's fitted curve is, by Laplace's approximation.
+
+    Where the curve gives the log odds z, the true ones are z + a z + b. A label's row holds the
+    variance of a, the covariance of a and b, and the variance of b.
+    """
+    odds = slopes * outputs + intercepts
+    chance = sigmoid(odds)
+    bend, terms = chance * (1 - chance), np.stack([odds, np.ones_like(odds)], axis=-1)
+    seen = np.einsum("nl,nli,nlj->lij", bend, terms, terms)
+    # The pull acts on the slope and intercept of standardised outputs, which a and b move thus.
+    moves = np.zeros((len(slopes), 2, 2))
+    moves[:, 0, 0] = slopes * (outputs.std() or 1.0)
+    moves[:, 1, 0], moves[:, 1, 1] = intercepts + slopes * outputs.mean(), 1
+    covariance = np.linalg.inv(seen + PULL * moves.transpose(0, 2, 1) @ moves)
+    return np.asarray(covariance[:, (0, 0, 1), (0, 1, 1)])

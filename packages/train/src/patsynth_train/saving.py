@@ -45,6 +45,7 @@ def save_model(
         **{
             name: dict(zip(model.labels, values.tolist(), strict=True))
             for name, values in asdict(model.decision).items()
+            if values is not None
         },
         "off_topic_cut": topic.cut,
         "screening": model.screening.model_dump(),
@@ -109,7 +110,10 @@ def _load(folder: Path, memo: Memo | None) -> Model:
         Document(id=row["id"], title=row["title"], labels=tuple(row["labels"]))
         for row in load_json(folder / "evidence.json")
     ]
-    decision = Decision(*(np.array(list(card[each.name].values())) for each in fields(Decision)))
+    names = [each.name for each in fields(Decision)]
+    decision = Decision(
+        **{name: np.array(list(card[name].values())) for name in names if name in card}
+    )
     classifier = classifier_kind(card["kind"]).load(folder, taxonomy, embed)
     screening = ScreeningSettings(**card.get("screening", {}))
     reference = Reference(**card["reference"]) if card.get("reference") else None

@@ -70,11 +70,15 @@ def guessed_labels(outputs: Floats, taxonomy: Taxonomy) -> Bools:
 
 @dataclass(frozen=True)
 class Decision:
-    """One entry per label: the curve from output to probability, and the probability it needs."""
+    """One entry per label: the curve from output to probability, and the probability it needs.
+
+    `errors` are the `curve_errors`. Only a model that was tuned on people's labels has them.
+    """
 
     slopes: Floats
     intercepts: Floats
     thresholds: Floats
+    errors: Floats | None = None
 
     @classmethod
     def tuned(

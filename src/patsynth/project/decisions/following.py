@@ -34,6 +34,13 @@ class Relabelled(Model):
         followed = self._history.follow(tuple(labels))
         return taxonomy.with_ancestors(each for each in followed if each in taxonomy.column)
 
+    def trained_as(self, label: str) -> int | None:
+        """The column of the trained label that covers the same patents, if one does."""
+        old, sources = self._model.taxonomy, self._sources[label]
+        top = min(sources, key=lambda each: len(old.with_ancestors([each])))
+        below = [each for each in old.ids if top in old.with_ancestors([each])]
+        return old.column[top] if below == sources else None
+
     def stream(self, documents: Iterable[Document]) -> Iterator[Prediction]:
         for each in self._model.stream(documents):
             if not each.scores:

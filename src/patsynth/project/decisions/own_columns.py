@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from patsynth_readers.headers import Column, header_key
+from patsynth_readers.table import ROW_CHECK
 from patsynth_readers.values import fold
 
 TYPED = "labels"
@@ -14,7 +15,7 @@ PREDICTED = "predicted labels"
 NAMES = "predicted names"
 SCORES = "scores"
 DECIDED_BY = "decided by"
-CHECK = "row check"
+CHECK = ROW_CHECK
 PERSON = "person"
 CHECK_FORM = re.compile(r"([a-z_]+):(\w{6})\.(\w{6})\.(\w{6})(#?)")
 

@@ -1,0 +1,55 @@
+"""How well a landscape's counts fit the true ones, on held-out patents.
+
+    python benchmarks/counts.py CORPUS [--sets train_300 train_few]
+
+The error is the sum over the labels of how far the count is off, over the sum of the true counts.
+`tenths` repeats the check on each tenth of the file, which is about the size of a year.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from harness import finished_run, write_csv
+from patsynth import project, read_documents
+from patsynth.sorting.landscape import Landscape
+from patsynth.sorting.opening import open_rows, open_sorter
+from patsynth.sorting.sort_file import predicted
+
+
+def checked(census, truth, members):
+    true = truth[members].sum(axis=0)
+    estimate, low, high, listed = np.array([x.figures for x in census.count(members).values()]).T
+    errors = [np.abs(each - true).sum() / true.sum() for each in (estimate, listed)]
+    return np.mean((low <= true) & (true <= high)), *errors
+
+
+def main(corpus, sets):
+    pool, test = (read_documents(corpus / f"{name}.csv") for name in ("unlabelled", "test"))
+    labels = corpus / "labels.csv"
+    for name in sets:
+        labelled = read_documents(corpus / f"{name}.csv")
+        with finished_run(labels if labels.exists() else None, documents=labelled, unlabelled=pool):
+            rows = open_rows(str(write_csv(Path("test.csv"), test, labels=False)), {}, None)
+            sorter = open_sorter(project.MODEL, embeds_twice=False)
+            landscape = Landscape(rows, sorter)
+            for row in predicted(rows, sorter):
+                landscape.add(row)
+            census = landscape.census
+        truth = np.array(
+            [[x in test[row].labels for x in census.taxonomy.ids] for row in census.rows]
+        )
+        held, error, listed = checked(census, truth, census.everyone)
+        tenths = np.mean([checked(census, truth, census.everyone[n::10])[0] for n in range(10)])
+        print(
+            f"{name}: intervals hold {held:.0%} (tenths {tenths:.0%}); "
+            f"error {error:.1%}, against {listed:.1%} for the listed counts"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpus", type=lambda path: Path(path).absolute())
+    parser.add_argument("--sets", nargs="+", default=["train_300"])
+    main(**vars(parser.parse_args()))

@@ -1,0 +1,1 @@
+"""`patsynth landscape`: a sorted file as one page to hand over."""
