@@ -11,7 +11,7 @@ stages:
       - data/retry: {push: false}
 
   read:
-    desc: Read the files in data/input and the decisions, or cut the demo corpus.
+    desc: Read the files in data/input and the decisions, or the demo corpus.
     cmd: patsynth stage read
     deps:
       - data/code/core
@@ -150,7 +150,7 @@ stages:
     cmd: patsynth stage verdict
     deps:
       - data/code
-      - data/read/notes.json
+      - data/read
       - data/split
       - data/answers.json
       - data/llm
@@ -158,6 +158,7 @@ stages:
       - results/filters
       - results/cells
       - results/studies
+      - models/best
     params: [grid, llm, screening, studies, generators, classifiers]
     outs:
       - results/verdict.json: {push: false}

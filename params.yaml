@@ -3,7 +3,7 @@ format: 2
 
 # What runs. Catalogue entries that are not named here cost nothing.
 grid:
-  generators: [smollm2_360m]
+  generators: [smollm2_360m, recorded]
   classifiers: [kernel_ridge]
   tuned_embedders: []  # each name under `embedders` is tuned, and kept in models/embedders
   # `original` trains on all labelled patents; 1, 5 and 10 on about 3, 15 and 30 per label.
@@ -17,7 +17,8 @@ llm:
   uses: []  # any of label, describe and ask
   generator: null  # a model under `generators`; null is the first in grid.generators
   label_budget: 500  # how many unlabelled patents it labels
-  model_labelled: null  # a file in data/input with labels that a model gave elsewhere
+  model_labelled: recorded:model_labelled.csv # a file in data/input with labels that a model gave elsewhere
+  described: recorded:labels_described.csv # likewise a taxonomy, with descriptions that a model wrote
   ask_patents: 1000  # asking is measured on at most so many held-out patents
   examples: 16  # labelled patents in a request
   example_words: 100
@@ -77,7 +78,7 @@ data:
     sheet: null
     labels_from_codes: null  # section, class, subclass, group or subgroup
     unlabelled_rows: pool  # or negatives: a patent without labels belongs to none
-  demo: {train: 150, validation: 400, test: 800, unlabelled: 600}
+  demo: {train: 74, validation: 500, test: 1000, unlabelled: 2008}
 
 # Where no validation or test file is given, one is cut from the documents. The shipped model is
 # still trained on all of them.
@@ -112,6 +113,9 @@ augmenters:
 
 generators:
   # Small enough for a CPU: short prompts, and replies in plain text.
+  recorded:
+    file: recorded:written.csv
+    licence: apache-2.0
   smollm2_360m:
     engine: transformers
     model: HuggingFaceTB/SmolLM2-360M-Instruct
@@ -119,7 +123,7 @@ generators:
     domain: patent
     reply_format: plain
     prompt_families: [short]
-    per_label: 6
+    per_label: 2
     top_up: 0.34  # up to this share more is asked for, to replace rejected samples
     label_sets: single
     examples: 1

@@ -11,9 +11,9 @@ from pathlib import Path
 from harness import write_csv
 from patsynth_core.imbalance import cover_labels
 from patsynth_readers import read_taxonomy
-from patsynth_readers.demo.corpus import cut_corpus
 from patsynth_readers.demo.download import demo_table
 from patsynth_readers.settings import DemoSettings
+from table_corpus import cut_corpus
 
 LABELS = Path(__file__).with_name("climate_labels.csv")
 

@@ -27,9 +27,9 @@ from harness import write_csv
 from patsynth import read_documents
 from patsynth_core.hub import downloaded_folder
 from patsynth_core.settings import DEFAULT_EMBEDDER
-from patsynth_readers.demo.corpus import table_patents
 from patsynth_readers.demo.download import demo_table
 from patsynth_readers.demo.labels import demo_taxonomy
+from table_corpus import table_patents
 
 ROOT = Path(__file__).parent.parent
 LAYERS, WIDTH, MOST_TOKENS = 6, 384, 256

@@ -24,9 +24,9 @@ from patsynth_core.splits import SplitSettings, split_documents
 from patsynth_gen.corpus import filter_supplied
 from patsynth_gen.filters.context import FilterContext
 from patsynth_gen.settings import FilterSettings
-from patsynth_readers.demo.corpus import table_patents
 from patsynth_readers.demo.download import demo_table
 from patsynth_readers.demo.labels import demo_taxonomy
+from table_corpus import table_patents
 
 SIZES = {"filter": 280_000, "split": 100_000, "predict": 100_000}
 REAL = 14_000

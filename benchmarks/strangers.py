@@ -16,8 +16,8 @@ import numpy as np
 from harness import finished_run, micro_and_macro_f1, shipped_model
 from patsynth import read_documents
 from patsynth_readers import read_taxonomy
-from patsynth_readers.demo.corpus import table_patents
 from patsynth_readers.demo.download import demo_table
+from table_corpus import table_patents
 
 HALF, SORTED = 700, 500
 

@@ -28,9 +28,9 @@ from patsynth_eval.fidelity.distances import median_gamma, squared_mmd
 from patsynth_eval.fidelity.variety import variety
 from patsynth_experiment.runs import Source, TrainingRun
 from patsynth_experiment.training import train
-from patsynth_readers.demo.corpus import table_patents
 from patsynth_readers.demo.download import demo_table
 from patsynth_readers.demo.labels import demo_taxonomy
+from table_corpus import table_patents
 
 CORPUS_ROWS, BASELINE_CELLS = 378, 10
 

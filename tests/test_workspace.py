@@ -6,11 +6,9 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-import pytest
-
-from patsynth.project import TEMPLATE
 from patsynth.project.params import load_params
 from patsynth.project.scaffold import TEMPLATE_FILES
+from projects import init
 
 ROOT = Path(__file__).parent.parent
 COMMAND_LINE_ONLY = {
@@ -64,10 +62,11 @@ def test_every_package_that_is_imported_is_declared():
     assert undeclared == set()
 
 
-@pytest.mark.parametrize(("name", "source"), TEMPLATE_FILES.items())
-def test_the_checkout_is_a_project_made_from_the_template(name, source):
-    ours, template = (ROOT / name).read_text(), (TEMPLATE / source).read_text()
-    assert ours.startswith(template) if name == ".gitignore" else ours == template
+def test_the_checkout_is_the_demo_as_init_makes_it(tmp_path):
+    demo = init(tmp_path / "demo")
+    for name in TEMPLATE_FILES:
+        ours, made = ((each / name).read_text() for each in (ROOT, demo))
+        assert ours.startswith(made) if name in (".gitignore", ".dvc/config") else ours == made
 
 
 def test_git_ignores_no_source_file():

@@ -3,7 +3,7 @@ import importlib.util
 import pytest
 
 from patsynth_core.errors import InputError
-from patsynth_readers.demo.corpus import cut_corpus
+from patsynth_readers.demo.corpus import demo_corpus
 from patsynth_readers.demo.download import demo_table, extract_table
 from patsynth_readers.demo.labels import demo_taxonomy
 from patsynth_readers.settings import DemoSettings
@@ -11,7 +11,7 @@ from patsynth_readers.settings import DemoSettings
 
 def test_the_demo_has_distinct_patents_and_an_example_of_every_label():
     taxonomy, sizes = demo_taxonomy(), DemoSettings()
-    corpus = cut_corpus(demo_table(), taxonomy, sizes, seed=0)
+    corpus = demo_corpus(sizes)
     parts = [corpus.train, corpus.validation, corpus.test, corpus.unlabelled]
     assert (len(taxonomy), len(taxonomy.leaves)) == (72, 63)
     assert [len(part) for part in parts] == [size for _, size in sizes]
@@ -19,6 +19,14 @@ def test_the_demo_has_distinct_patents_and_an_example_of_every_label():
     assert taxonomy.matrix(corpus.train).any(axis=0).all()
     assert not any(each.labels or each.codes for each in corpus.unlabelled)
     assert importlib.util.find_spec("er_evaluation") is None
+
+
+def test_other_sizes_keep_the_parts_apart_and_the_first_training_patents():
+    usual = demo_corpus(DemoSettings())
+    other = demo_corpus(DemoSettings(train=400, validation=600, test=10, unlabelled=50))
+    parts = [other.train, other.validation, other.test, other.unlabelled]
+    assert len({each.id for part in parts for each in part}) == 1060
+    assert other.train[:74] == usual.train
 
 
 def test_a_wheel_with_another_hash_is_refused(tmp_path):

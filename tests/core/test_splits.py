@@ -10,7 +10,7 @@ import toy
 from patsynth_core.errors import InputError
 from patsynth_core.rounds import plan_rounds
 from patsynth_core.splits import SplitSettings, split_documents
-from patsynth_readers.demo.stratify import stratified_parts
+from stratify import stratified_parts
 
 
 def split(documents, validation=(), test=(), **settings):

@@ -3,11 +3,11 @@ from types import SimpleNamespace
 import pytest
 
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_readers.demo.corpus import cut_corpus
 from patsynth_readers.demo.download import demo_table
 from patsynth_readers.demo.labels import demo_taxonomy
 from patsynth_readers.settings import DemoSettings
 from projects import write_patents
+from table_corpus import cut_corpus
 
 GROUPS = ["A61B1", "A61B5", "A61B8", "A61B17", "A61F2", "A61F13", "A61M5", "A61M25", "A61N1"]
 

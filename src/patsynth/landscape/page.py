@@ -60,15 +60,18 @@ def _how_sorted(folder: Path) -> Iterator[str]:
     about = load_json(folder / "model.json")["about"]
     basis = f"{count:,} labelled patents and " if (count := about["training_patents"]) else ""
     helped = ", with training data from a language model" if about.get("uses_llm") else ""
-    yield f"A classifier sorted all that no person decided. It learned from {basis}the labels' names{helped}."
+    yield (
+        "A classifier sorted all that no person decided. "
+        f"It learned from {basis}the labels' names{helped}."
+    )
     record = folder.parent / layout.RECORD
     scores = load_json(record).get("released_model") if record.is_file() else None
     if (root := project_of(folder)) and (accuracy := last_accuracy(root)):
         yield (
-            f"Of the labels that the classifier gives, {accuracy.precision:.0%} are right, and it finds "
-            f"{accuracy.recall:.0%} of those that apply. {accuracy.measured()}"
+            f"Of the labels that the classifier gives, {accuracy.precision:.0%} are right, and it "
+            f"finds {accuracy.recall:.0%} of those that apply. {accuracy.measured()}"
         )
     elif scores:
-        yield f"The classifier's micro F1 on its publisher's held-out patents was {scores['micro_f1']:.2f}."
+        yield f"Its publisher measured the classifier's micro F1 as {scores['micro_f1']:.2f}."
     else:
         yield "The classifier's accuracy is not known."

@@ -41,6 +41,7 @@ METRICS = Path("metrics.json")
 EMBEDDERS = Path("models/embedders")
 MODEL = Path("models/best")
 REPORT = Path("report/index.html")
+LANDSCAPE = Path("report/landscape.html")
 SUMMARY = Path("report/summary.txt")
 
 # Set by `patsynth run`, which prints the summary itself, also when no stage had to run.

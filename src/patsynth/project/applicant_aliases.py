@@ -48,8 +48,8 @@ class Aliases:
             key = applicant_key(spelling)
             if fold(spelling) in self._named or fold(spelling) in self._shown:
                 joined[spelling] = self._follow(spelling)
-            elif len(named := self._by_key.get(key, ())) == 1:
-                [joined[spelling]] = named
+            elif len(named := self._by_key.get(key, set())) == 1:
+                joined[spelling] = min(named)
             else:
                 joined[spelling] = commonest.setdefault(key, spelling)
         return joined

@@ -69,6 +69,9 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
         apply_uses(params, uses, options.label_budget)
         if options.model_labelled:
             params["llm"]["model_labelled"] = copy_in(options.model_labelled, draft)
+        own = options.uses or options.model or options.synthetic or options.model_labelled
+        if data.is_demo and preset == "laptop" and not own:
+            presets.add_recorded_answers(params)
         presets.switch_on(params, options.studies)
         params["grid"]["metric"] = f"{options.metric}_f1"
         presets.choose_embedder(params, options.embedder, multilingual=options.multilingual)

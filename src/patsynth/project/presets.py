@@ -44,6 +44,16 @@ def apply_preset(
         switch_on(params, params["study_settings"])
 
 
+def add_recorded_answers(params: MutableMapping[str, Any]) -> None:
+    """The demo: a small LLM writes a little now, beside what a large one once answered."""
+    from patsynth_readers.demo import recorded
+
+    params["generators"][GENERATORS["laptop"]]["per_label"] = 2
+    params["generators"].insert(0, "recorded", {"file": recorded.CORPUS, "licence": "apache-2.0"})
+    params["grid"]["generators"].append("recorded")
+    params["llm"].update(model_labelled=recorded.LABELS, described=recorded.DESCRIPTIONS)
+
+
 def _merge(params: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
     """Value by value, so that the template's comments stay."""
     for key, value in changes.items():

@@ -32,6 +32,7 @@ from patsynth_core.storage import (
     save_documents,
     save_taxonomy,
 )
+from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.consulting import sort_supplied
 from patsynth_experiment.experiment import Experiment, Prepared
 from patsynth_experiment.model_labels import ModelLabelled
@@ -40,6 +41,8 @@ from patsynth_experiment.selection import Result
 from patsynth_gen.describing import Description
 from patsynth_gen.engines import MemoisedEngine, Usage
 from patsynth_gen.samples import Sample
+from patsynth_readers import read_taxonomy
+from patsynth_readers.demo.recorded import is_recorded, located
 from patsynth_readers.model_labels import read_model_labels
 
 Record = TypeVar("Record")
@@ -126,10 +129,25 @@ def supplied_model_labels(params: Params, experiment: Experiment) -> list[ModelL
     if not (source := params.llm.model_labelled):
         return []
     labels, known = snapshot_vocabulary(experiment.prepared.taxonomy), real_patents(params)
-    patents, warnings = read_model_labels(source, params.data.read, labels.spellings, known)
-    for warning in warnings:
+    patents, warnings = read_model_labels(
+        located(source), params.data.read, labels.spellings, known
+    )
+    # The recorded labels cover the whole demo, of which `data.demo` may take a part.
+    for warning in () if is_recorded(source) else warnings:
         note(f"Warning: {warning}")
     return sort_supplied(experiment, labels.updated(patents))
+
+
+def supplied_descriptions(params: Params, taxonomy: Taxonomy) -> list[Description]:
+    if not (source := params.llm.described):
+        return []
+    known = snapshot_vocabulary(taxonomy)
+    return [
+        Description(label=label, text=each.description)
+        for each in read_taxonomy(located(source))
+        for label in known.given_now((each.id,))
+        if each.description and label in taxonomy.column
+    ]
 
 
 def save_prepared(prepared: Prepared) -> None:

@@ -78,7 +78,7 @@ class Census:
         for number, times in zip(*np.unique(numbers[members], return_counts=True), strict=True):
             listed[sets[number]] += times
         pieces = np.array_split(self.rows[members], 1 + len(members) * len(labels) // CELLS_AT_ONCE)
-        sums = np.sum([sums_of(self.chances[np.ix_(x, columns)] / CERTAIN) for x in pieces], axis=0)
+        sums = np.sum([sums_of(self.chances[x][:, columns] / CERTAIN) for x in pieces], axis=0)
         counts = counts_of(listed[columns], sums, self.errors[columns], effect)
         return dict(zip(labels, counts, strict=True))
 

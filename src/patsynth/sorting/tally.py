@@ -60,7 +60,7 @@ class Tally:
             unasked = self._unasked(each.row)
             chances[[label not in unasked for label in taxonomy.ids]] = 0
             chances[[taxonomy.column[label] for label in each.decision]] = CERTAIN
-        return chances
+        return np.asarray(chances)
 
     def _unasked(self, row: Row) -> tuple[str, ...]:
         """The labels that are newer than the decision on this row."""

@@ -18,6 +18,7 @@ from patsynth_core.storage import load_json
 from patsynth_experiment.needs import Need, needs
 from patsynth_gen.engines.backend import check_engine
 from patsynth_gen.settings import GeneratorSettings
+from patsynth_readers.demo.recorded import is_recorded
 
 
 def _check_needs(params: Params) -> None:
@@ -44,6 +45,11 @@ def _may_be_done(need: Need) -> bool:
 
 
 def run(params: Params) -> None:
+    if not params.data.is_demo and any(map(is_recorded, params.files)):
+        raise SettingsError(
+            f"{project.PARAMS} names your own patents and the demo's recorded answers. Take out "
+            "each `recorded`, or make a project of your own with `patsynth init`."
+        )
     for source in map(Path, params.files):
         if source.exists() and not source.absolute().is_relative_to(project.INPUT.absolute()):
             raise SettingsError(

@@ -15,6 +15,7 @@ from patsynth_gen.corpus import filter_supplied
 from patsynth_gen.funnel import count_funnel
 from patsynth_gen.settings import SuppliedSettings
 from patsynth_readers import read_synthetic
+from patsynth_readers.demo.recorded import located
 
 
 def run(params: Params, generator: str) -> None:
@@ -23,7 +24,9 @@ def run(params: Params, generator: str) -> None:
     batches: Batches
     if isinstance(settings, SuppliedSettings):
         known = snapshot_vocabulary(prepared.taxonomy)
-        rows = known.updated(read_synthetic(settings.file, params.data.read, known.spellings))
+        rows = known.updated(
+            read_synthetic(located(settings.file), params.data.read, known.spellings)
+        )
         samples = filter_supplied(rows, filter_context(experiment))
         batches = {next(iter(prepared.real)): (samples, Counter())}
     else:

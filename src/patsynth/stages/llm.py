@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from patsynth import project
 from patsynth.project.descriptions import save_descriptions
 from patsynth.project.params import Params
-from patsynth.project.store import open_experiment, save_records, supplied_model_labels
+from patsynth.project.store import (
+    open_experiment,
+    save_records,
+    supplied_descriptions,
+    supplied_model_labels,
+)
 from patsynth_core.files import write_json
 from patsynth_core.progress import note
 from patsynth_core.storage import load_json
@@ -23,6 +28,8 @@ def run(params: Params) -> None:
     experiment = open_experiment(params)
     supplied = supplied_model_labels(params, experiment)
     save_records(project.MODEL_LABELS, supplied)
+    described = supplied_descriptions(params, experiment.prepared.taxonomy)
+    save_records(project.LLM_DESCRIPTIONS, described)
     if not (params.llm.uses and params.consulted):
         return
     name, settings = params.consulted
@@ -30,7 +37,7 @@ def run(params: Params) -> None:
     edited = load_json(project.EDITED_DESCRIPTIONS)
     with engine_of(experiment, name, settings) as engine:
         descriptions = consultation.descriptions(edited, engine)
-        save_records(project.LLM_DESCRIPTIONS, descriptions)
+        save_records(project.LLM_DESCRIPTIONS, [*descriptions, *described])
         if written := sum(bool(each.text) for each in descriptions):
             save_descriptions(descriptions, taxonomy)
             note(f"{written:,} labels are described. Edit the texts in {project.DESCRIPTIONS}.")

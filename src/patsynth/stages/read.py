@@ -46,11 +46,9 @@ def run(params: Params) -> None:
 
 
 def _demo(data: DataSettings) -> Inputs:
-    from patsynth_readers.demo.corpus import cut_corpus
-    from patsynth_readers.demo.download import demo_table
-    from patsynth_readers.demo.labels import demo_taxonomy
+    from patsynth_readers.demo.corpus import demo_corpus
 
-    corpus = cut_corpus(demo_table(), demo_taxonomy(), data.demo, data.seed)
+    corpus = demo_corpus(data.demo)
     return Inputs(
         taxonomy=corpus.taxonomy,
         labelled=[corpus.train],

@@ -14,7 +14,7 @@ from patsynth_core.files import write_json, write_text
 from patsynth_core.imbalance import Balance
 from patsynth_core.storage import load_json
 from patsynth_experiment.analysis import Analysis, summarise
-from patsynth_experiment.arms import ASK, WRITE, uses_llm
+from patsynth_experiment.arms import ASK, DESCRIBE, LABEL, WRITE, uses_llm
 from patsynth_experiment.asking import agreement, asking_curve
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.report import plain
@@ -27,6 +27,7 @@ from patsynth_experiment.study_result import StudyResult
 from patsynth_experiment.study_settings import StudySettings
 from patsynth_experiment.verdict import Verdict, judge, unmeasured_metrics
 from patsynth_gen.funnel import Funnel
+from patsynth_readers.demo.recorded import is_recorded
 
 
 def run(params: Params) -> None:
@@ -74,6 +75,7 @@ def run(params: Params) -> None:
         spent=spent_by_use(experiment, funnels),
         screening=params.screening,
         has_pool=bool(prepared.pool),
+        recorded=_recorded(params),
     )
 
     figures = {name: study.metrics for name, study in studies.items() if study.metrics}
@@ -85,7 +87,28 @@ def run(params: Params) -> None:
     write_json(project.VERDICT, {"labels": taxonomy.ids, "ratios": details})
     for name, rows in plot_tables(findings).items():
         write_json(project.PLOTS / f"{name}.json", rows)
-    _write_report(render_page(findings), summary(findings))
+    has_landscape = findings.demo and findings.has_pool
+    if has_landscape:
+        _write_demo_landscape()
+    _write_report(render_page(findings), summary(findings), has_landscape=has_landscape)
+
+
+def _recorded(params: Params) -> set[str]:
+    sources = {
+        name: getattr(params.generators[name], "file", None) for name in params.grid.generators
+    }
+    sources |= {LABEL: params.llm.model_labelled, DESCRIBE: params.llm.described}
+    return {name for name, source in sources.items() if is_recorded(source)}
+
+
+def _write_demo_landscape() -> None:
+    from patsynth.landscape.page import landscape_page
+    from patsynth.sorting.opening import open_rows
+
+    rows = open_rows(str(project.READ / "unlabelled.jsonl"), {}, None)
+    credit = "The patents are a sample from PatentsView (CC BY 4.0), by their year of grant."
+    page = landscape_page(rows, project.MODEL, "US patents in medical technology", credit)
+    write_text(project.LANDSCAPE, page)
 
 
 def _without_figures(experiment: Experiment, funnels: list[Funnel], warnings: list[str]) -> None:
@@ -100,9 +123,11 @@ def _without_figures(experiment: Experiment, funnels: list[Funnel], warnings: li
     _write_report(render_unmeasured(lines, warnings), wrapped(lines))
 
 
-def _write_report(page: str, text: str) -> None:
+def _write_report(page: str, text: str, *, has_landscape: bool = False) -> None:
     write_text(project.REPORT, page)
     lines = f"{text}\n\nReport: {project.REPORT}\nModel:  {project.MODEL}\n"
+    if has_landscape:
+        lines += f"Landscape: {project.LANDSCAPE}\nTo try labelling its patents: patsynth review\n"
     write_text(project.SUMMARY, lines)
     if not os.environ.get(project.RUN_PRINTS_SUMMARY):
         click.echo(f"\n{lines}")

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.settings import Choices, Metric, Name, Ratio, Section
 from patsynth_core.splits import SplitSettings
-from patsynth_experiment.arms import ARMS, LABEL
+from patsynth_experiment.arms import ARMS, DESCRIBE, LABEL
 from patsynth_experiment.runs import ALL_STRATEGIES
 from patsynth_experiment.study_settings import StudySettings
 from patsynth_gen.settings import (
@@ -63,8 +63,9 @@ class ExperimentSettings(Section):
 
     @property
     def uses(self) -> list[str]:
-        """The uses that are tried beside writing. Supplied model labels count as `label`."""
-        return list(dict.fromkeys([*self.llm.uses, *([LABEL] if self.llm.model_labelled else [])]))
+        """The uses that are tried beside writing, also with answers that were given elsewhere."""
+        supplied = {LABEL: self.llm.model_labelled, DESCRIBE: self.llm.described}
+        return list(dict.fromkeys([*self.llm.uses, *filter(supplied.get, supplied)]))
 
     @property
     def consulted(self) -> tuple[str, GeneratorSettings] | None:
@@ -95,7 +96,7 @@ class ExperimentSettings(Section):
         return [
             *self.data.sources,
             *supplied,
-            *filter(None, [judgements or None, self.llm.model_labelled]),
+            *filter(None, [judgements or None, self.llm.model_labelled, self.llm.described]),
         ]
 
     @model_validator(mode="after")

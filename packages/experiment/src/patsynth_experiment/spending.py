@@ -41,7 +41,7 @@ def spent_by_use(experiment: Experiment, funnels: Sequence[Funnel]) -> dict[str,
     spent = {
         WRITE: Spent.total(Spent.on([each], params.generators[each.generator]) for each in funnels),
         LABEL: Spent.on([each.answer for each in store.model_labels() if not each.supplied], llm),
-        DESCRIBE: Spent.on(store.descriptions(), llm),
+        DESCRIBE: Spent.on(store.descriptions() if DESCRIBE in params.llm.uses else [], llm),
     }
     asking = Spent.on([each.answer for each in store.answers()], llm)
     return spent | {TOGETHER: Spent.total(spent.values()), ASK: asking}

@@ -11,7 +11,14 @@ from patsynth_experiment.arms import ASK, CONTROL, REAL_ONLY, WRITE, uses_llm
 from patsynth_experiment.asking import REPORTED_SHARE, Asked
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
-from patsynth_experiment.selection import Result, can_judge, is_trusted, select_arms, select_shipped
+from patsynth_experiment.selection import (
+    Result,
+    can_judge,
+    is_trusted,
+    select,
+    select_arms,
+    select_shipped,
+)
 from patsynth_experiment.spending import Spent
 
 NOT_TESTED = "not_tested"
@@ -65,12 +72,14 @@ class Sampled:
 class Verdict:
     """`best` scores the shipping rule, which with folds may choose another arm in each.
 
-    `empty` names the uses that were switched on and had nothing to add.
+    `empty` names the uses that were switched on and had nothing to add. Where several
+    generators wrote, `corpora` judges each by itself.
     """
 
     ratio: str
     metric: Metric
     arms: dict[str, JudgedArm]
+    corpora: dict[str, JudgedArm]
     best: JudgedArm
     shipped: str
     empty: list[str]
@@ -155,10 +164,19 @@ def judge(
             comparison=compare(known, before, after, related, metric),
             untested=False,
         )
+    written: dict[str, list[Result]] = {}
+    for each in results:
+        if each.run.name == WRITE:
+            written.setdefault(str(each.run.generator), []).append(each)
     verdict = Verdict(
         ratio=shipped.run.ratio,
         metric=metric,
         arms=judged_arms,
+        corpora={
+            name: judged(select(runs), compared=True)
+            for name, runs in written.items()
+            if len(written) > 1
+        },
         best=best,
         empty=[name for name in experiment.params.uses if name not in judged_arms],
         shipped=shipped.run.name if uses_llm(shipped.run.name) else CONTROL,

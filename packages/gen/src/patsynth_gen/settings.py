@@ -80,6 +80,7 @@ class LlmSettings(Section):
     uses: list[Literal["label", "describe", "ask"]] = Field(default=[])
     label_budget: NonNegativeInt = 500
     model_labelled: str | None = None
+    described: str | None = None
     ask_patents: PositiveInt = 1000
     examples: NonNegativeInt = 16
     example_words: PositiveInt = 100

@@ -20,10 +20,10 @@ class ReadSettings(Section):
 
 
 class DemoSettings(Section):
-    train: PositiveInt = 150
-    validation: PositiveInt = 400
-    test: PositiveInt = 800
-    unlabelled: NonNegativeInt = 600
+    train: PositiveInt = 74
+    validation: PositiveInt = 500
+    test: PositiveInt = 1000
+    unlabelled: NonNegativeInt = 2008
 
 
 class DataSettings(Section):

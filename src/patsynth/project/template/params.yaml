@@ -18,6 +18,7 @@ llm:
   generator: null  # a model under `generators`; null is the first in grid.generators
   label_budget: 500  # how many unlabelled patents it labels
   model_labelled: null  # a file in data/input with labels that a model gave elsewhere
+  described: null  # likewise a taxonomy, with descriptions that a model wrote
   ask_patents: 1000  # asking is measured on at most so many held-out patents
   examples: 16  # labelled patents in a request
   example_words: 100
@@ -77,7 +78,7 @@ data:
     sheet: null
     labels_from_codes: null  # section, class, subclass, group or subgroup
     unlabelled_rows: pool  # or negatives: a patent without labels belongs to none
-  demo: {train: 150, validation: 400, test: 800, unlabelled: 600}
+  demo: {train: 74, validation: 500, test: 1000, unlabelled: 2008}
 
 # Where no validation or test file is given, one is cut from the documents. The shipped model is
 # still trained on all of them.

@@ -16,6 +16,7 @@ from patsynth_core.storage import load_json
 from patsynth_gen.funnel import Funnel
 from patsynth_gen.prompts import BUILT_IN
 from patsynth_gen.settings import GeneratorSettings
+from patsynth_readers.demo.recorded import is_recorded
 
 # The rest of an engine's settings say where and how fast it runs, and may name a private host.
 ENGINE_SETTINGS_SHOWN = {"engine", "dtype", "quantization"}
@@ -28,6 +29,7 @@ class Generator:
     name: str
     funnel: Funnel
     licence: str | None
+    recorded: bool = False
     model: str | None = None
     revision: str | None = None
     settings: dict[str, object] = field(default_factory=dict)
@@ -38,7 +40,8 @@ def describe_generator(name: str, contents: Contents) -> Generator:
     settings = contents.params.generators[name]
     funnel = TypeAdapter(Funnel).validate_python(load_json(project.funnel_path(name))[0])
     if not isinstance(settings, GeneratorSettings):
-        return Generator(name=name, funnel=funnel, licence=settings.licence)
+        recorded = is_recorded(settings.file)
+        return Generator(name=name, funnel=funnel, licence=settings.licence, recorded=recorded)
     # A server's model may be private, so its name is looked up nowhere.
     is_local = settings.engine != "server"
     licence = settings.licence or (_stated_licence(settings) if is_local else None)

@@ -1,6 +1,6 @@
 """All that a report draws on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from patsynth_core.documents import Document, SyntheticDocument
@@ -8,10 +8,10 @@ from patsynth_core.imbalance import Balance
 from patsynth_core.rounds import TEST
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Label, Taxonomy
-from patsynth_experiment.arms import CONTROL
+from patsynth_experiment.arms import CONTROL, WRITE, title
 from patsynth_experiment.spending import Spent
 from patsynth_experiment.study_result import StudyResult
-from patsynth_experiment.verdict import Verdict
+from patsynth_experiment.verdict import JudgedArm, Verdict
 from patsynth_gen.funnel import Funnel
 from patsynth_train.settings import ScreeningSettings
 
@@ -33,7 +33,10 @@ class LabelRow:
 
 @dataclass(frozen=True, kw_only=True)
 class Findings:
-    """`verdicts` has one entry per ratio. `real` and `corpus` are those of the first."""
+    """`verdicts` has one entry per ratio. `real` and `corpus` are those of the first.
+
+    `recorded` names the uses and generators whose answers came with the demo.
+    """
 
     verdicts: Sequence[Verdict]
     taxonomy: Taxonomy
@@ -49,6 +52,7 @@ class Findings:
     spent: Mapping[str, Spent]
     screening: ScreeningSettings
     has_pool: bool
+    recorded: Collection[str]
 
     @property
     def verdict(self) -> Verdict:
@@ -61,6 +65,17 @@ class Findings:
     @property
     def tried_an_llm(self) -> bool:
         return bool(self.verdict.uses or self.verdict.empty or self.funnels)
+
+    def rows(self) -> list[tuple[str, str, JudgedArm]]:
+        """Each arm's name and title. Each corpus follows written text, with no name of its own."""
+        rows = []
+        for name, arm in self.verdict.arms.items():
+            rows.append((name, title(name) + " (recorded)" * (name in self.recorded), arm))
+            for generator, own in self.verdict.corpora.items() if name == WRITE else ():
+                origin = "" if not self.recorded else "written now"
+                origin = "a large LLM" if generator in self.recorded else origin
+                rows.append(("", f"- {generator}" + f" ({origin})" * bool(origin), own))
+        return rows
 
     @property
     def main_use(self) -> str | None:

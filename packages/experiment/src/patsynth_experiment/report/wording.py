@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from textwrap import fill
 
+from patsynth_core.rounds import VALIDATION
 from patsynth_eval.significance import FEWEST_FAMILIES
 from patsynth_experiment.arms import ASK, CONTROL, TOGETHER, WRITE, title
 from patsynth_experiment.report import plain
 from patsynth_experiment.report.findings import ANALYSIS, Findings, LabelRow
 
 MOST_NAMED = 8
-WIDTH = 96
+WIDTH = 100
 # A gain in F1 below this is not worth paying for.
 WORTHWHILE = 0.01
 # Pooling is advised once the held-out files would add this share to the training patents.
@@ -131,22 +132,53 @@ def _named(rows: Sequence[LabelRow]) -> str:
     return ", ".join(row.label.id for row in rows[:MOST_NAMED]) + more
 
 
+def demo_notes(findings: Findings) -> list[str]:
+    if not findings.demo:
+        return []
+    split = findings.split
+    notes = [
+        f"Beside the {len(findings.real):,} training patents, {len(split.part(VALIDATION)):,} "
+        "labelled validation patents chose every method's settings and thresholds."
+    ]
+    if findings.recorded:
+        notes.append(
+            "What is marked recorded was answered by a large LLM earlier, and ships with patsynth. "
+            "Every classifier was trained and every score computed in this run."
+        )
+    if findings.tried_an_llm:
+        notes.append(
+            "An LLM knows these CPC labels by heart, so a private taxonomy will gain less."
+        )
+    return notes
+
+
+def _table(findings: Findings) -> list[str]:
+    rows = findings.rows()
+    width = 2 + max(len(heading) for _, heading, _ in rows)
+    lines = [f"{'':{width}}micro F1  macro F1   gain (95% interval)"]
+    for name, heading, arm in rows:
+        line = f"{heading:{width}}{arm.test.micro_f1:8.3f}{arm.test.macro_f1:10.3f}"
+        if (each := arm.comparison) and findings.verdict.families >= FEWEST_FAMILIES:
+            line += (
+                f"  {each.gain:+.3f} ({each.gain_low:+.3f} to {each.gain_high:+.3f}) {arm.verdict}"
+            )
+        lines.append(line + "  shipped" * (name == findings.verdict.shipped))
+    return lines
+
+
 def summary(findings: Findings) -> str:
     verdict = findings.verdict
-    width = 2 + max(len(title(name)) for name in verdict.arms)
-    table = [f"{'':{width}}micro F1  macro F1"] + [
-        f"{title(name):{width}}{arm.test.micro_f1:8.3f}{arm.test.macro_f1:10.3f}"
-        + "  shipped" * (name == verdict.shipped)
-        for name, arm in verdict.arms.items()
-    ]
     lines = [plain.headline(findings), plain.accuracy(findings)]
     if weakest := plain.weakest(findings):
         lines.append(f"Weakest labels: {'; '.join(row.label.name for row in weakest)}.")
     if findings.tried_an_llm:
+        use = findings.main_use
         lines += ["", f"Verdict: {verdict_line(findings)}"]
-        for use in list[str | None](verdict.uses) or [None]:
-            lines += [headline(findings, use), evidence(findings, use), ""]
-        lines += table
+        for each in [use, ASK] if use != ASK and ASK in verdict.uses else [use]:
+            lines += [headline(findings, each), evidence(findings, each), ""]
+        lines += _table(findings)
+    if origins := demo_notes(findings):
+        lines += ["", *origins]
     if found := cautions(findings):
         lines += ["", *found]
     studies = [each for name, each in findings.studies.items() if name != ANALYSIS]

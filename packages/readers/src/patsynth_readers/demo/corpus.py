@@ -1,23 +1,18 @@
-"""A labelled corpus cut from the demo's table, with the patent offices' CPC symbols as labels."""
+"""The demo's patents: medical technology, with the patent offices' CPC main groups as labels."""
 
-from collections.abc import Iterator
+import csv
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pyarrow.parquet as parquet
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import SettingsError
-from patsynth_core.imbalance import cover_labels
-from patsynth_core.memo import stable_seed
-from patsynth_core.near_copies import family_groups
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_readers.demo.stratify import stratified_parts
+from patsynth_readers.demo.download import demo_table
+from patsynth_readers.demo.labels import demo_taxonomy
 from patsynth_readers.settings import DemoSettings
-
-# The table has no family ids, so texts this alike stand in for a family.
-SAME_FAMILY = 0.8
 
 
 @dataclass(frozen=True)
@@ -29,41 +24,39 @@ class DemoCorpus:
     unlabelled: list[Document]
 
 
-def table_patents(table: Path, taxonomy: Taxonomy) -> Iterator[Document]:
-    """Each utility patent once, with the subclasses and main groups that the taxonomy has."""
-    seen = set()
-    for batch in parquet.ParquetFile(table).iter_batches(batch_size=4096):
-        for row in batch.to_pylist():
-            abstract, codes = row["patent_abstract"], row["cpc_group"]
-            if row["patent_type"] != "utility" or not abstract or not codes or abstract in seen:
-                continue
-            seen.add(abstract)
-            symbols = {symbol for code in codes for symbol in (code[:4], code.partition("/")[0])}
-            yield Document(
-                id=f"US{row['patent_id']}",
-                title=row["patent_title"],
-                abstract=abstract,
-                labels=taxonomy.with_ancestors(symbols & taxonomy.column.keys()),
-                codes=tuple(codes),
-            )
-
-
-def cut_corpus(table: Path, taxonomy: Taxonomy, sizes: DemoSettings, seed: int) -> DemoCorpus:
-    patents = [patent for patent in table_patents(table, taxonomy) if patent.labels]
-    patents.sort(key=lambda patent: stable_seed(seed, patent.id))
-    _, firsts = np.unique(family_groups(patents, SAME_FAMILY), return_index=True)
-    patents = [patents[row] for row in sorted(firsts)]
-    spare = len(patents) - sizes.validation - sizes.test
-    if spare < sizes.train + sizes.unlabelled:
+def demo_corpus(sizes: DemoSettings) -> DemoCorpus:
+    """Each part starts with its own patents, and takes any more from those that no part uses."""
+    with Path(__file__).with_name("cut.csv").open(encoding="utf-8", newline="") as file:
+        part_of = {row["id"]: row["part"] for row in csv.DictReader(file)}
+    wanted = sizes.model_dump()
+    if sum(wanted.values()) > len(part_of):
         raise SettingsError(
-            f"The demo has {len(patents):,} patents: lower the sizes in data.demo in params.yaml."
+            f"The demo has {len(part_of):,} patents: lower the sizes in data.demo in params.yaml."
         )
-    shares = [spare, sizes.validation, sizes.test]
-    parts = stratified_parts(taxonomy.matrix(patents), np.arange(len(patents)), shares, seed)
-    rest, validation, test = (
-        [patents[row] for row in np.flatnonzero(parts == n)] for n in range(3)
+    ids = {name: [x for x in part_of if part_of[x] == name][:n] for name, n in wanted.items()}
+    taken = {each for some in ids.values() for each in some}
+    free = [each for each in part_of if each not in taken]
+    for name, some in ids.items():
+        lacking = wanted[name] - len(some)
+        some += free[:lacking]
+        del free[:lacking]
+    numbers = [each.removeprefix("US") for each in part_of]
+    rows = parquet.read_table(demo_table(), filters=[("patent_id", "in", numbers)]).to_pylist()
+    taxonomy = demo_taxonomy()
+    patents = {each.id: each for each in (_patent(row, taxonomy) for row in rows)}
+    parts = {name: [patents[each] for each in some] for name, some in ids.items()}
+    parts["unlabelled"] = [replace(each, labels=(), codes=()) for each in parts["unlabelled"]]
+    return DemoCorpus(taxonomy, **parts)
+
+
+def _patent(row: dict[str, Any], taxonomy: Taxonomy) -> Document:
+    groups = {code.partition("/")[0] for code in row["cpc_group"]}
+    return Document(
+        id=f"US{row['patent_id']}",
+        title=" ".join(row["patent_title"].split()),
+        abstract=" ".join(row["patent_abstract"].split()),
+        labels=taxonomy.with_ancestors(groups & taxonomy.column.keys()),
+        codes=tuple(row["cpc_group"]),
+        year=int(row["patent_date"][:4]),
+        applicants=tuple(filter(None, row["raw_assignee_organization"] or ())),
     )
-    covering = cover_labels(taxonomy.matrix(rest), examples=1)
-    rest = [rest[row] for row in np.argsort(~covering, kind="stable")]
-    pool = [replace(each, labels=(), codes=()) for each in rest[sizes.train :][: sizes.unlabelled]]
-    return DemoCorpus(taxonomy, rest[: sizes.train], validation, test, pool)

@@ -10,7 +10,7 @@ from patsynth_train.classifiers import Task
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.classifiers.kernel_ridge.features import FeatureSpace, fit_vocabulary
 from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
-from patsynth_train.classifiers.kernel_ridge.solver import solve
+from patsynth_train.classifiers.kernel_ridge.solver import LatestTerms, solve
 from patsynth_train.fields import Fields
 from patsynth_train.settings import KernelRidgeSettings
 from patsynth_train.training_set import TrainingSet, label_names
@@ -21,7 +21,7 @@ MOST_NEIGHBOUR_PATENTS = 20_000
 class KernelRidgeLearner:
     def __init__(self, settings: KernelRidgeSettings, task: Task) -> None:
         self._settings, fields, taxonomy = settings, Fields.of(settings), task.taxonomy
-        names = label_names(taxonomy)
+        names, self._terms = label_names(taxonomy), LatestTerms()
         vocabulary, idf = fit_vocabulary([fields.text(each) for each in (*task.real, *names)])
         patents = task.real[:MOST_NEIGHBOUR_PATENTS]
         self.space = FeatureSpace(
@@ -61,6 +61,7 @@ class KernelRidgeLearner:
             gamma=self._settings.gamma,
             tfidf_weights=choices["tfidf_weight"],
             penalties=choices["penalty"],
+            terms=self._terms,
         )
         support = rows[chosen]
         shares = np.array(choices["tfidf_weight"], dtype=np.float32)[:, None, None, None]

@@ -1,6 +1,6 @@
 """Weighted kernel ridge regression, exact for a few thousand rows and bounded in memory beyond."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,14 +11,30 @@ from patsynth_train.linear import solve_positive
 MOST_SUPPORT_ROWS = 4000
 ROWS_AT_ONCE = 2048
 
+Terms = tuple[Floats, Floats]
+
 
 def embedding_kernel(rows: Floats, support: Floats, gamma: float) -> Floats:
     return np.asarray(np.exp(gamma * (rows @ support.T - 1)))
 
 
-def _kernel_terms(rows: Features, support: Features, gamma: float) -> tuple[Floats, Floats]:
+def kernel_terms(rows: Features, support: Features, gamma: float) -> Terms:
     words = (rows.words @ support.words.T).toarray()
     return embedding_kernel(rows.embeddings, support.embeddings, gamma), words
+
+
+class LatestTerms:
+    """`kernel_terms` of rows among themselves, kept while fits differ only in their weights."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[Features, Terms] | None = None
+
+    def __call__(self, rows: Features, same: Features, gamma: float) -> Terms:
+        before = self._latest[0] if self._latest else None
+        is_same = before and np.array_equal(before.embeddings, rows.embeddings)
+        if not (self._latest and before and is_same and not (before.words != rows.words).nnz):
+            self._latest = rows, kernel_terms(rows, same, gamma)
+        return self._latest[1]
 
 
 def solve(
@@ -29,10 +45,11 @@ def solve(
     gamma: float,
     tfidf_weights: Sequence[float],
     penalties: Sequence[float],
+    terms: Callable[[Features, Features, float], Terms] = kernel_terms,
 ) -> tuple[Integers, Floats]:
     """The support rows, and their coefficients by TF-IDF weight, penalty, row and label."""
     if len(rows) <= MOST_SUPPORT_ROWS:
-        meaning, words = _kernel_terms(rows, rows, gamma)
+        meaning, words = terms(rows, rows, gamma)
         exact = [
             [_exact(meaning + share * words, targets, weights, each) for each in penalties]
             for share in tfidf_weights
@@ -64,7 +81,7 @@ def _on_support(
     """Every row counts in the loss, but only the support rows get a coefficient (Nyström)."""
 
     def kernel(block: Features) -> Floats:
-        meaning, words = _kernel_terms(block, support, gamma)
+        meaning, words = kernel_terms(block, support, gamma)
         return (meaning + tfidf_weight * words).astype(np.float64)
 
     gram = np.zeros((len(support), len(support)))
