@@ -48,6 +48,14 @@ def confirm(names: tuple[str, ...]) -> None:
 
 
 @labels.command()
+@click.argument("label")
+@click.argument("text")
+def describe(label: str, text: str) -> None:
+    """Give a label a scope note, in place of the one it has."""
+    _edit(lambda editor: editor.describe(label, text))
+
+
+@labels.command()
 @click.argument("old")
 @click.argument("new")
 def rename(old: str, new: str) -> None:

@@ -63,19 +63,29 @@ class Candidates:
 
 
 def pick(
-    candidates: Candidates, count: int, *, known: Floats, fair: int, unseen: Collection[int]
+    candidates: Candidates,
+    count: int,
+    *,
+    known: Floats,
+    fair: int,
+    unseen: Collection[int],
+    after: int = 0,
 ) -> list[Pick]:
     """Rows to label: random ones, which test the classifier, among those that teach it most.
 
     `known` are the embeddings of the labelled patents, of which so many are `fair`. The labels
-    in the columns `unseen` have no example yet, and are looked for first.
+    in the columns `unseen` have no example yet, and are looked for first. One who takes only
+    the first picks and then asks again says `after` how many.
     """
     count, places = min(count, len(candidates.lots)), list[int]()
     for place in range(count):
-        if place % (2 if fair + len(places) < FIRST_FAIR else 4) == 1:
+        if (after + place) % (2 if fair + len(places) < FIRST_FAIR else 4) == 1:
             places.append(place)
     drawn = np.argsort(candidates.lots, kind="stable")[: len(places)].tolist()
-    picks = [(row, Picked.DOUBT) for row in _teaching(candidates, count, drawn, known, unseen)]
+    teaching, strange = _teaching(candidates, count, drawn, known, unseen)
+    for number, row in enumerate(strange):
+        teaching.insert(number * OFF_TOPIC_EVERY + (-1 - after) % OFF_TOPIC_EVERY, row)
+    picks = [(row, Picked.DOUBT) for row in teaching]
     for place, row in zip(places, drawn, strict=True):
         picks.insert(place, (row, Picked.RANDOM))
     return picks
@@ -83,8 +93,8 @@ def pick(
 
 def _teaching(
     candidates: Candidates, count: int, drawn: list[int], known: Floats, unseen: Collection[int]
-) -> list[int]:
-    """Some are off topic, since a field that nobody has labelled yet looks just like that."""
+) -> tuple[list[int], list[int]]:
+    """Rows on topic, and some off topic: a field that nobody has labelled yet looks like that."""
     is_free = np.ones(len(candidates.lots), dtype=bool)
     is_free[drawn], count = False, count - len(drawn)
     on_topic, off_topic = is_free & ~candidates.off_topic, is_free & candidates.off_topic
@@ -94,10 +104,7 @@ def _teaching(
     strange = max(count // OFF_TOPIC_EVERY, count - len(first) - int(on_topic.sum()))
     strange = min(strange, count - len(first), int(off_topic.sum()))
     doubtful = _spread(candidates, on_topic, candidates.doubts, known, count - len(first) - strange)
-    rows = list(chain(first, doubtful))
-    for number, row in enumerate(_spread(candidates, off_topic, None, known, strange), start=1):
-        rows.insert(number * OFF_TOPIC_EVERY - 1, row)
-    return rows
+    return first + doubtful, _spread(candidates, off_topic, None, known, strange)
 
 
 def _first_examples(

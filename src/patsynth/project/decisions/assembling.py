@@ -84,7 +84,7 @@ def assemble(data: DataSettings, history: History) -> Inputs:
         test=by_role["test"],
         unlabelled=by_role["pool"],
         former_pool=by_role["former"],
-        pool_since=_pool_since(history, sheets, undecided),
+        pool_since=pool_since(history, sheets, undecided),
         files=[],
         warnings=warnings,
     )
@@ -167,7 +167,7 @@ def _with_labels(
     return replace(document, labels=labels, unasked=history.labels.unasked(labels, newer))
 
 
-def _pool_since(history: History, sheets: Sequence[Sheet], pool: Iterable[Patent]) -> int:
+def pool_since(history: History, sheets: Sequence[Sheet], pool: Iterable[Patent]) -> int:
     """The last entry of the log that may have brought one of these patents."""
     changed = [history.changed.get(each.path, 0) for each in sheets]
     arrivals = (min((changed[file] for file, _ in each.mentions), default=0) for each in pool)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from patsynth.project.decisions.history import History, Standing
-from patsynth.project.decisions.log import Decision, Labels, Sheet
+from patsynth.project.decisions.log import PAGE, Decision, Labels, Sheet
 from patsynth.project.decisions.reading import Said, SheetReading
 from patsynth_core.documents import Picked
 from patsynth_readers.merging import Finder, merge
@@ -128,7 +128,7 @@ def _revises(
 
     def revises(standing: Standing) -> bool:
         decision, earlier = standing.latest.decision, standing.latest.sheet
-        if reading.is_own and decision.picked == Picked.SUPPLIED:
+        if decision.source == PAGE or (reading.is_own and decision.picked == Picked.SUPPLIED):
             return False
         emptied = rows[decision.source, True]
         is_namesake = earlier is not None and _name(earlier) == _name(sheet)

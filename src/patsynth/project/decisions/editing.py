@@ -56,7 +56,12 @@ class Editor:
         for label, count in zip(ids, counts, strict=True):
             yield f"{counted(count, 'earlier decision')} now count as no for {label!r}."
 
-    def rename(self, written: str, new: str) -> Iterator[str]:
+    def describe(self, written: str, description: str) -> Iterator[str]:
+        label = replace(self._find(written), description=description.strip())
+        self._record([Edit("put", label.id, label)])
+        yield f"{'Set' if label.description else 'Removed'} the scope note of {label.id!r}."
+
+    def rename(self, written: str, new: str, *, keep_code: bool = False) -> Iterator[str]:
         """Of a label that has a code and a name, the one that was typed changes."""
         old, new = self._find(written), _clean(new)
         *path, last = steps(new) or [""]
@@ -64,7 +69,7 @@ class Editor:
             raise InputError("To give a label another parent, use `patsynth labels move`.")
         if self._is_path(old):
             label = replace(old, id=f"{old.parent}{PATH_SEPARATOR}{last}", name=last)
-        elif label_key(written) == label_key(old.id):
+        elif label_key(written) == label_key(old.id) and (old.name == old.id or not keep_code):
             label = replace(old, id=last, name=last if old.name == old.id else old.name)
         else:
             label = replace(old, name=last)
@@ -117,6 +122,8 @@ class Editor:
         self._recorder.record(Entry(edits=[*(x for x in kept if x.id in touched), *edits]))
 
     def _find(self, written: str) -> Label:
+        if written in self._taxonomy.column:
+            return self._taxonomy[written]
         matcher = LabelMatcher(self._taxonomy)
         found, unknown = matcher.match([written])
         if unknown or len(found) != 1:

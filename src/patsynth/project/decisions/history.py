@@ -1,12 +1,14 @@
 """The log replayed: the taxonomy, the files, and the decision that stands for each patent."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
 from patsynth.project.decisions.label_history import LabelHistory
-from patsynth.project.decisions.log import Decision, Entry, Labels, Mention, Sheet
+from patsynth.project.decisions.log import Decision, Edit, Entry, Labels, Mention, Sheet
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.merging import Finder, merge
 
@@ -53,11 +55,14 @@ class History:
         self.pools: dict[str, Sheet] = {}
         self.sole: dict[str, Sheet] = {}
         self.decisions: list[Logged] = []
+        self._edits: list[tuple[Edit, int]] = []
         for entry in entries:
             self.apply(entry)
 
     def apply(self, entry: Entry) -> None:
         self.entries += 1
+        if entry.undoes:
+            self._undo(entry.undoes)
         if entry.kept:
             self.kept = {path: each for path, each in (self.kept | entry.kept).items() if each}
             self.changed |= dict.fromkeys(entry.kept, self.entries)
@@ -67,6 +72,7 @@ class History:
             logged.decision = replace(logged.decision, patent=patent)
         for edit in entry.edits:
             self.labels.apply(edit, self.entries)
+            self._edits.append((edit, self.entries))
         for sheet in entry.sheets:
             if sheet.role in ("documents", "sorted"):
                 self.sheets[sheet.path] = sheet
@@ -80,8 +86,31 @@ class History:
             Logged(each, self.entries, entry.time, self.sheets.get(each.source))
             for each in entry.decisions
         )
-        if entry.reread or entry.edits or entry.decisions:
+        if entry.undoes or entry.reread or entry.edits or entry.decisions:
             vars(self).pop("_patents", None)
+
+    def positions(self, entry: int) -> slice:
+        """Where an entry's decisions are among all."""
+        ends = (
+            bisect_left(self.decisions, x, key=lambda one: one.entry) for x in (entry, entry + 1)
+        )
+        return slice(*ends)
+
+    def copy(self) -> "History":
+        """One to read in another thread, while entries are applied to this."""
+        twin = copy(self)
+        for name, value in vars(self).items():
+            setattr(twin, name, deepcopy(value) if value is self.labels else copy(value))
+        return twin
+
+    def _undo(self, entries: tuple[int, ...]) -> None:
+        for entry in entries:
+            del self.decisions[self.positions(entry)]
+        if any(entry in entries for _, entry in self._edits):
+            self._edits = [each for each in self._edits if each[1] not in entries]
+            self.labels = LabelHistory()
+            for edit, entry in self._edits:
+                self.labels.apply(edit, entry)
 
     @cached_property
     def _patents(self) -> tuple[list[Standing], Finder]:
@@ -127,7 +156,10 @@ class History:
 
     def taxonomy(self) -> Taxonomy:
         """Today's labels. One that only a file implied goes with its last use, as a slip should."""
-        used = {label for each in self.standing for label in each.labels or ()}
+        return self.taxonomy_for({label for each in self.standing for label in each.labels or ()})
+
+    def taxonomy_for(self, used: set[str]) -> Taxonomy:
+        """Today's labels, for a caller that knows which of them the decisions use."""
         whole = self.labels.taxonomy()
         wanted = used | self.held_out_labels() | (set(whole.ids) - self.labels.implied)
         return Taxonomy(whole[label] for label in whole.with_ancestors(wanted & set(whole.ids)))

@@ -24,7 +24,7 @@ HEADER = ("id", "title", "abstract", "claim", "family", "labels", "decided", "pi
 
 def label_lines(history: History) -> Iterator[str]:
     """Parents before their children. A parent's count includes theirs."""
-    if not history.sheets:
+    if not history.labels.by_id:
         history = _demo_history()
     standing, taxonomy = history.standing, history.taxonomy()
     counts = Counter(x for each in standing for x in history.labels.closed(each.labels or ()))

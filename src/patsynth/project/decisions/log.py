@@ -22,6 +22,8 @@ from patsynth_readers.records import Record
 from patsynth_readers.settings import ReadSettings
 
 LOG_FORMAT = 1
+# The source of the decisions that `patsynth review` takes.
+PAGE = "review page"
 
 Labels = tuple[str, ...]
 Role = Literal["documents", "sorted", "unlabelled", "labels", "validation", "test"]
@@ -97,9 +99,11 @@ class Entry:
 
     `kept` has the digest of each file in data/input that changed, or None if it is gone. `reread`
     has, by their position among all decisions, the patents that the new `reader` reads otherwise.
+    `undoes` has the numbers of earlier entries, whose edits and decisions no longer count.
     """
 
     time: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    undoes: tuple[int, ...] = ()
     kept: dict[str, str | None] = field(default_factory=dict)
     reader: str | None = None
     reread: dict[int, Mention] = field(default_factory=dict)
@@ -114,22 +118,32 @@ BLOCK = 1 << 20
 
 def read_log(path: Path, size: int | None = None) -> Iterator[Entry]:
     """The entries within the first `size` bytes, less a last one that a kill cut short."""
+    return (entry for entry, _ in read_part(path, 0, size))
+
+
+def read_part(path: Path, start: int, size: int | None = None) -> Iterator[tuple[Entry, int]]:
+    """The entries from byte `start` on, each with the byte at which it ends."""
     if not path.exists():
         return
     with path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
+        file.seek(start)
+        for line in file:
             if (size is not None and file.tell() > size) or _is_cut_short(line):
                 return
+            if line == b"\n":
+                continue
             try:
                 content = json.loads(line)
                 if content.pop("format") > LOG_FORMAT:
                     raise InputError(f"{path} was written by a newer patsynth: upgrade patsynth.")
-                yield ENTRY.validate_python(content)
+                entry = ENTRY.validate_python(content)
             except (ValueError, LookupError, TypeError, AttributeError):
+                number = path.read_bytes().count(b"\n", 0, file.tell() - 1) + 1
                 raise InputError(
                     f"{path}, line {number}, is damaged. Put back the file from a backup. If you "
                     "have none, copy the file, remove that line and add its sheet again."
                 ) from None
+            yield entry, file.tell()
 
 
 def _is_cut_short(line: bytes) -> bool:
@@ -150,13 +164,14 @@ def locked() -> Iterator[None]:
         # The project's own .gitignore may go back to one that does not know this folder.
         if not (ignore := project.DECISIONS / ".gitignore").exists():
             write_text(ignore, "*\n")
-        project.LOG.open("ab").close()
+        with project.LOG.open("ab") as file:
+            file.write(b"" if file.tell() else b"\n")  # DVC warns of an empty file.
         yield
 
 
-def append(entries: Iterable[Entry]) -> None:
+def append(entries: Iterable[Entry], path: Path = project.LOG) -> None:
     """Call it with the log `locked`. The entries are on disk when it returns."""
-    with project.LOG.open("r+b") as file:
+    with path.open("r+b") as file:
         tail = b""
         start = file.seek(0, os.SEEK_END)
         while start and b"\n" not in tail[:BLOCK]:

@@ -1,6 +1,7 @@
 """A real browser for the tests and benchmarks of pages: the Chromium that is on PATH."""
 
 import shutil
+import subprocess
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -19,6 +20,17 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+@contextmanager
+def reviewing(project, *options):
+    """Yield the process of `patsynth review`, and the address that it printed."""
+    command = ["patsynth", "review", "--no-browser", *map(str, options)]
+    with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server, server.stdout.readline().strip()
+        finally:
+            server.kill()
 
 
 @contextmanager

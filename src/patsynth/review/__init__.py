@@ -1,0 +1,1 @@
+"""`patsynth review`: a page on this machine for labelling and correcting patents."""
