@@ -1,9 +1,10 @@
 """How well a landscape's counts fit the true ones, on held-out patents.
 
-    python benchmarks/counts.py CORPUS [--sets train_300 train_few]
+    python benchmarks/counts.py CORPUS [--sets train_300 train_few] [--model-labelled FILE]
 
 The error is the sum over the labels of how far the count is off, over the sum of the true counts.
-`tenths` repeats the check on each tenth of the file, which is about the size of a year.
+`tenths` repeats the check on each tenth of the file, which is about the size of a year. With
+FILE, the patents that are counted are the model-labelled ones, which train_all.csv has labels for.
 """
 
 import argparse
@@ -25,12 +26,17 @@ def checked(census, truth, members):
     return np.mean((low <= true) & (true <= high)), *errors
 
 
-def main(corpus, sets):
+def main(corpus, sets, model_labelled):
     pool, test = (read_documents(corpus / f"{name}.csv") for name in ("unlabelled", "test"))
-    labels = corpus / "labels.csv"
+    labels, more = corpus / "labels.csv", []
+    if model_labelled:
+        more, wanted = ["--model-labelled", model_labelled], {each.id for each in pool}
+        test = [each for each in read_documents(corpus / "train_all.csv") if each.id in wanted]
     for name in sets:
         labelled = read_documents(corpus / f"{name}.csv")
-        with finished_run(labels if labels.exists() else None, documents=labelled, unlabelled=pool):
+        with finished_run(
+            labels if labels.exists() else None, documents=labelled, unlabelled=pool, more=more
+        ):
             rows = open_rows(str(write_csv(Path("test.csv"), test, labels=False)), {}, None)
             sorter = open_sorter(project.MODEL, embeds_twice=False)
             landscape = Landscape(rows, sorter)
@@ -52,4 +58,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=lambda path: Path(path).absolute())
     parser.add_argument("--sets", nargs="+", default=["train_300"])
+    parser.add_argument("--model-labelled", type=lambda path: Path(path).absolute())
     main(**vars(parser.parse_args()))

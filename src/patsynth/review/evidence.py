@@ -61,7 +61,7 @@ def _stop_words() -> frozenset[str]:
     drafting = (
         "according apparatus based claim comprise comprises comprising configured disclosed having "
         "include includes including invention method methods plurality present provide provided "
-        "provides relates said also first least may one thereof two wherein within"
+        "provides relates said also first least less may one thereof two wherein within"
         "  second use used using"
     )
     return frozenset([*STOPWORDS_EN_PLUS, *drafting.split()])

@@ -82,7 +82,9 @@ def _only(session: Session, ledger: Ledger, query: Query) -> Bools:
         case "no_label":
             marks = _marks(ledger, [row for row, labels in decided.items() if not labels])
             if learned:
-                marks |= undecided & (learned.by_row(np.asarray(learned.labels.any(axis=1)), 1) == 0)
+                marks |= undecided & (
+                    learned.by_row(np.asarray(learned.labels.any(axis=1)), 1) == 0
+                )
             return marks
         case "off_topic" if learned:
             return undecided & (learned.by_row(learned.off_topic, 0) > 0)

@@ -53,7 +53,8 @@ class Tally:
     def _chances_of(self, each: SortedRow) -> Integers:
         """The classifier's also where an LLM was asked, whose answers have no probability."""
         taxonomy = self._sorter.taxonomy
-        scores = {} if each.prediction.off_topic else each.prediction.scores
+        scores = self._sorter.model.scores_to_count(each.document) or each.prediction.scores
+        scores = {} if each.prediction.off_topic else scores
         chances = np.array([scores.get(label, 0) for label in taxonomy.ids]) * CERTAIN
         chances = chances.round().clip(max=CERTAIN - 1).astype(np.uint16)
         if each.decision is not None:

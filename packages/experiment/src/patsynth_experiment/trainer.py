@@ -43,6 +43,7 @@ from patsynth_train.settings import ClassifierSettings, ScreeningSettings
 from patsynth_train.topic import technology_fields
 from patsynth_train.training_set import TrainingSet, label_names
 from patsynth_train.unasked import filled_in
+from patsynth_train.unseen import Unseen
 
 # The memo key leaves out what cannot change a result, and what the blocks already say.
 SETTINGS_NOT_IN_KEY = {"device", "tokens_at_once", "controls", "synthetic_weights"}
@@ -59,7 +60,7 @@ MODULES_IN_KEY = (
     *(each.__module__ for each in (Result, Round, Taxonomy, Tuner, Gates, count_all)),
 )
 POOL = "pool"
-FEWEST_STAND_INS = 20
+FEWEST_STAND_INS, QUARTERS = 20, 4
 
 
 @dataclass(frozen=True)
@@ -376,17 +377,41 @@ class Trainer:
         variant: int | None,
     ) -> tuple[Floats, Bools] | None:
         """With too few of people's labels, outputs for model-labelled patents, each held out."""
-        if can_judge(self.split):
+        rows = self._model_labelled(blocks, held_out)
+        if len(rows) < FEWEST_STAND_INS or can_judge(self.split):
             return None
+        # Each quarter is a further fit, and one is enough for thresholds.
+        quarters = 1 if classifier_kind(self.settings.kind).TAKES_STEPS else QUARTERS
+        rows, outputs = self._by_quarter(blocks, weights, seed, held_out, variant, quarters)
+        return outputs, self._labels[rows]
+
+    def _model_labelled(self, blocks: Sequence[Block], held_out: HeldOut) -> Integers:
         rows = np.concatenate([block.rows[held_out] for block in blocks])
-        rows = rows[[is_model_labelled(self._rows[row]) for row in rows]]
-        if len(rows) < FEWEST_STAND_INS:
-            return None
-        quarters = [rows[start::4] for start in range(4)]
-        quarters = quarters[:1] if classifier_kind(self.settings.kind).TAKES_STEPS else quarters
-        outputs = []
+        return np.asarray(rows[[is_model_labelled(self._rows[row]) for row in rows]])
+
+    def _by_quarter(
+        self,
+        blocks: Sequence[Block],
+        weights: Sequence[float],
+        seed: int,
+        held_out: HeldOut,
+        variant: int | None,
+        count: int = QUARTERS,
+    ) -> tuple[Integers, Floats]:
+        """So many quarters of the model-labelled rows, each with the outputs of a fit without it."""
+        rows, outputs = self._model_labelled(blocks, held_out), []
+        quarters = [rows[start::QUARTERS] for start in range(count)]
         for quarter in quarters:
             others = [block.without(quarter, held_out) for block in blocks]
             classifier = self.fit(others, weights, seed, held_out, variant)
             outputs.append(self._finite(classifier.outputs([self._rows[row] for row in quarter])))
-        return np.concatenate(outputs, axis=1), self._labels[np.concatenate(quarters)]
+        return np.concatenate(quarters), np.concatenate(outputs, axis=1)
+
+    def unseen(
+        self, blocks: Sequence[Block], seed: int, weights: Sequence[float], variant: int
+    ) -> Unseen | None:
+        """The shipped model's outputs for its model-labelled patents, had it not learned them."""
+        if len(self._model_labelled(blocks, frozenset())) < FEWEST_STAND_INS:
+            return None
+        rows, outputs = self._by_quarter(blocks, weights, seed, frozenset(), variant)
+        return Unseen.of([self._rows[row] for row in rows], outputs[0])

@@ -178,4 +178,7 @@ def shipped_model(
         if chosen.validation.size
         else None,
     }
-    return trainer.model(blocks, seed, weights, variant, measured), run, about
+    model = trainer.model(blocks, seed, weights, variant, measured)
+    if model.decision.errors is not None:
+        model.unseen = trainer.unseen(blocks, seed, weights, variant)
+    return model, run, about

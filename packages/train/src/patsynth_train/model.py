@@ -19,6 +19,7 @@ from patsynth_train.review import doubt
 from patsynth_train.settings import ScreeningSettings
 from patsynth_train.thresholds import Decision
 from patsynth_train.topic import Topic
+from patsynth_train.unseen import Unseen
 
 DOCUMENTS_AT_ONCE = 512
 
@@ -70,6 +71,7 @@ class Model:
         reference: Reference | None = None,
     ) -> None:
         self.screening, self.reference = screening or ScreeningSettings(), reference
+        self.unseen: Unseen | None = None
         self.labels = taxonomy.ids
         self.taxonomy, self.classifier, self.decision = taxonomy, classifier, decision
         self.topic, self.patents, self.embed = topic, patents, embed
@@ -85,6 +87,13 @@ class Model:
             found = self._predict_texts([each for each in batch if each.text])
             for each in batch:
                 yield next(found) if each.text else Prediction(id=each.id, labels=(), scores={})
+
+    def scores_to_count(self, document: Document) -> dict[str, float] | None:
+        """Those to add up in the place of its prediction's, if the model learned this patent."""
+        if not self.unseen or (outputs := self.unseen.find(document)) is None:
+            return None
+        scores = self.decision.scores(outputs, self.taxonomy)
+        return dict(zip(self.labels, scores.tolist(), strict=True))
 
     def embed_ahead(self, documents: Iterable[Document], executor: ExecutorSettings) -> None:
         """Let the executor's workers do most of the work of predicting these documents."""

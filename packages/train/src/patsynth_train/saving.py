@@ -24,11 +24,12 @@ from patsynth_train.settings import ClassifierSettings, ScreeningSettings
 from patsynth_train.strangers import Strangers
 from patsynth_train.thresholds import Decision
 from patsynth_train.topic import Topic
+from patsynth_train.unseen import Unseen
 
 MODEL_FORMAT = 2
 # An embedder from a folder travels with the model, under this name.
 OWN_EMBEDDER = "./embedder"
-STRANGERS = "strangers."
+STRANGERS, UNSEEN = "strangers.", "unseen.safetensors"
 
 
 def save_model(
@@ -62,6 +63,8 @@ def save_model(
         write_json(draft / "model.json", card)
         write_json(draft / "evidence.json", patents)
         save_file(arrays, draft / "evidence.safetensors")
+        if model.unseen:
+            save_file(asdict(model.unseen), draft / UNSEEN)
         model.classifier.save(draft)
         if embedder.is_dir():
             copy_embedder(embedder, draft / OWN_EMBEDDER)
@@ -73,7 +76,7 @@ def copy_without_text(folder: Path, target: Path) -> None:
     blank = [{"id": row["id"], "title": "", "labels": row["labels"]} for row in patents]
     write_json(target / "evidence.json", blank)
     for path in folder.iterdir():
-        if path.suffix in (".json", ".safetensors") and path.name != "evidence.json":
+        if path.suffix in (".json", ".safetensors") and path.name not in ("evidence.json", UNSEEN):
             shutil.copyfile(path, target / path.name)
     if (folder / OWN_EMBEDDER).is_dir():
         copy_embedder(folder / OWN_EMBEDDER, target / OWN_EMBEDDER)
@@ -117,7 +120,9 @@ def _load(folder: Path, memo: Memo | None) -> Model:
     classifier = classifier_kind(card["kind"]).load(folder, taxonomy, embed)
     screening = ScreeningSettings(**card.get("screening", {}))
     reference = Reference(**card["reference"]) if card.get("reference") else None
-    return Model(taxonomy, classifier, decision, topic, patents, embed, screening, reference)
+    model = Model(taxonomy, classifier, decision, topic, patents, embed, screening, reference)
+    model.unseen = Unseen(**load_file(folder / UNSEEN)) if (folder / UNSEEN).exists() else None
+    return model
 
 
 def _load_topic(arrays: dict[str, Any], cut: float) -> Topic:

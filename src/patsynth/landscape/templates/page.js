@@ -22,7 +22,9 @@ function make(tag, properties, ...children) {
 
 // Plotly reads some HTML in any text, and a name may hold anything.
 function plain(text, most = 200) {
-  const short = text.length > most ? `${text.slice(0, most / 2 - 1)}…${text.slice(-most / 2)}` : text;
+  // Long names of labels often differ only at their ends.
+  const end = most < 40 ? "" : text.slice(-most / 2);
+  const short = text.length > most ? `${text.slice(0, most - end.length - 1)}…${end}` : text;
   return short.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
@@ -144,7 +146,8 @@ function bars(id, rows, onClick) {
 }
 
 function trend(choice) {
-  const years = data.years, x = years.map((each) => each.year);
+  const from = data.years[0].year, x = Array.from({ length: data.years.at(-1).year - from + 1 }, (_, at) => from + at);
+  const years = x.map((year) => data.years.find((each) => each.year === year) ?? { year, total: 0, listed: 0, counts: {} });
   const labels = choice === "largest" ? leaves.slice(0, LINES) : choice === "any" ? [] : [Number(choice)];
   const traces = labels.flatMap((label, at) => {
     const counts = years.map((each) => countOf(each, label)), color = COLOURS[at], { name } = data.labels[label];
@@ -213,7 +216,7 @@ function map() {
   const roots = data.outline.filter(([, depth]) => !depth).map(([label]) => label);
   const groups = (roots.length > 2 ? roots : leaves).slice(0, COLOURS.length);
   const traces = [...groups.map((each) => data.labels[each].name), "Other labels", "No label"].map((name, at) => ({
-    name: plain(name, 40), mode: "markers", x: [], y: [], customdata: [], hovertext: [], hoverinfo: "text",
+    name: plain(name, 39), mode: "markers", x: [], y: [], customdata: [], hovertext: [], hoverinfo: "text",
     marker: { size: data.map.length > 800 ? 5 : 8, opacity: 0.8, color: at < groups.length ? COLOURS[at] : at === groups.length ? "#98a0ab" : GREY,
       symbol: at > groups.length ? "circle-open" : "circle" },
   }));

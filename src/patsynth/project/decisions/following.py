@@ -41,6 +41,13 @@ class Relabelled(Model):
         below = [each for each in old.ids if top in old.with_ancestors([each])]
         return old.column[top] if below == sources else None
 
+    def _merged(self, scores: dict[str, float]) -> dict[str, float]:
+        return {label: max(scores[each] for each in old) for label, old in self._sources.items()}
+
+    def scores_to_count(self, document: Document) -> dict[str, float] | None:
+        scores = self._model.scores_to_count(document)
+        return scores and self._merged(scores)
+
     def stream(self, documents: Iterable[Document]) -> Iterator[Prediction]:
         for each in self._model.stream(documents):
             if not each.scores:
@@ -53,7 +60,7 @@ class Relabelled(Model):
             yield replace(
                 each,
                 labels=self._today(specific, self.taxonomy),
-                scores={x: max(each.scores[y] for y in old) for x, old in self._sources.items()},
+                scores=self._merged(each.scores),
                 closest=closest,
             )
 
