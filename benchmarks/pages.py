@@ -83,7 +83,8 @@ def review(page, url):
     searches = [seconds(lambda x=x: search(x)) for x in ("stent", "a method -device", "zzz", "e")]
     return (
         f"first patent {first:.1f} s, all suggestions {ready:.0f} s, next patent "
-        f"{median(waits):.3f} s (95%: {quantiles(waits, n=20)[-1]:.3f}), search {max(searches):.2f} s"
+        f"{median(waits):.3f} s (95%: {quantiles(waits, n=20)[-1]:.3f}), "
+        f"search {max(searches):.2f} s"
     )
 
 

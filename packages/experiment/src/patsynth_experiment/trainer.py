@@ -54,6 +54,7 @@ FILES_NOT_IN_KEY = {
     "reference.py",
     "saving.py",
     "settings.py",
+    "unseen.py",
 }
 MODULES_IN_KEY = (
     __name__,
@@ -398,7 +399,7 @@ class Trainer:
         variant: int | None,
         count: int = QUARTERS,
     ) -> tuple[Integers, Floats]:
-        """So many quarters of the model-labelled rows, each with the outputs of a fit without it."""
+        """So many quarters of the model-labelled rows, with outputs from fits without them."""
         rows, outputs = self._model_labelled(blocks, held_out), []
         quarters = [rows[start::QUARTERS] for start in range(count)]
         for quarter in quarters:
