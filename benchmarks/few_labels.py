@@ -1,6 +1,6 @@
 """Rounds of review: whether the estimate follows the truth, and what review and more labels add.
 
-    python benchmarks/few_labels.py CORPUS [--start 0] [--rounds 10 40 50 100 100] [--draws 0 1 2]
+    python benchmarks/few_labels.py CORPUS [--start 0] [--rounds 10 40 150 100] [--draws 0 1 ...]
 
 Each draw takes 1,200 patents of train_all.csv, and starts with so many of them labelled.
  In each round, the sheet of `predict --to-review` is filled in with the true labels.
@@ -13,12 +13,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 
 from harness import finished_run, micro_and_macro_f1, patsynth, run_stages, shipped_model
 from patsynth import read_documents
 from patsynth.project.shipped import last_accuracy
+from patsynth_core.memo import stable_seed
 
 POOL = 1200
 
@@ -74,7 +76,11 @@ def measure(corpus, draw, start, rounds):
 
 
 def main(corpus, start, rounds, draws):
-    runs = [measure(corpus, draw, start, rounds) for draw in draws]
+    runs = []
+    for draw in draws:
+        # Otherwise the same patents would come first at random in every draw.
+        with patch("patsynth.sorting.choosing.lot", lambda x, draw=draw: stable_seed(draw, x.text)):
+            runs.append(measure(corpus, draw, start, rounds))
     for count in runs[0]:
         names = dict.fromkeys(name for each in runs for name in each[count])
         means = {x: np.mean([each[count][x] for each in runs if x in each[count]]) for x in names}
@@ -85,6 +91,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=lambda path: Path(path).absolute())
     parser.add_argument("--start", type=int, default=0)
-    parser.add_argument("--rounds", nargs="+", type=int, default=[10, 40, 50, 100, 100])
-    parser.add_argument("--draws", nargs="+", type=int, default=range(3))
+    parser.add_argument("--rounds", nargs="+", type=int, default=[10, 40, 150, 100])
+    parser.add_argument("--draws", nargs="+", type=int, default=range(8))
     main(**vars(parser.parse_args()))

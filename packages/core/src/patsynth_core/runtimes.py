@@ -1,6 +1,6 @@
 """Which runtime turns texts into vectors.
 
-Their vectors agree, so a memo or a saved model from one serves all: see docs/speed.md.
+Their vectors agree, so a memo or a saved model from one serves all: see docs/classifiers.md.
 """
 
 import threading

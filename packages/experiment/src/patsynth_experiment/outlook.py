@@ -11,14 +11,15 @@ from patsynth_train.ranking import average_precision
 from patsynth_train.thresholds import Decision
 
 FEWEST_FAIR = 40
-# F1 moves this much for a change of 1 in average precision, which is the steadier of the two.
-F1_PER_PRECISION = 0.8
 
 
 def likely_gain(
     ranker: Ranker, labelled: Sequence[Document], folds: Sequence[int], more: int
 ) -> float | None:
-    """In micro F1, which rises about equally with each doubling. None if too few can tell."""
+    """In micro F1, which rises about equally with each doubling. None if too few can tell.
+
+    Average precision stands in for F1: the two rise alike, and it is the steadier.
+    """
     taxonomy, is_fair = ranker.taxonomy, np.array([each.is_fair for each in labelled], dtype=bool)
     truth, asked = taxonomy.matrix(labelled), taxonomy.asked(labelled)
     if is_fair.sum() < FEWEST_FAIR or not truth[is_fair].any():
@@ -30,5 +31,5 @@ def likely_gain(
         return average_precision(scores[is_fair], truth[is_fair], "micro_f1")
 
     halves = np.mean([precision(slice(start, None, 2)) for start in (0, 1)])
-    per_doubling = F1_PER_PRECISION * (precision(slice(None)) - halves)
+    per_doubling = precision(slice(None)) - halves
     return max(0.0, float(per_doubling) * log(1 + more / len(labelled), 2))
