@@ -14,7 +14,7 @@ GENERATORS = {
     "gpu": "qwen3_4b",
     "paper": "qwen3_4b",
 }
-EMBEDDERS = {"accurate": "sentence-transformers/all-mpnet-base-v2"}
+EMBEDDERS = {"accurate": "ibm-granite/granite-embedding-small-english-r2"}
 PAPER = Path(__file__).with_name("paper.yaml")
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

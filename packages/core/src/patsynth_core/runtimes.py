@@ -67,7 +67,8 @@ def _on_pytorch(model: str, identity: str) -> Runtime:
     import torch
 
     loaded = _from_cache(model) or open_embedder(model)
-    on_cpu = loaded.device.type == "cpu"
+    if on_cpu := loaded.device.type == "cpu":
+        loaded.float()  # Weights in bfloat16 are very slow on a processor that lacks it.
 
     def embed(texts: Sequence[str]) -> Floats:
         with torch.autocast("cpu", torch.bfloat16, enabled=on_cpu and cpu_has_bfloat16()):
