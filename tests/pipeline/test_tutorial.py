@@ -6,9 +6,31 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from projects import command, read_json, write_patents
+from browser import reviewing
+from patsynth import api
+from projects import command, patsynth, read_json, set_params, write_patents
 
-TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"
+pytestmark = pytest.mark.slow
+ROOT = Path(__file__).parents[2]
+
+
+def commands_in(page):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    return list(map(shlex.split, "".join(blocks).splitlines()))
+
+
+def follow(commands, folder, before=lambda folder, words: None):
+    """Returns the folder that the commands end in, and the last one's result."""
+    for words in commands:
+        before(folder, words)
+        if words[0] == "cd":
+            folder /= words[1]
+        elif words[1] == "review":
+            with reviewing(folder) as (_, url):
+                assert url.startswith("http://127.0.0.1:")
+        else:
+            last = command(folder, *words)
+    return folder, last
 
 
 def fill_in(path, labels_of):
@@ -20,30 +42,58 @@ def fill_in(path, labels_of):
     book.save(path)
 
 
-@pytest.mark.slow
-def test_the_tutorials_commands_work(tmp_path, real):
-    labelled, others = real.spare[:80], real.spare[80:]
-    named = {each.id: [real.taxonomy[label].name for label in each.labels] for each in real.spare}
+def save(path, rows):
     book = openpyxl.Workbook()
-    book.active.append(["Patent No.", "Title", "Abstract", "Category"])
-    for each in labelled:
-        book.active.append([each.id, each.title, each.abstract, "; ".join(named[each.id])])
-    book.save(tmp_path / "labelled.xlsx")
-    write_patents(tmp_path / "export.csv", [replace(each, labels=()) for each in others])
+    for row in rows:
+        book.active.append(row)
+    book.save(path)
 
-    folder = tmp_path
-    for line in "".join(
-        re.findall(r"```sh\n(.*?)```", TUTORIAL.read_text(), re.DOTALL)
-    ).splitlines():
-        words = shlex.split(line)
-        if words[0] == "cd":
-            folder /= words[1]
-            continue
+
+def test_the_analysts_tutorial(tmp_path, real):
+    labels = ([each.id, each.name, each.parent] for each in real.taxonomy)
+    save(tmp_path / "labels.xlsx", [["Label", "Name", "Parent"], *labels])
+    write_patents(tmp_path / "export.csv", [replace(each, labels=()) for each in real.spare])
+    named = {each.id: [real.taxonomy[label].name for label in each.labels] for each in real.spare}
+
+    def before(folder, words):
         if words[1] == "add":
             fill_in(folder / words[2], named)
-        last = command(folder, *words)
 
-    assert openpyxl.load_workbook(folder / "sorted.xlsx").active.max_row == len(others) + 1
-    assert len(read_json(folder / "models/best/evidence.json")) == 180
-    assert "Embedding" not in last.stderr
+    folder, _ = follow(commands_in("tutorial.md"), tmp_path, before)
+    assert openpyxl.load_workbook(folder / "sorted.xlsx").active.max_row == len(real.spare) + 1
+    assert len(read_json(folder / "models/best/evidence.json")) == 100
     assert read_json(folder / "metrics.json")["best"]["micro_f1"] > 0.6
+    assert "held-out patents" in (folder / "landscape.html").read_text()
+
+
+def test_screening(tmp_path, real):
+    rows = ([x.title, x.abstract, "yes" if "A61B" in x.labels else "no"] for x in real.validation)
+    save(tmp_path / "answered.xlsx", [["Title", "Abstract", "Relevant"], *rows])
+    write_patents(tmp_path / "export.csv", [replace(each, labels=()) for each in real.test])
+    *screening, simulating = commands_in("screening.md")
+    folder, _ = follow(screening, tmp_path)
+    predicted = api.load_model(folder / "models/best").predict(real.test)
+    found = [bool(y.labels) for x, y in zip(real.test, predicted, strict=True) if "A61B" in x.labels]
+    assert sum(found) > 0.88 * len(found)
+    assert len(command(tmp_path, *simulating).stdout.splitlines()) == len(real.validation)
+
+
+def test_the_researchers_tutorial_and_the_repositorys_own_release(tmp_path):
+    command(tmp_path, "git", "clone", "--no-tags", ROOT, "clone")
+
+    def before(folder, words):
+        if words == ["patsynth", "run"]:
+            sizes = {"train": 74, "validation": 60, "test": 60, "unlabelled": 0}
+            set_params(folder, {"data.demo": sizes})
+
+    # tests/pipeline/test_dvc.py runs the first command.
+    folder, _ = follow(commands_in("research.md")[1:], tmp_path / "clone", before)
+    assert (tmp_path / "mine/model/model.json").exists()
+    assert "registry" not in (folder / ".dvc/config").read_text()
+
+    patsynth(tmp_path, "pull", (tmp_path / "clone").as_uri(), "--out", "by_url")
+    command(tmp_path / "clone", "dvc", "pull", "release")
+    names = ("pulled", "by_url", "clone/release")
+    [corpus] = {(tmp_path / each / "corpus/corpus.jsonl").read_text() for each in names}
+    assert len(corpus.splitlines()) > 350
+    assert not list((tmp_path / "pulled").rglob("*.safetensors"))
