@@ -1,7 +1,8 @@
 """`dvc repro`, with our stages in one worker process.
 
 DVC still decides what is stale, locks, caches and writes dvc.lock. It has no public way to run a
-stage otherwise than in a shell, so its `cmd_run` is replaced while it works.
+stage otherwise than in a shell, so its `cmd_run` is replaced while it works. So are two
+functions that repeat slow work.
 """
 
 import logging
@@ -10,6 +11,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,7 @@ def reproduce(*targets: str, first: Callable[[], object] | None = None) -> None:
         stack.callback(worker.stop)
         if first:
             worker.begin(first)
+        import dvc.dependency.param
         import dvc.stage.run
         from dvc.logger import set_loggers_level
         from dvc.repo import Repo, lock_repo
@@ -41,6 +44,8 @@ def reproduce(*targets: str, first: Callable[[], object] | None = None) -> None:
             worker.wait()
         in_worker = partial(_run_command, worker, dvc.stage.run.cmd_run)
         stack.enter_context(_replaced(dvc.stage.run, "cmd_run", in_worker))
+        reading = partial(_parsed_once, dvc.dependency.param.load_path, {})
+        stack.enter_context(_replaced(dvc.dependency.param, "load_path", reading))
         stack.enter_context(set_loggers_level(logging.WARNING))
         with _explained_errors(), Repo() as repo, lock_repo(repo), _one_write_of_the_lock():
             repo.reproduce(list(targets), run_env=stage_environment())
@@ -54,6 +59,15 @@ def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
         yield
     finally:
         setattr(owner, name, before)
+
+
+def _parsed_once(
+    parse: Callable[..., Any], parsed: dict[object, Any], path: str, fs: Any, **options: Any
+) -> Any:
+    """DVC parses params.yaml six times for each stage."""
+    if (key := (path, fs.read_bytes(path))) not in parsed:
+        parsed[key] = parse(path, fs, **options)
+    return deepcopy(parsed[key])
 
 
 @contextmanager

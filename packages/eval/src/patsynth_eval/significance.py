@@ -10,7 +10,7 @@ from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.settings import Metric
 from patsynth_eval.metrics import f1_from_counts
 
-DRAWS, ERROR_DRAWS = 10_000, 1000
+DRAWS, INTERVAL_DRAWS, ERROR_DRAWS = 10_000, 2000, 1000
 Z_95, Z_POWER = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)
 CELLS_AT_ONCE = 4_000_000
 # With fewer, resampling understates the noise, so no interval is claimed.
@@ -86,7 +86,7 @@ def micro_f1_interval(truth: Bools, predicted: Bools, families: Integers) -> tup
     counts = _family_counts(truth, predicted, families, "micro_f1")
     if (telling := int(counts[:, 1].any(axis=(1, 2)).sum())) < FEWEST_FAMILIES:
         return share_interval(float(_f1_by_seed(counts, np.ones((1, len(counts)))).mean()), telling)
-    low, high = np.percentile(_draws(counts, DRAWS), [2.5, 97.5])
+    low, high = np.percentile(_draws(counts, INTERVAL_DRAWS), [2.5, 97.5])
     return float(low), float(high)
 
 
