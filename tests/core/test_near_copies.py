@@ -61,6 +61,7 @@ def test_families_and_copies_chain_into_one_group():
     assert groups.tolist() == [0, 0, 0, 1, 2, 3]
 
 
+@pytest.mark.slow
 def test_grouping_builds_no_matrix_of_all_pairs():
     random = np.random.default_rng(0)
     words = np.char.add("w", random.zipf(1.2, (20_000, 30)).astype(str))

@@ -94,6 +94,7 @@ def test_an_edit_asks_only_for_its_own_chunk(folder, server, edit):
     assert kept == [True] * 4 + [False] + [True] * 8
 
 
+@pytest.mark.slow
 def test_a_killed_draft_resumes(folder, server):
     (folder / "outline.md").write_text(to_markdown(PARTS))
     arguments = ["draft", *FILES, "--words", "2400", *server.options]

@@ -15,6 +15,8 @@ from patsynth_gen.engines.local.batch import Batch
 from patsynth_gen.engines.local.loading import choose_dtype
 from patsynth_gen.engines.local.prefixes import prefix_paths
 
+pytestmark = pytest.mark.slow
+
 FLOAT32 = {"device": "cpu", "dtype": "float32"}
 TINY = {
     "vocab_size": 49152,

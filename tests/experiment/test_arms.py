@@ -11,6 +11,8 @@ from patsynth_core.errors import SettingsError
 from patsynth_experiment import arms
 from projects import command, patsynth, read_json, run_stages, set_params
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_new_source_gets_its_verdict_in_the_metrics_the_report_and_the_card(
     toy_project, monkeypatch

@@ -10,6 +10,8 @@ from patsynth_gen.augmenters import augment, back_translation
 from patsynth_gen.augmenters.eda import read_synonyms, versions
 from patsynth_gen.settings import AugmenterSettings, EdaSettings
 
+pytestmark = pytest.mark.slow
+
 PATENT = Document(
     id="7", title="The red car", abstract="The car has a door. It is fast.", labels=("a",)
 )

@@ -81,6 +81,7 @@ def test_model_labels_ship_untested_and_are_never_scored_against(cold, tmp_path)
     assert [tuple(json.loads(x)["labels"]) for x in lines] == [each.labels for each in given]
 
 
+@pytest.mark.slow
 def test_a_first_sorting_is_released_without_a_figure(cold):
     project = cold()
     patsynth(project, "run")

@@ -30,7 +30,7 @@ def test_the_first_commit_needs_no_identity_and_holds_no_patent_text(tmp_path, d
 @pytest.mark.parametrize(
     ("arguments", "generators"),
     [
-        ([], ["smollm2_360m"]),
+        ([], ["smollm2_360m", "recorded"]),
         (["--preset", "instant"], []),
         (["--preset", "gpu"], ["qwen3_4b"]),
         (["--url", "http://127.0.0.1:9/v1", "--model", "m"], ["server"]),

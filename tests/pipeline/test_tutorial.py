@@ -73,7 +73,9 @@ def test_screening(tmp_path, real):
     *screening, simulating = commands_in("screening.md")
     folder, _ = follow(screening, tmp_path)
     predicted = api.load_model(folder / "models/best").predict(real.test)
-    found = [bool(y.labels) for x, y in zip(real.test, predicted, strict=True) if "A61B" in x.labels]
+    found = [
+        bool(y.labels) for x, y in zip(real.test, predicted, strict=True) if "A61B" in x.labels
+    ]
     assert sum(found) > 0.88 * len(found)
     assert len(command(tmp_path, *simulating).stdout.splitlines()) == len(real.validation)
 

@@ -11,6 +11,8 @@ from patsynth_core.memo import Memo
 from projects import command, init, patsynth, set_params
 from releases.publishing import leaks, new_project, refusal
 
+pytestmark = pytest.mark.slow
+
 MANUAL = Path(__file__).parents[2] / "docs/experiments.md"
 
 
@@ -79,7 +81,6 @@ def documented(start):
     return shlex.split(next(line for line in text.splitlines() if line.startswith(start)))
 
 
-@pytest.mark.slow
 def test_a_queued_sweep_with_two_workers_generates_each_completion_once(tmp_path):
     project = new_project(tmp_path)
     tiny = {

@@ -7,6 +7,8 @@ from patsynth.project.tools import ensure_identity
 from projects import command, patsynth, read_lines, write_patents
 from releases.publishing import POOL, contents, finish, new_project, refusal, stored_object
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def pulled(published, tmp_path_factory):
@@ -63,7 +65,6 @@ def test_a_repository_without_tags_that_carries_its_remote_is_pulled(published, 
     assert "head holds v1.0.0" in refusal(tmp_path, "pull", "bare", "--version", "2", "--out", "no")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("part", ["corpus/corpus.parquet", "corpus", "."])
 def test_a_pulled_corpus_goes_into_a_new_project(pulled, tmp_path, part):
     project = new_project(tmp_path, "--synthetic", pulled / part)

@@ -33,6 +33,8 @@ from releases.publishing import (
     refusal,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def tags(project):
     return command(project, "git", "tag").stdout.split()
@@ -162,7 +164,6 @@ def test_a_file_of_the_users_in_the_release_folder_is_never_deleted(published, p
     assert mine.read_text() == "Mine."
 
 
-@pytest.mark.slow
 def test_every_use_is_on_the_cards_and_model_labels_stay_private_unless_asked_for(tmp_path, embed):
     def answer(body):
         if "scope note for" in prompt_of(body):
@@ -190,7 +191,6 @@ def test_every_use_is_on_the_cards_and_model_labels_stay_private_unless_asked_fo
     assert "pooled2,ear" in (project / "release/model_labelled.csv").read_text()
 
 
-@pytest.mark.slow
 def test_a_corpus_alone_is_released_pulled_and_promoted(project, tmp_path):
     assert "no model" in patsynth(project, "release", "v1.0.0", "--corpus-only").stdout
     assert tags(project) == ["corpus@v1.0.0", "v1.0.0"]
@@ -202,7 +202,6 @@ def test_a_corpus_alone_is_released_pulled_and_promoted(project, tmp_path):
     assert "model/README.md" not in (tmp_path / "pulled/README.md").read_text()
 
 
-@pytest.mark.slow
 def test_under_cross_validation_the_released_model_is_measured_on_unseen_patents(tmp_path):
     """The labels are drawn at random, so only a model that has seen a patent gets it right."""
     patents, random = toy.patents(45), np.random.default_rng(0)
@@ -265,14 +264,12 @@ def test_a_run_by_other_code_is_stale(project, monkeypatch):
     assert "patsynth itself changed" in refusal(project, "release", "v1.0.0")
 
 
-@pytest.mark.slow
 def test_a_prompt_that_quotes_a_patent_is_refused(project):
     (project / "prompts/mine.j2").write_text(f"Write like this: {LABELLED[0].abstract}")
     command(project, "dvc", "commit", "--force")
     assert "prompts/mine.j2 holds text of a real patent" in refusal(project, "release", "v1.0.0")
 
 
-@pytest.mark.slow
 def test_a_release_whose_commit_failed_can_be_repeated(project):
     hook = project / ".git/hooks/pre-commit"
     hook.write_text("#!/bin/sh\necho not today >&2; exit 1")
@@ -291,7 +288,6 @@ def test_a_release_whose_commit_failed_can_be_repeated(project):
     assert "v1.0.0" in tags(project)
 
 
-@pytest.mark.slow
 def test_a_corpus_that_overlaps_the_test_set_is_refused(tmp_path):
     """Padded with other words, the copy passes the filters, which compare whole texts."""
     rows, padding = toy.patents(9, seed=5, prefix="s"), " ".join(toy.FILLER)
@@ -302,7 +298,6 @@ def test_a_corpus_that_overlaps_the_test_set_is_refused(tmp_path):
     assert "s4 (patent tested1)" in said
 
 
-@pytest.mark.slow
 def test_without_a_corpus_the_model_is_released_alone(tmp_path):
     project = finish(new_project(tmp_path, "--preset", "instant"))
     assert "no corpus" in patsynth(project, "release", "v1.0.0").stdout

@@ -5,6 +5,8 @@ from patsynth.project.tools import ensure_identity, git
 from patsynth.release.tags import Registry, version_name
 from patsynth_core.errors import InputError, PatsynthError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def repository(tmp_path):

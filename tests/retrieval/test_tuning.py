@@ -15,6 +15,8 @@ from patsynth_experiment.experiment import Prepared
 from patsynth_retrieval.settings import EmbedderSettings
 from patsynth_retrieval.tuning import plan_steps, tune, tuning_key
 
+pytestmark = pytest.mark.slow
+
 PAIRS = [("wheelchair", "loudspeaker"), ("hearing aid", "walking cane"), ("stent", "toothbrush")]
 SETTINGS = EmbedderSettings(epochs=5, batch_size=3, texts_at_once=2, max_tokens=8, scale=20)
 STEPS = plan_steps(PAIRS, SETTINGS)

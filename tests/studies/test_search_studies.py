@@ -9,6 +9,8 @@ import toy
 from patsynth.api import load_model
 from projects import command, patsynth, read_json, run_stages, set_params, write_patents
 
+pytestmark = pytest.mark.slow
+
 BOTH = ("--study", "retrieval", "--study", "embedding_tuning")
 TUNED = "models/embedders/minilm"
 QUICK = {
@@ -42,7 +44,6 @@ def by_index(rows, retriever="bm25"):
     return {(r["variant"], r["added_hits"]): r for r in rows if r["retriever"] == retriever}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("sets", [{}, FOLDS], ids=["holdout", "folds"])
 def test_both_studies_reach_the_metrics_and_the_report(toy_project, sets):
     project = toy_project(*BOTH, synthetic=CORPUS, **sets)
@@ -137,7 +138,6 @@ def test_a_classifier_gets_no_embedder_that_would_bend_the_verdict(toy_project, 
     assert message in next(each for each in results if each.exit_code).output
 
 
-@pytest.mark.slow
 def test_a_classifier_follows_its_tuned_embedder_and_takes_it_along(toy_project, tmp_path):
     project = toy_project("--preset", "instant")
     using = {"grid.tuned_embedders": ["minilm"], "classifiers.kernel_ridge.embedder": TUNED}

@@ -14,6 +14,8 @@ from patsynth_experiment.study_result import Chart
 from patsynth_experiment.study_settings import StudySettings
 from projects import patsynth, read_json, run_stages, run_with, set_params, write_patents
 
+pytestmark = pytest.mark.slow
+
 OF_CLASSIFIERS = list(StudySettings.model_fields)[:11]
 CORPUS = toy.patents(24, seed=3, prefix="s")
 QUICK = {"grid.seeds": [0], "classifiers.kernel_ridge.synthetic_weights": [1.0]}

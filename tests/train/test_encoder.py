@@ -26,6 +26,8 @@ from patsynth_train.settings import (
 from patsynth_train.training_set import TrainingSet
 from train.tiny_encoder import untrained
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = TrainingSet.of(toy.patents(12), toy.TAXONOMY)
 NEW = toy.patents(9, seed=5)
 

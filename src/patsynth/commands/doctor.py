@@ -7,7 +7,7 @@ from patsynth import project
 
 @click.command()
 @click.option("--url", metavar="URL", help="Also try this OpenAI-compatible server.")
-@click.option("--model", metavar="NAME", help="The model that the server knows.")
+@click.option("--llm", "--model", "model", metavar="NAME", help="The model that the server knows.")
 def doctor(url: str | None, model: str | None) -> None:
     """Try every engine and classifier that this machine can run."""
     from pydantic import ValidationError

@@ -24,7 +24,13 @@ FILE = click.Path(dir_okay=False, path_type=Path)
     help="The length of the draft. By default, about 150 words for each bullet.",
 )
 @click.option("--url", metavar="URL", help="An OpenAI-compatible server: http://host:port/v1.")
-@click.option("--model", metavar="NAME", help="The LLM that writes. Without --url it runs here.")
+@click.option(
+    "--llm",
+    "--model",
+    "model",
+    metavar="NAME",
+    help="The LLM that writes. Without --url it runs here.",
+)
 @click.option(
     "--context",
     metavar="TOKENS",

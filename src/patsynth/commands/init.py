@@ -52,7 +52,7 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
     "--model-labelled", metavar="FILE", help="Labels that a model gave elsewhere: id,labels."
 )
 @click.option("--url", metavar="URL", help="An OpenAI-compatible server: http://host:port/v1.")
-@click.option("--model", metavar="NAME", help="The LLM.")
+@click.option("--llm", "--model", "model", metavar="NAME", help="The LLM.")
 @click.option(
     "--study", "studies", multiple=True, metavar="NAME", help="Switch a study on, such as leakage."
 )

@@ -28,11 +28,11 @@ def apply_preset(
 ) -> None:
     generator = GENERATORS[preset]
     if preset == "server" and not (url and model):
-        raise SettingsError("The server preset needs --url http://host:port/v1 and --model NAME.")
+        raise SettingsError("The server preset needs --url http://host:port/v1 and --llm NAME.")
     if url and preset != "server":
         raise SettingsError(f"The {preset} preset uses no server: give --preset server with --url.")
     if model and not generator:
-        raise SettingsError("The instant preset runs no LLM: leave out --model, or the preset.")
+        raise SettingsError("The instant preset runs no LLM: leave out --llm, or the preset.")
     params["grid"]["generators"][:] = [generator] if generator else []
     if generator:
         named = {"url": url, "model": model}

@@ -27,7 +27,8 @@ ENDINGS = (".jsonl", ".csv", ".xlsx")
 
 def check_destination(out: Path, source: str, endings: Sequence[str] = ENDINGS) -> None:
     if out.suffix.lower() not in endings:
-        raise InputError(f"--out {out}: end the name in {' or '.join(endings)}.")
+        choices = " or ".join(filter(None, [", ".join(endings[:-1]), endings[-1]]))
+        raise InputError(f"--out {out}: end the name in {choices}.")
     if out.exists() and Path(source).exists() and out.samefile(source):
         raise InputError(f"--out {out} would overwrite the file being read: choose another name.")
     check_output(out)

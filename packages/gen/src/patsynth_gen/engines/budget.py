@@ -19,12 +19,10 @@ class Usage:
     seconds: float = 0.0
     loading_seconds: float = 0.0
     remembered_requests: int = 0
-    remembered_prompt_tokens: int = 0
     remembered_completion_tokens: int = 0
 
     def add_remembered(self, completion: Completion) -> None:
         self.remembered_requests += 1
-        self.remembered_prompt_tokens += completion.prompt_tokens
         self.remembered_completion_tokens += completion.completion_tokens
 
 

@@ -1,4 +1,4 @@
-"""The log of decisions: python benchmarks/decisions.py load | yes-no FILE... | new-label CORPUS"""
+"""The log of decisions: python corrections.py load | yes-no FILE... | new-label CORPUS"""
 
 import csv
 import random
