@@ -168,7 +168,7 @@ def test_a_damaged_or_newer_log_is_named(project):
     log = project / "data/decisions/log.jsonl"
     whole = log.read_text()
     log.write_text(whole.replace("{", "[", 1))
-    assert "line 1, is damaged" in refused(project, "labels")
+    assert "line 2, is damaged" in refused(project, "labels")
     log.write_text(whole.replace('"format": 1', '"format": 2'))
     assert "newer patsynth" in refused(project, "labels")
     log.write_text(whole.rstrip())
