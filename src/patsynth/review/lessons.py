@@ -38,6 +38,8 @@ GROWTH = 0.05
 # The model objects to a label that it gives less than the first chance, or to the lack of one that
 # it gives more than the second. It needs so many examples of that label to do so.
 UNLIKELY, LIKELY, FEWEST_EXAMPLES = 0.03, 0.85, 5
+# A low score says little of a label whose examples get less than this on average.
+WELL_KNOWN = 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +115,8 @@ class Lessons:
         return accuracy, self._objections(moment, truth, np.where(asked, scores, truth))
 
     def _objections(self, moment: Moment, truth: Bools, scores: Floats) -> dict[str, Objection]:
-        is_doubted = np.where(truth, scores < UNLIKELY, scores > LIKELY)
+        is_known = (scores * truth).sum(axis=0) > WELL_KNOWN * truth.sum(axis=0)
+        is_doubted = np.where(truth, (scores < UNLIKELY) & is_known, scores > LIKELY)
         strengths = np.abs(truth - scores) * is_doubted * (truth.sum(axis=0) >= FEWEST_EXAMPLES)
         return {
             self._patents.keys[row]: Objection(

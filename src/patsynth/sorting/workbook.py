@@ -115,5 +115,6 @@ def _chart(sheet: Sheet, title: str, columns: list[int], at: str, *, across: boo
     chart.type, chart.title, chart.legend.position = "col" if across else "bar", title, "b"
     chart.title.overlay = chart.x_axis.delete = chart.y_axis.delete = False
     chart.x_axis.scaling.orientation = "minMax" if across else "maxMin"
+    chart.y_axis.scaling.min = 0
     chart.width, chart.height = 24, 11 if across else 4 + 0.6 * last
     sheet.cells.add_chart(chart, at)

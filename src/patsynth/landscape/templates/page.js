@@ -200,7 +200,7 @@ function matrix() {
   const cells = (value) => labels.map((label) => applicants.map((each, at) => value(countOf(each, label), label, at)));
   const both = (count) => (data.estimated ? `${size(count)} (${count[LISTED]})` : String(size(count)));
   draw("matrix", [{
-    type: "heatmap", x: labels.length ? names.map((_, at) => at) : [], y: labels.map((_, at) => at), z: cells(size), xgap: 2, ygap: 2,
+    type: "heatmap", x: labels.length ? names.map((_, at) => at) : [], y: labels.map((_, at) => at), z: cells(size), zmin: 0, zmax: Math.max(1, ...cells(size).flat()), xgap: 2, ygap: 2,
     colorscale: [[0, "#f5f7fa"], [1, MAIN]], showscale: false, customdata: cells((_, label, at) => [at, label]),
     text: cells((count) => (size(count) || count[LISTED] ? both(count) : "")), texttemplate: "%{text}", textfont: { size: 10 },
     hovertext: cells((count, label, at) => described(`${names[at]}: ${data.labels[label].name}`, count)), hoverinfo: "text",

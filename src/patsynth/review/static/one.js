@@ -28,7 +28,7 @@ export function show(next) {
   byId("deciding").hidden = !patent;
   if (!patent) return showEnd();
   ticked = new Set(patent.decided ?? patent.suggested ?? []);
-  shown = [...new Set([...ticked, ...patent.candidates.map((each) => each.label)])];
+  shown = [...new Set([...(patent.decided ?? []), ...patent.candidates.map((each) => each.label)])];
   const isYesNo = known.state.yes_no;
   byId("accept").hidden = byId("adding").hidden = isYesNo;
   byId("yes").hidden = !isYesNo;
