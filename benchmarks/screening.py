@@ -42,7 +42,7 @@ def with_asreview(command, path, seed):
         with (data := Path(name, "data.csv")).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("title", "abstract", "included"), *rows])
         run = [command, "simulate", data, "--seed", str(seed), "-o", Path(name, "run.asreview")]
-        subprocess.run(run, check=True, capture_output=True)
+        subprocess.run(run, cwd=name, check=True, capture_output=True)
         with zipfile.ZipFile(run[-1]) as archive:
             stored = archive.extract(next(x for x in archive.namelist() if "results" in x), name)
         with closing(sqlite3.connect(stored)) as results:
