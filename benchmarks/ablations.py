@@ -90,7 +90,9 @@ def measure(corpus, training, kind_of_trainer=Trainer, embedder=DEFAULT_EMBEDDER
             added=[],
             embed=Embedder(model, Memo(project.memo_path())),
         )
-        found = score(taxonomy.matrix(split.tested), trainer.run(trainer.blocks(), 0).predicted)
+        found = score(
+            taxonomy.matrix(split.tested), trainer.run(trainer.rows.blocks(), 0).predicted
+        )
         scores.append([found.micro_f1, found.macro_f1])
     return "{:.3f} / {:.3f}".format(*np.mean(scores, axis=0))
 

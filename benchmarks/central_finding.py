@@ -28,7 +28,7 @@ def main():
     trainer = corpus.trainer(settings, load_corpus(options.synthetic))
     print("| Mix | Validation micro F1 | Test micro / macro F1 | The study |\n|---|---|---|---|")
     for mix in options.only:
-        blocks = trainer.blocks([(each, trainer.added) for each in SOURCES[mix]], SEED)
+        blocks = trainer.rows.blocks([(each, trainer.added) for each in SOURCES[mix]], SEED)
         scores = corpus.scored(trainer.fit(blocks, [1] * len(blocks), SEED).outputs)
         print(f"| {mix} | {scores} | {PAPER_MICRO_F1[mix]:.3f} |", flush=True)
 

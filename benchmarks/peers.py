@@ -118,13 +118,13 @@ def encoder_settings(options, **recipe):
 
 def encoder(corpus, options, folder, **recipe):
     trainer = corpus.trainer(encoder_settings(options, **recipe))
-    return trainer.fit(trainer.blocks(), [1], SEED).outputs
+    return trainer.fit(trainer.rows.blocks(), [1], SEED).outputs
 
 
 def kernel_ridge(corpus, options, folder):
     memo = Memo(options.memo or folder / "memo.sqlite")
     trainer = corpus.trainer(KernelRidgeSettings(), memo=memo)
-    return trainer.fit(trainer.blocks(), [1], SEED).outputs
+    return trainer.fit(trainer.rows.blocks(), [1], SEED).outputs
 
 
 CONTENDERS = {

@@ -58,7 +58,7 @@ def main(corpus, labels):
             }
             for name, order in orders.items():
                 picked = [rows[each] for each in drawn[order[:BUDGET]]]
-                result = trainer.run(trainer.blocks([(MODEL_LABELLED, picked)]), 0)
+                result = trainer.run(trainer.rows.blocks([(MODEL_LABELLED, picked)]), 0)
                 found = score(taxonomy.matrix(split.tested), result.predicted)
                 scores[name].append((found.micro_f1, found.macro_f1))
     for name, found in scores.items():

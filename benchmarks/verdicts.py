@@ -115,7 +115,7 @@ def equal(options):
             settings=settings, metric="micro_f1", taxonomy=taxonomy, embed=embed, **given
         )
         one, other = (
-            trainer.run(trainer.blocks([(WRITTEN, rows)]), 0).predicted
+            trainer.run(trainer.rows.blocks([(WRITTEN, rows)]), 0).predicted
             for rows in (drawn[100:200], drawn[200:])
         )
         truth, families = taxonomy.matrix(split.tested), split.families(split.tested)

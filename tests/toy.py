@@ -60,9 +60,9 @@ def folds(count=45):
 
 def result_of(trainer, *sources):
     """Each source gets all of the trainer's added rows."""
-    return trainer.run(trainer.blocks([(each, trainer.added) for each in sources]), 0)
+    return trainer.run(trainer.rows.blocks([(each, trainer.added) for each in sources]), 0)
 
 
 def model_of(trainer, result):
     last = result.rounds[-1]
-    return trainer.model(trainer.blocks(), 0, last.weights[0], last.variant[0])
+    return trainer.model(trainer.rows.blocks(), 0, last.weights[0], last.variant[0])

@@ -10,7 +10,7 @@ from patsynth_train.settings import EncoderSettings
 
 
 def key(trainer, *sources, seed=0):
-    return trainer.key(trainer.blocks([(each, trainer.added) for each in sources], seed), seed)
+    return trainer.key(trainer.rows.blocks([(each, trainer.added) for each in sources], seed), seed)
 
 
 @pytest.mark.parametrize(

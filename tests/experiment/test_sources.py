@@ -16,8 +16,10 @@ NAMES = label_names(toy.TAXONOMY)
 def built(trainer):
     def built(added, real, corpus=()):
         subject = replace(trainer(toy.holdout(), corpus, synthetic_weights=0.1), real=real)
-        blocks = subject.blocks([(each, corpus) for each in getattr(added, "sources", [added])])
-        return subject.examples(blocks, [each.weights[0] for each in blocks], frozenset())
+        blocks = subject.rows.blocks(
+            [(each, corpus) for each in getattr(added, "sources", [added])]
+        )
+        return subject.rows.examples(blocks, [each.weights[0] for each in blocks], frozenset())
 
     return built
 

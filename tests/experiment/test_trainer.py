@@ -75,7 +75,7 @@ def test_the_final_model_learns_from_every_fold_but_never_from_validation(traine
 def test_both_arms_get_the_same_vocabulary(trainer):
     corpus = [toy.synthetic(toy.patents(1, 5)[0], title="zeppelin")]
     trainers = [trainer(toy.holdout(), each) for each in ([], corpus)]
-    arms = [each.fit(each.blocks([(WRITTEN, each.added)]), [1, 0.1], 0) for each in trainers]
+    arms = [each.fit(each.rows.blocks([(WRITTEN, each.added)]), [1, 0.1], 0) for each in trainers]
     assert arms[0].space.vocabulary == arms[1].space.vocabulary
 
 
@@ -133,7 +133,7 @@ def test_self_training_adds_the_surer_half_of_the_pool_with_fitting_labels(train
     monkeypatch.setattr(
         subject.learner, "fit", lambda *given: sets.append(given[0]) or real_fit(*given)
     )
-    subject.fit(subject.blocks(), [1], 0)
+    subject.fit(subject.rows.blocks(), [1], 0)
     first, second = sets
     added = [pool[int(each.id[1:])] for each in second.documents[len(first.documents) :]]
     assert len(added) == 10

@@ -14,9 +14,10 @@ from patsynth_core.rounds import TEST
 from patsynth_experiment.arms import uses_llm
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.measured_fits import FitKeeper, as_arrays, measured_fit, ships_unchanged
+from patsynth_experiment.rows import Block
 from patsynth_experiment.runs import Source, TrainingRun
 from patsynth_experiment.selection import Result
-from patsynth_experiment.trainer import Block, Trainer
+from patsynth_experiment.trainer import Trainer
 from patsynth_train.classifiers import FineTuned
 from patsynth_train.model import Model
 
@@ -61,7 +62,7 @@ def train(
                     candidates[run] = keys[run]
                 sources = _sources(experiment, run)
                 for seed in params.grid.seeds:
-                    blocks = cell.trainer.blocks(sources, seed)
+                    blocks = cell.trainer.rows.blocks(sources, seed)
                     keys[run].append(key := cell.trainer.key(blocks, seed))
                     yield (
                         key,
@@ -135,7 +136,7 @@ def tested_models(experiment: Experiment) -> Iterator[tuple[Model, TrainingRun, 
             split=replace(split, part_of=split.part_of | {one.id: TEST for one in tested}),
             real=[one for one in trainer.real if split.may_train_on(one, each.held_out)],
         )
-        blocks = trainer.blocks(_sources(experiment, chosen.run), seed)
+        blocks = trainer.rows.blocks(_sources(experiment, chosen.run), seed)
         weights, variant = chosen.weights[best].tolist(), int(chosen.variant[best])
         yield trainer.model(blocks, seed, weights, variant), chosen.run, tested
 
@@ -159,7 +160,7 @@ def shipped_model(
         is_tuned = experiment.store.is_tuned(trainer.settings.embedder)
         split = prepared.split.pooled(labelled, keep_training=is_tuned)
         trainer = replace(trainer, split=split, real=split.trainable)
-    blocks = trainer.blocks(_sources(experiment, run), seed)
+    blocks = trainer.rows.blocks(_sources(experiment, run), seed)
     weights, variant = chosen.weights[best].tolist(), int(chosen.variant[best])
     measured = measured_fit(trainer, trainer.key(blocks, seed), experiment.memo)
     if was_kept and not measured:
