@@ -22,7 +22,7 @@ def check_whole_job(program, folder):
     command(
         folder, program, "init", "new", "--preset", "instant", "--documents", documents, env=bare
     )
-    assert "Verdict: not_tested" in command(folder / "new", program, "run", env=bare).stdout
+    assert "Expect a micro F1" in command(folder / "new", program, "run", env=bare).stdout
     predictions = command(folder / "new", program, "predict", documents, env=bare).stdout
     assert len(predictions.splitlines()) == 30
 

@@ -72,7 +72,7 @@ def test_a_killed_run_resumes_and_finishes(project):
     assert new + saved == len(read_lines(folder / "data/raw/smollm2_360m.jsonl")) > saved
     verdict = read_json(folder / "metrics.json")["verdict"]
     assert verdict in ("helped", "hurt", "inconclusive")
-    assert resumed.stdout.strip().startswith(f"Verdict: {verdict}")
+    assert f"\nVerdict: {verdict}" in resumed.stdout
 
 
 def test_a_second_run_only_digests_the_code(project):

@@ -12,7 +12,7 @@ from dvc.api import DVCFileSystem
 from patsynth.project.tools import git, without_credentials
 from patsynth.release import layout
 from patsynth.release.record import HEAD, head_has_release, read_pointer, read_record
-from patsynth.release.remote import Remote, default_remote
+from patsynth.release.remote import Remote, find_remote
 from patsynth.release.source import opened
 from patsynth.release.tags import VERSION, Registry, version_name
 from patsynth_core.errors import InputError, PatsynthError
@@ -29,8 +29,8 @@ def pull_release(repo: str, wanted: str | None, out: Path) -> str:
         raise InputError(f"--out {out} is in use. Name a new folder.")
     with opened(repo) as folder:
         name, commit = _choose(folder, wanted)
-        summary, listing = read_pointer(folder, name, commit)
-        version, remote = summary.version or name, default_remote(folder, repo)
+        summary, listing, remote_name = read_pointer(folder, name, commit)
+        version, remote = summary.version or name, find_remote(folder, repo, remote_name)
         with (
             closing(Download(folder, remote, version, commit, listing)) as download,
             replacing(target) as draft,
@@ -64,7 +64,7 @@ def _check_is_wanted(version: str, wanted: str) -> None:
 
 
 class Download:
-    """Reads from today's default remote: it may have been added or moved since the release."""
+    """Reads from the remote as it is set today: it may have been added or moved since the release."""
 
     def __init__(
         self, repository: Path, remote: Remote | None, version: str, commit: str, listing: str

@@ -50,6 +50,7 @@ class Pointer(NamedTuple):
 
     summary: Summary
     listing: str
+    remote: str | None
 
 
 def hashes(folder: Path) -> dict[str, str]:
@@ -75,8 +76,9 @@ def read_pointer(repository: Path, version: str, commit: str) -> Pointer:
         pointer = YAML(typ="safe").load(text)
         if pointer["meta"]["format"] > layout.RELEASE_FORMAT:
             raise InputError(f"{version} was released by a newer patsynth: upgrade patsynth.")
-        md5 = pointer["outs"][0]["md5"]
-        return Pointer(Summary.model_validate(pointer["meta"]), f"files/md5/{md5[:2]}/{md5[2:]}")
+        out = pointer["outs"][0]
+        listing = f"files/md5/{out['md5'][:2]}/{out['md5'][2:]}"
+        return Pointer(Summary.model_validate(pointer["meta"]), listing, out.get("remote"))
 
 
 def read_record(folder: Path, version: str) -> Record:

@@ -1,4 +1,4 @@
-"""A repository's default DVC remote."""
+"""The DVC remote that holds a repository's releases."""
 
 import os
 from pathlib import Path
@@ -14,15 +14,15 @@ class Remote(NamedTuple):
     url: str
 
 
-def default_remote(folder: Path, origin: str) -> Remote | None:
-    """`folder` is the repository `origin`, or a clone of it.
+def find_remote(folder: Path, origin: str, name: str | None) -> Remote | None:
+    """The remote `name`, or else the default one. `folder` is `origin`, or a clone of it.
 
     A relative path is looked for in the clone, since git may carry the remote's files, and then
     beside the origin.
     """
     lines = dvc(folder, "config", "--list").splitlines()
     settings = {key: value for key, _, value in (line.partition("=") for line in lines)}
-    name = settings.get("core.remote", "")
+    name = name or settings.get("core.remote", "")
     if not (url := settings.get(f"remote.{name}.url")):
         return None
     if "://" in url or Path(url).is_dir():

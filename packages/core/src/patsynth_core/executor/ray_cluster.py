@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from importlib.util import find_spec
 from typing import Any
 from unittest.mock import patch
@@ -57,6 +57,7 @@ class RayCluster:
     def __init__(self, settings: ExecutorSettings, gpus: int) -> None:
         self._settings, self.threads = settings, settings.cpus_per_cell
         self._wanted, self._gpus = gpus, 0.0
+        self._while_open = ExitStack()
 
     def open(self) -> int:
         address = self._settings.address
@@ -64,6 +65,8 @@ class RayCluster:
         require_ray()
         import ray
 
+        # Even without `log_to_driver`, Ray reports a dead worker on standard output, among results.
+        self._while_open.enter_context(patch("ray._private.worker._worker_logs_enabled", False))
         # Ray reads LOOPBACK_ONLY as it is imported, which vLLM may have done already.
         on_loopback = patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
         # Without an address, Ray would join any cluster that it finds.
@@ -97,3 +100,4 @@ class RayCluster:
         import ray
 
         ray.shutdown()
+        self._while_open.close()
