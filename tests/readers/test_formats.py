@@ -182,6 +182,15 @@ def test_a_folder_of_data_files(splits, tmp_path, monkeypatch):
     assert documents_of(tmp_path / "set", sheet="test") == DOCUMENTS[1:]
 
 
+def test_two_folders_with_one_name_and_card_give_their_own_rows(tmp_path):
+    card = "---\nconfigs:\n- config_name: default\n  data_files: rows.jsonl\n---\n"
+    for record, document in zip(RECORDS, DOCUMENTS, strict=True):
+        (folder := tmp_path / record["id"] / "corpus").mkdir(parents=True)
+        (folder / "README.md").write_text(card)
+        (folder / "rows.jsonl").write_text(json.dumps(record))
+        assert documents_of(str(folder)) == [document]
+
+
 def test_a_hub_name_goes_to_datasets(splits, monkeypatch):
     monkeypatch.setattr(datasets, "load_dataset", {"owner/chairs": splits}.__getitem__)
     assert documents_of("owner/chairs") == DOCUMENTS[:1]

@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 
+import datasets
 import pytest
 
 from projects import command, patsynth, read_json, read_lines, set_params
@@ -92,6 +93,16 @@ def test_two_versions_through_s3_and_its_faults(project, tmp_path, monkeypatch):
         monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
         assert "Forbidden" in failure()
     assert "cannot be read from the remote s3://bucket (Could not connect" in failure()
+
+
+def test_plain_datasets_tells_two_versions_apart(project, tmp_path):
+    command(project, "dvc", "remote", "add", "--default", "storage", tmp_path / "remote")
+    release_twice(project)
+    for name in ("v1.0.0", "v2.0.0"):
+        patsynth(project, "pull", ".", "--version", name, "--out", tmp_path / name)
+        folder = tmp_path / name / "corpus"
+        corpus = datasets.load_dataset(str(folder), split="train", cache_dir=tmp_path / "cache")
+        assert corpus.to_list() == read_lines(folder / "corpus.jsonl")
 
 
 def test_versions_are_listed_promoted_and_compared(project, tmp_path):

@@ -84,12 +84,15 @@ def processes(title):
     ]
 
 
-def kill_a_worker_once_two_run(killed, done):
+def kill_a_worker_once_two_run(killed, done, library=""):
+    """A worker that has not loaded `library` may still be starting, with no work to lose."""
     while not done.wait(0.02):
         if len(busy := processes("ray::_Caller.call")) == 2:
-            killed.append({each.ppid() for each in busy})
-            os.kill(busy[0].pid, signal.SIGKILL)
-            return
+            for worker in busy:
+                if any(library in each.path for each in worker.memory_maps()):
+                    killed.append({each.ppid() for each in busy})
+                    os.kill(worker.pid, signal.SIGKILL)
+                    return
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_serial_results(toy_project, address):
@@ -114,7 +117,7 @@ def test_predictions_from_a_cluster_that_loses_a_worker_are_the_serial_ones(toy_
     export = write_patents(project / "export.csv", toy.patents(1100, seed=7, prefix="x"))
     set_params(project, {"executor.kind": "ray", "executor.address": address})
     killed, done = [], threading.Event()
-    killer = threading.Thread(target=kill_a_worker_once_two_run, args=(killed, done))
+    killer = threading.Thread(target=kill_a_worker_once_two_run, args=(killed, done, "onnx"))
     killer.start()
     try:
         spread = patsynth(project, "predict", export)

@@ -64,7 +64,7 @@ def _check_is_wanted(version: str, wanted: str) -> None:
 
 
 class Download:
-    """Reads from the remote as it is set today: it may have been added or moved since the release."""
+    """Reads from today's remote: it may have been added or moved since the release."""
 
     def __init__(
         self, repository: Path, remote: Remote | None, version: str, commit: str, listing: str

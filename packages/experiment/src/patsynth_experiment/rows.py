@@ -38,7 +38,7 @@ class Rows:
     """Real patents, label names and added rows in one list, which blocks point into."""
 
     real: Sequence[Document]
-    names: Sequence[Document]
+    names: list[Document]
     added: Sequence[Document]
     has_pool: bool
     synthetic_weights: tuple[float, ...]

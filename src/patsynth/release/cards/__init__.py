@@ -90,23 +90,27 @@ class Cards:
         if part == layout.MODEL.name:
             metadata = self._model_metadata()
         else:
-            metadata = self._dataset_metadata(whole=part != layout.CORPUS.name)
+            metadata = self._dataset_metadata(files, whole=part != layout.CORPUS.name)
         common = {"license": self._contents.options.licence or "unknown"}
         return f"---\n{as_yaml(common | metadata, compact=False)}---\n\n{body}"
 
-    def _dataset_metadata(self, *, whole: bool) -> dict[str, object]:
+    def _dataset_metadata(self, files: Mapping[str, str], *, whole: bool) -> dict[str, object]:
         if not self._contents.rows:
             return {"tags": ["patents", "patsynth"]}
         path = layout.PARQUET.as_posix() if whole else layout.PARQUET.name
+        config = {
+            "config_name": "default",
+            # `datasets` caches a folder by its name and by this entry, not by its rows.
+            "description": f"SHA-256 {files[path]}",
+            "data_files": [{"split": "train", "path": path}],
+        }
         return {
             "pretty_name": f"Synthetic patents {self._version}",
             "tags": ["synthetic", "patents", "patsynth"],
             "language_creators": ["machine-generated"],
             "task_categories": ["text-classification"],
             "task_ids": ["multi-label-classification"],
-            "configs": [
-                {"config_name": "default", "data_files": [{"split": "train", "path": path}]}
-            ],
+            "configs": [config],
         }
 
     def _model_metadata(self) -> dict[str, object]:

@@ -1,8 +1,11 @@
 """Hugging Face datasets, by folder or by name. Each split is a sheet."""
 
+import atexit
+import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 from patsynth_readers.formats.sheet import RawRow, Sheet
@@ -11,10 +14,7 @@ SAVED_TO_DISK = ("state.json", "dataset_dict.json")
 
 
 def sheets(source: str) -> list[Sheet]:
-    import datasets  # type: ignore[import-untyped, unused-ignore]
-
-    saved = any(Path(source, name).is_file() for name in SAVED_TO_DISK)
-    loaded = datasets.load_from_disk(source) if saved else datasets.load_dataset(source)
+    loaded = _load(source)
     splits = loaded if isinstance(loaded, dict) else {"": loaded}
     return [
         Sheet(
@@ -25,6 +25,19 @@ def sheets(source: str) -> list[Sheet]:
         )
         for name, split in splits.items()
     ]
+
+
+def _load(source: str) -> Any:
+    import datasets  # type: ignore[import-untyped, unused-ignore]
+
+    if not Path(source).is_dir():
+        return datasets.load_dataset(source)
+    if any(Path(source, name).is_file() for name in SAVED_TO_DISK):
+        return datasets.load_from_disk(source)
+    # The shared cache knows a folder by its name and its card, and would give another one's rows.
+    cache = mkdtemp(prefix="patsynth-")
+    atexit.register(shutil.rmtree, cache, ignore_errors=True)
+    return datasets.load_dataset(source, cache_dir=cache)
 
 
 def _rows(split: Any) -> Iterator[RawRow]:
