@@ -231,7 +231,7 @@ classifiers:
     tfidf_weights: [0.3, 1.0]
     penalties: [0.1, 0.5]
     name_weights: [0.0, 0.2, 0.5]  # of the guess from the label names alone
-    name_word_weight: 0.3  # of the words of a label's name standing in the text
+    name_word_weights: [0.1, 0.3]  # of the words of a label's name standing in the text
     neighbours: 10
     neighbour_share: 0.5  # how far an embedding moves toward similar real patents
 

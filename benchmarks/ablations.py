@@ -7,6 +7,7 @@ Co-occurrence and averaging are not in the product: these rows show why.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,10 @@ from patsynth_train.settings import KernelRidgeSettings
 class Adjusted(Trainer):
     def _outputs(self, *arguments):
         by_round, fit = super()._outputs(*arguments)
-        return [(each, *map(self.adjusted, outputs)) for each, *outputs in by_round], fit
+        return [
+            replace(each, validation=self.adjusted(each.validation), test=self.adjusted(each.test))
+            for each in by_round
+        ], fit
 
 
 class WithCooccurrence(Adjusted):
@@ -52,6 +56,7 @@ TUNED = "tuned"
 CHANGES = {
     "Default": {},
     "No guess from names": {"name_weights": 0},
+    "No words of names": {"name_word_weights": 0},
     "No neighbours": {"neighbour_share": 0},
     "No TF-IDF": {"tfidf_weights": 0},
     "With self-training": {"self_training": True},

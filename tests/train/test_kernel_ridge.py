@@ -9,7 +9,7 @@ from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
 from patsynth_train.training_set import TrainingSet
 
 PLAIN = {
-    "name_word_weight": 0,
+    "name_word_weights": 0,
     "tfidf_weights": 0.5,
     "penalties": 0.2,
     "name_weights": 0,

@@ -47,7 +47,7 @@ class Document:
     @property
     def text(self) -> str:
         """Title, abstract and first claim."""
-        return "\n".join(part for part in (self.title, self.abstract, self.claim) if part)
+        return "\n".join(filter(None, (self.title, self.abstract, self.claim)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

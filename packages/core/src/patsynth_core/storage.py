@@ -14,7 +14,7 @@ CORPUS_FORMAT = 1
 
 
 def document_row(document: Document) -> dict[str, Any]:
-    row = asdict(document)
+    row = {name: getattr(document, name) for name in document.__dataclass_fields__}
     for name, usual in (("unasked", ()), ("picked", Picked.SUPPLIED)):
         if row[name] == usual:
             del row[name]

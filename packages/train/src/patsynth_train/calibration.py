@@ -9,15 +9,19 @@ from patsynth_core.arrays import Bools, Floats, sigmoid
 # How hard a label's slope and intercept are pulled toward the shared ones, and those toward START.
 PULL, SHARED_PULL = 1.0, 0.1
 START = np.array([1.0, -3.0])
-MOST_STEPS, CLOSE_ENOUGH = 40, 1e-2
+MOST_STEPS = 40
+# The size of the last step. The error that it leaves is about its square.
+CLOSE_ENOUGH, CLOSE_ENOUGH_TO_RANK = 0.01, 0.15
 
 
 def fit_curves(outputs: Floats, truth: Bools) -> tuple[Floats, Floats]:
     """Each label's slope and intercept. One with few positives keeps nearly the shared curve."""
-    return next(fit_similar_curves([outputs], truth))
+    return next(fit_similar_curves([outputs], truth, CLOSE_ENOUGH))
 
 
-def fit_similar_curves(variants: Iterable[Floats], truth: Bools) -> Iterator[tuple[Floats, Floats]]:
+def fit_similar_curves(
+    variants: Iterable[Floats], truth: Bools, last_step: float = CLOSE_ENOUGH_TO_RANK
+) -> Iterator[tuple[Floats, Floats]]:
     """`fit_curves` for each variant's outputs, starting from where the one before ended.
 
     Newton's method on the penalised log loss. A general optimiser takes twenty times as long, and
@@ -32,7 +36,7 @@ def fit_similar_curves(variants: Iterable[Floats], truth: Bools) -> Iterator[tup
             size = np.abs(step).max(axis=1, keepdims=True)
             # A full step from far away can overshoot and swing back for ever.
             curves += step / np.maximum(1, size * (1 + number / 4) / 2)
-            if size.max() < CLOSE_ENOUGH:
+            if size.max() < last_step:
                 break
         slopes = np.maximum(curves[:, 0], 0.01) / spread
         yield slopes, curves[:, 1] - slopes * centre

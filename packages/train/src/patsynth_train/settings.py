@@ -101,7 +101,7 @@ class KernelRidgeSettings(TrainingSettings):
     tfidf_weights: Choices[NonNegativeFloat] = (0.3, 1.0)
     penalties: Choices[PositiveFloat] = (0.1, 0.5)
     name_weights: Choices[NonNegativeFloat] = (0.0, 0.2, 0.5)
-    name_word_weight: NonNegativeFloat = 0.3
+    name_word_weights: Choices[NonNegativeFloat] = (0.1, 0.3)
     neighbours: PositiveInt = 10
     neighbour_share: Share = 0.5
 

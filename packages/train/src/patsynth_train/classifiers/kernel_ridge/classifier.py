@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from patsynth_train.fields import Fields
 
 NAME_SHARPNESS = 15
 OWN_ARRAYS = ("support", "coefficients", "word_weights", "names", "name_labels")
-OWN_VALUES = ("gamma", "name_weights", "name_word_weight")
+OWN_VALUES = ("gamma", "name_weights", "name_word_weights")
 SPACE_ARRAYS = ("idf", "patents")
 SPACE_VALUES = ("neighbours", "neighbour_share")
 
@@ -44,7 +45,7 @@ class KernelRidge:
     names: Floats
     name_labels: Floats
     linear: Floats | None = None
-    name_word_weight: float = 0.0
+    name_word_weights: Sequence[float] = (0.0,)
 
     def outputs(self, documents: Sequence[Document]) -> Floats:
         return self.outputs_of(self.space.of(documents))
@@ -59,10 +60,10 @@ class KernelRidge:
             block = slice(start, start + ROWS_AT_ONCE)
             kernel = embedding_kernel(features.embeddings[block], self.support, self.gamma)
             ridges[:, block] += kernel @ self.coefficients
-        ridges += self.name_word_weight * features.named.toarray()
         nearest_name = softmax(NAME_SHARPNESS * features.embeddings @ self.names.T)
-        guess = nearest_name @ self.name_labels
-        return np.concatenate([ridges + weight * guess for weight in self.name_weights])
+        guess, named = nearest_name @ self.name_labels, features.named.toarray()
+        weights = product(self.name_weights, self.name_word_weights)
+        return np.concatenate([ridges + (one * guess + other * named) for one, other in weights])
 
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self, name) for name in OWN_ARRAYS}

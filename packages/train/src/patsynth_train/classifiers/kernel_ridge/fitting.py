@@ -40,6 +40,7 @@ class KernelRidgeLearner:
         self._name_labels = taxonomy.matrix(leaves).astype(np.float32)
         self._choices = {
             "name_weight": settings.name_weights if settings.label_names else (0.0,),
+            "name_word_weight": settings.name_word_weights if settings.label_names else (0.0,),
             "tfidf_weight": settings.tfidf_weights,
             "penalty": settings.penalties,
         }
@@ -76,7 +77,7 @@ class KernelRidgeLearner:
             word_weights=by_word.reshape(-1, *by_row.shape[1:]).transpose(1, 0, 2),
             names=self._names,
             name_labels=self._name_labels,
-            name_word_weight=self._settings.name_word_weight * self._settings.label_names,
+            name_word_weights=choices["name_word_weight"],
         )
 
     def _merged(self, examples: TrainingSet) -> tuple[list[Document], Floats, Floats]:
