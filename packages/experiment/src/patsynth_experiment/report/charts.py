@@ -85,7 +85,7 @@ def _panels(chart: Chart, rows: Sequence[Row]) -> Figure:
         _label(axes, chart, places)
         if chart.top_x and (rate := _mean(own, chart.top_x) / _mean(own, chart.x)):
             top = axes.secondary_xaxis(
-                "top", (partial(np.multiply, rate), partial(np.multiply, 1 / rate))
+                "top", functions=(partial(np.multiply, rate), partial(np.multiply, 1 / rate))
             )
             top.set_xlabel(heading(chart.top_x))
             top.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
