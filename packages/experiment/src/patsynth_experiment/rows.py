@@ -58,22 +58,32 @@ class Rows:
     def labels(self) -> Bools:
         return self.taxonomy.matrix(self.documents)
 
+    @cached_property
+    def _real_by_fit(self) -> dict[HeldOut, list[Document]]:
+        fits = dict.fromkeys(fit for each in self.split.rounds for fit in each.fits)
+        return {fit: self.allowed(self.real, fit) for fit in fits}
+
+    @cached_property
+    def _real_positions(self) -> dict[HeldOut, Integers]:
+        return {fit: self._placed(real) for fit, real in self._real_by_fit.items()}
+
     def blocks(
         self, sources: Sequence[tuple[Source, Sequence[Document]]] = (), seed: int = 0
     ) -> list[Block]:
         """The real patents with the label names, then a block for each source with its rows."""
-        fits = dict.fromkeys(fit for each in self.split.rounds for fit in each.fits)
-        real = {held_out: self.allowed(self.real, held_out) for held_out in fits}
+        real = self._real_by_fit
         if not all(real.values()) and not (self.has_pool and self.names):
             raise TrainingError("A fold has no patent to train on: raise the ratio or label more.")
         with_real = not any(source.replaces_real for source, _ in sources)
         names = [] if any(source is NAMES_ALONE for source, _ in sources) else self.names
-        blocks = [Block({fit: self._placed(real[fit] * with_real + names) for fit in fits})]
+        named = self._placed(names)
+        own = {fit: np.append(rows, named) for fit, rows in self._real_positions.items()}
+        blocks = [Block(own if with_real else dict.fromkeys(real, named))]
         for source, rows in sources:
             given = partial(Available, share=source.share, seed=seed, taxonomy=self.taxonomy)
             picked = {
                 fit: self._placed(source.pick(given(real=real[fit], rows=self.allowed(rows, fit))))
-                for fit in fits
+                for fit in real
             }
             weights = source.weights or self.synthetic_weights
             blocks.append(Block(picked, weights, source.timing))
