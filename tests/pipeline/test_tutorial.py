@@ -80,6 +80,13 @@ def test_screening(tmp_path, real):
     assert len(command(tmp_path, *simulating).stdout.splitlines()) == len(real.validation)
 
 
+def test_the_repository_has_one_pipeline(tmp_path):
+    command(tmp_path, "git", "clone", "--no-tags", ROOT, "clone")
+    stages = command(tmp_path / "clone", "dvc", "stage", "list", "--all", "--name-only").stdout
+    assert "verdict" in stages.split()
+    assert [each for each in stages.split() if "/" in each] == []
+
+
 def test_the_researchers_tutorial_and_the_repositorys_own_release(tmp_path):
     command(tmp_path, "git", "clone", "--no-tags", ROOT, "clone")
 
