@@ -74,6 +74,7 @@ class RayCluster:
             with without_api_server(), nullcontext() if address else on_loopback:
                 ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False)
         except Exception as error:  # A node that is slow to start raises nothing narrower.
+            self._while_open.close()
             raise SettingsError(
                 f"Ray cannot be reached at {address or 'this machine'}: {error} Check "
                 "executor.address in params.yaml."
