@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
@@ -75,3 +77,23 @@ def test_the_words_that_tell_names_apart_weigh_most():
         [["recovering", "magnetic", "magnet"], []]
     )
     assert shares.toarray() == pytest.approx(np.array([[1 / 3, 1, 0], [0, 0, 0]]))
+
+
+@pytest.mark.parametrize(("names_are_true", "weights"), [(True, (0, 5)), (False, (5, 0))])
+def test_validation_weighs_name_words_only_where_they_tell_the_label(
+    trainer, names_are_true, weights
+):
+    """A validation patent has one label's words and another's name. A tie would go to the first."""
+    split, other = toy.holdout(), {"chair": "cane", "cane": "ear", "ear": "chair"}
+
+    def retold(each):
+        named = other[each.labels[-1]]
+        labels = toy.TAXONOMY.with_ancestors([named]) if names_are_true else each.labels
+        return replace(each, title=toy.TAXONOMY[named].name, labels=labels)
+
+    documents = [retold(each) if each.id.startswith("v") else each for each in split.documents]
+    training = trainer(
+        replace(split, documents=documents), **PLAIN | {"name_word_weights": weights}
+    )
+    chosen = toy.result_of(training).rounds[0].variant[0]
+    assert training.learner.variants[chosen]["name_word_weight"] == weights[1]
