@@ -11,6 +11,7 @@ import toy
 from browser import new_page, reviewing
 from patsynth.project.decisions.history import History
 from patsynth.project.decisions.log import read_log
+from patsynth.project.params import load_params
 from projects import init, patsynth, read_json, run_stages
 
 pytestmark = pytest.mark.slow
@@ -93,6 +94,23 @@ def test_the_list_labels_in_bulk_and_the_taxonomy_is_edited(project, browser):
         page.select_option("[name=label]", "ear")
         page.select_option("[name=who]", "person")
         expect(page.locator("#rows")).to_contain_text("No patent matches")
+
+
+def test_the_label_to_find_follows_a_rename_and_its_undoing(tmp_path, export, browser):
+    (tmp_path / "labels.csv").write_text("label\nHearing aids\nWheelchairs\n")
+    options = "--recall", 0.9, "--screen", "Hearing aids"
+    project = init(tmp_path / "p", *options, labels=tmp_path / "labels.csv", unlabelled=export)
+    with reviewing(project) as (_, url), new_page(browser) as page:
+        page.goto(url)
+        page.click("nav >> text=Labels")
+        page.click("#taxonomy >> text=Hearing aids")
+        page.fill("[name=title]", "Earpieces")
+        page.press("[name=title]", "Enter")
+        expect(page.locator("#taxonomy")).to_contain_text("Earpieces")
+        assert load_params(project / "params.yaml").screening.label == "Earpieces"
+        page.click("#undo")
+        expect(page.locator("#taxonomy")).to_contain_text("Hearing aids")
+        assert load_params(project / "params.yaml").screening.label == "Hearing aids"
 
 
 def test_a_label_that_the_model_doubts_is_offered(toy_project, browser):

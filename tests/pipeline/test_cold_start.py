@@ -160,6 +160,21 @@ class TestScreening:
         assert "read at least 17 more" in status(project)
 
 
+def test_the_label_to_find_follows_edits_of_the_taxonomy(toy_project):
+    project = toy_project("--preset", "instant", "--recall", 0.9, "--screen", "ear")
+    before = (project / "params.yaml").read_text()
+    assert "now for 'aids'" in patsynth(project, "labels", "rename", "ear", "aids").stdout
+    after = (project / "params.yaml").read_text()
+    assert after == before.replace("label: ear ", "label: aids")
+    refused = patsynth(project, "labels", "drop", "aids", check=False)
+    assert "screens for 'aids'" in refused.stderr
+    run_stages(project)
+    assert "read best first" in status(project)
+
+    (project / "params.yaml").write_text(before)
+    assert "'ear', which is no label" in patsynth(project, "status", check=False).stderr
+
+
 def test_simulate_reads_every_patent_once_and_refuses_a_file_with_nothing_to_find(tmp_path):
     def simulate(relevant):
         with (tmp_path / "file.csv").open("w", newline="") as file:

@@ -104,10 +104,8 @@ def export(out: Path, everything: bool, at: str | None) -> None:
 
 
 def _edit(change: Callable[["Editor"], Iterable[str]]) -> None:
-    from patsynth.project.decisions.editing import Editor
-    from patsynth.project.decisions.recording import recording
+    from patsynth.project.decisions.editing import edit_labels
 
     upgraded()
-    with recording() as recorder:
-        recorder.lines += change(Editor(recorder))
-    click.echo("\n".join([*recorder.lines, "", "Next:", "  patsynth run"]))
+    recorder, said = edit_labels(change)
+    click.echo("\n".join([*recorder.lines, *said, "", "Next:", "  patsynth run"]))

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from patsynth import project
 from patsynth.project.decisions.history import History, Standing
+from patsynth.project.params import editing, load_params
 from patsynth_core.documents import Document, Picked
 from patsynth_core.memo import stable_seed
 from patsynth_eval.stopping import SIGNIFICANCE, more_to_read, p_value
@@ -18,6 +20,13 @@ def best_first(screening: ScreeningSettings) -> str:
         return Picked.BEST
     letters = (chr(ord("a") + int(digit)) for digit in str(stable_seed(screening.label)))
     return f"{Picked.BEST}_{''.join(letters)}"
+
+
+def screen_for(label: str | None) -> None:
+    """Name `label` in params.yaml as the one to find."""
+    if load_params().screening.label != label:
+        with editing(project.PARAMS) as params:
+            params["screening"]["label"] = label
 
 
 def family_of(document: Document) -> str:

@@ -55,14 +55,16 @@ class Learner:
             if state == self._seen and session.embedded == len(ledger.patents):
                 return False
             is_new, self._seen, moment = state != self._seen, state, _moment(session, ledger)
-            left = int(ledger.is_open().sum())
+            left, params = int(ledger.is_open().sum()), session.params
         if is_new and moment.is_screening:
-            found = screened(moment.history, session.params.screening, left, ledger.patents.since)
+            params.screening.columns(moment.taxonomy)  # It refuses a label that is gone.
+            found = screened(moment.history, params.screening, left, ledger.patents.since)
             stopping = asdict(found) | {"sentence": found.sentence()}
             session.figures = session.figures | {"screening": stopping}
-        if not (self._lessons and self._lessons.taxonomy is moment.taxonomy):
-            self._lessons = Lessons(session.params, ledger.patents, moment, self._embed)
-        lessons, before = self._lessons, self._lessons.embedded
+        lessons = self._lessons
+        if not (lessons and lessons.taxonomy is moment.taxonomy and lessons.params is params):
+            lessons = self._lessons = Lessons(params, ledger.patents, moment, self._embed)
+        before = lessons.embedded
         if before < len(ledger.patents):
             lessons.embed_more()
         # With no new decision, all patents are scored again only as their number doubles.

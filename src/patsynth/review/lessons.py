@@ -58,7 +58,7 @@ class Lessons:
     """For one set of patents and one taxonomy. The patents are embedded a part at a time."""
 
     def __init__(self, params: Params, patents: Patents, moment: Moment, embed: Embedder) -> None:
-        self._params, self._patents, self.taxonomy = params, patents, moment.taxonomy
+        self.params, self._patents, self.taxonomy = params, patents, moment.taxonomy
         documents = patents.documents
         # A run's own sample comes first, since that is embedded already.
         seeds = [stable_seed(params.data.seed, each.text) for each in documents]
@@ -100,9 +100,9 @@ class Lessons:
         self._checked, truth = labelled, taxonomy.matrix(labelled)
         if len(labelled) < FEWEST_MEASURED or not truth.any():
             return None, {}
-        outputs = self._ranker.held_out(labelled, folds_of(labelled, self._params))
+        outputs = self._ranker.held_out(labelled, folds_of(labelled, self.params))
         decision, asked = (
-            Decision.tuned(outputs, truth, self._params.grid.metric),
+            Decision.tuned(outputs, truth, self.params.grid.metric),
             taxonomy.asked(labelled),
         )
         if self._decision and self._is_saved and len(labelled) < FEWEST_FAMILIES:
@@ -135,7 +135,7 @@ class Lessons:
                 outputs, guessed_labels(outputs, taxonomy), "micro_f1"
             )
             scores = decision.scores(outputs, taxonomy)
-            ranks = scores[:, self._params.screening.columns(taxonomy)].max(axis=1)
+            ranks = scores[:, self.params.screening.columns(taxonomy)].max(axis=1)
             parts.append(
                 (
                     scores.astype(np.float16),
@@ -161,7 +161,7 @@ class Lessons:
         )
         places = np.flatnonzero(moment.available[self._rows])
         if moment.is_screening:
-            word = best_first(self._params.screening)
+            word = best_first(self.params.screening)
             picks = [
                 (at, word) for at in np.argsort(-ranks[places], kind="stable")[:QUEUE].tolist()
             ]

@@ -11,10 +11,10 @@ import numpy as np
 
 from patsynth import project
 from patsynth.project.decisions import log
-from patsynth.project.decisions.editing import Editor
+from patsynth.project.decisions.editing import Editor, edit_labels
 from patsynth.project.decisions.log import PAGE, Decision, Entry, Labels
-from patsynth.project.decisions.recording import recording
-from patsynth.project.params import Params
+from patsynth.project.params import Params, load_params
+from patsynth.project.screening import screen_for
 from patsynth.review.learned import Learned, Objection
 from patsynth.review.ledger import Ledger
 from patsynth_core.arrays import Bools
@@ -32,11 +32,15 @@ class NotReadyError(PatsynthError):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """Something to undo: the log's `entry`, or else a skip. `offer` then comes back."""
+    """Something to undo: the log's `entry`, or else a skip. `offer` then comes back.
+
+    So does `sought`, the label that was screened for before an edit changed it.
+    """
 
     text: str
     entry: int | None = None
     offer: Offer | None = None
+    sought: str | None = None
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
@@ -129,6 +133,9 @@ class Session:
             if step.entry:
                 _check_can_undo(ledger, step.entry)
                 self._append(ledger, Entry(undoes=(step.entry,)))
+                if step.sought:
+                    screen_for(step.sought)
+                    self.params = load_params()
             elif step.offer:
                 self.skipped.discard(step.offer[0])
             self._offer = step.offer or self._offer
@@ -136,12 +143,14 @@ class Session:
 
     def edit(self, change: Callable[[Editor], Iterable[str]]) -> None:
         """Change the taxonomy as `patsynth labels` does."""
-        with recording() as recorder:
-            said = list(change(Editor(recorder)))
+        before = load_params().screening.label
+        recorder, said = edit_labels(change)
         for line in recorder.lines:
             note(line)
         with self.lock:
-            self.steps.append(Step(said[0], recorder.history.entries))
+            self.params = load_params()
+            sought = before if before != self.params.screening.label else None
+            self.steps.append(Step(said[0], recorder.history.entries, sought=sought))
             self.changed.set()
 
     def _append(self, ledger: Ledger, entry: Entry) -> None:

@@ -1,11 +1,13 @@
 """`patsynth labels`: changes to the taxonomy, which earlier decisions follow."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from patsynth.project.decisions.log import Edit, Entry
-from patsynth.project.decisions.recording import Recorder
+from patsynth.project.decisions.recording import Recorder, recording
+from patsynth.project.params import load_params
+from patsynth.project.screening import screen_for
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label
 from patsynth_readers.answers import says
@@ -183,6 +185,25 @@ class Editor:
 
     def _unasked(self, label: str) -> int:
         return sum(label in self._history.unasked(each) for each in self._history.standing)
+
+
+def edit_labels(change: Callable[[Editor], Iterable[str]]) -> tuple[Recorder, list[str]]:
+    """Log a change of the taxonomy, and return what to tell. The label to find follows it."""
+    with recording() as recorder:
+        labels, sought = recorder.history.labels, load_params().screening.label
+        was_known = sought in recorder.history.taxonomy().column
+        said = list(change(Editor(recorder)))
+        if sought and was_known and sought not in labels.by_id:
+            heirs = labels.follow((sought,))
+            if any(x.kind == "drop" and x.id == sought for x in recorder.pending[-1].edits):
+                raise InputError(
+                    f"The project screens for {sought!r}. To drop it, first change screening.label "
+                    "in params.yaml."
+                )
+            recorder.write()
+            screen_for(heirs[0])
+            said.append(f"Screening is now for {heirs[0]!r}, and its stopping rule starts again.")
+    return recorder, said
 
 
 def _clean(name: str) -> str:
