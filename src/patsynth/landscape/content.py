@@ -51,7 +51,7 @@ def content(census: Census, documents: Sequence[Document], embed: Embed) -> Json
         "estimated": census.has_estimates,
         "labels": [
             {
-                "name": each.name,
+                "name": taxonomy.titles[each.id],
                 "title": census.title(each.id),
                 "parent": taxonomy.column.get(each.parent or ""),
                 "note": each.description,

@@ -51,7 +51,7 @@ class Landscape:
         found = Reference(self._predicted.total(), given, self._predicted[()])
         if not (shift := model.reference.shift(found)):
             return ""
-        what = f"the label {model.taxonomy[shift.label].name!r}" if shift.label else "no label"
+        what = f"the label {model.taxonomy.titles[shift.label]!r}" if shift.label else "no label"
         return (
             "This file differs from the patents that the accuracy was measured on, so that figure "
             f"and the estimates may not hold. {shift.found:.0%} of it gets {what}, against "
@@ -130,7 +130,7 @@ def _cells(census: Census, members: Integers, counts: dict[str, Count]) -> list[
         return f"{estimate}{count.listed:,}"
 
     top = census.leading(counts)[:TOP_LABELS]
-    lines = (_line(f"{census.taxonomy[x].name}: {figures(counts[x])}") for x in top)
+    lines = (_line(f"{census.taxonomy.titles[x]}: {figures(counts[x])}") for x in top)
     return [f"{len(members):,}", f"{census.listed(members):,}", "\n".join(lines)]
 
 

@@ -101,7 +101,7 @@ def _weakest(accuracy: Accuracy, taxonomy: Taxonomy) -> str:
     leaves = set(taxonomy.leaves) if len(taxonomy) > 1 else set()
     rows = [x for x in accuracy.labels.items() if x[0] in leaves and x[1].tested >= FEWEST_TO_JUDGE]
     return "; ".join(
-        f"{taxonomy[label].name} (precision {each.precision:.0%}, recall {each.recall:.0%})"
+        f"{taxonomy.titles[label]} (precision {each.precision:.0%}, recall {each.recall:.0%})"
         for label, each in sorted(rows, key=lambda row: row[1].f1)[:WEAKEST]
     )
 

@@ -75,7 +75,9 @@ def _summaries(book: Workbook, census: Census) -> None:
     unit, taxonomy = census.unit, census.taxonomy
     sheet = book.sheet("Labels", ["name", *FIGURES, "label", "parent"])
     labels = sorted(taxonomy, key=lambda each: -census.totals[each.id].size)
-    sheet.extend([x.name, *census.totals[x.id].figures, x.id, x.parent] for x in labels)
+    sheet.extend(
+        [taxonomy.titles[x.id], *census.totals[x.id].figures, x.id, x.parent] for x in labels
+    )
     _chart(sheet, f"The largest labels, in {unit}", [2, 5][not census.has_estimates :], "I2")
     header = [f"{unit} in the file", "listed under a label"]
     if census.years:

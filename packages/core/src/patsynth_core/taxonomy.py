@@ -1,7 +1,9 @@
 """The user's labels and how they nest."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -61,6 +63,17 @@ class Taxonomy:
     def leaves(self) -> tuple[str, ...]:
         return self.most_specific(self.ids)
 
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Each label's name, followed by its parent's where another label has that name too."""
+        uses = Counter(label.name for label in self)
+        return {
+            label.id: f"{label.name} ({self[label.parent].name if label.parent else label.id})"
+            if uses[label.name] > 1 and label.name != label.id
+            else label.name
+            for label in self
+        }
+
     def described(self, descriptions: Mapping[str, str]) -> "Taxonomy":
         """With these descriptions for the labels that have none."""
         return Taxonomy(
@@ -95,8 +108,15 @@ class Taxonomy:
     def imply_parents(self, rows: NDArray[Value]) -> NDArray[Value]:
         """Raise each label's column, of flags or of scores, to the highest among its children."""
         closed = rows.copy()
-        for label_id, ancestors in self._ancestors.items():
-            for ancestor in ancestors:
-                above = closed[..., self.column[ancestor]]
-                np.maximum(above, rows[..., self.column[label_id]], out=above)
+        for parent, branch in self._branches.items():
+            closed[..., parent] = rows[..., branch].max(axis=-1)
         return closed
+
+    @cached_property
+    def _branches(self) -> dict[int, list[int]]:
+        """Each parent's column, with the columns of itself and of all below it."""
+        branches: dict[int, list[int]] = {}
+        for label_id, ancestors in self._ancestors.items():
+            for parent in map(self.column.__getitem__, ancestors):
+                branches.setdefault(parent, [parent]).append(self.column[label_id])
+        return branches

@@ -170,7 +170,8 @@ def summary(findings: Findings) -> str:
     verdict = findings.verdict
     lines = [plain.headline(findings), plain.accuracy(findings)]
     if weakest := plain.weakest(findings):
-        lines.append(f"Weakest labels: {'; '.join(row.label.name for row in weakest)}.")
+        titles = (findings.taxonomy.titles[row.label.id] for row in weakest)
+        lines.append(f"Weakest labels: {'; '.join(titles)}.")
     if findings.tried_an_llm:
         use = findings.main_use
         lines += ["", f"Verdict: {verdict_line(findings)}"]
