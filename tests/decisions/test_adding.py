@@ -49,6 +49,40 @@ def test_the_empty_cells_of_a_fresh_export_withdraw_nothing_unless_told_to(proje
     assert by_count(project) == {4: "Pump;Valve", 8: "Valve"}
 
 
+def pumps(given, rows=range(11, 31)):
+    return {n: "Pump" * (n in given) for n in rows}
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [("ours.csv", range(21, 24)), ("theirs.csv", range(15, 26)), ("theirs.csv", range(11, 16))],
+    ids=["other rows", "overlapping rows", "a second reading"],
+)
+def test_a_colleagues_copy_withdraws_nothing(project, name, given):
+    add(project, "ours.csv", pumps(range(11, 21)))
+    assert "0 withdrawn" in add(project, name, pumps(given))
+    assert "0 withdrawn" in add(project, "ours.csv", pumps([*range(11, 21), 30]))
+    assert by_count(project) == START | dict.fromkeys([*range(11, 21), *given, 30], "Pump")
+
+
+def test_a_sheet_that_grew_leaves_later_corrections_alone_until_it_is_added_for_them(project):
+    add(project, "ours.csv", pumps(range(11, 15)))
+    add(project, "correction.csv", {11: "Valve", 12: ""}, "--withdraw")
+    said = add(project, "ours.csv", pumps(range(11, 16)))
+    assert "1 new, 0 corrected" in said
+    assert "keeping a later correction: 2 patents" in said
+    assert by_count(project) == START | {11: "Valve"} | dict.fromkeys([13, 14, 15], "Pump")
+    add(project, "ours.csv", pumps(range(11, 16)))
+    assert by_count(project) == START | dict.fromkeys(range(11, 16), "Pump")
+
+
+def test_a_row_that_is_changed_back_counts(project):
+    for label in ("Pump", "Valve"):
+        add(project, "ours.csv", pumps(range(11, 15)) | {11: label})
+    add(project, "correction.csv", {11: "none"})
+    assert "1 new, 1 corrected" in add(project, "ours.csv", pumps(range(11, 16)))
+
+
 def test_a_slip_leaves_the_taxonomy_with_its_correction(project):
     said = add(project, "more.csv", {5: "Valves"})
     assert "New to the taxonomy: 'Valves'" in said

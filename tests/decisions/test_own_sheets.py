@@ -132,6 +132,31 @@ def test_a_persons_decision_stands_and_only_corrections_come_back(project, name)
     assert (now["predicted labels"], now["status"], now["decided by"]) == ("", "no label", "person")
 
 
+def test_a_review_sheet_under_a_new_name_does_not_undo_corrections_in_a_sorted_one(project):
+    first, second = (x["id"] for x in type_into(review(project), "labels", {0: "ear"})[:2])
+    patsynth(project, "add", "review.xlsx")
+    patsynth(project, "predict", "export.csv", "--out", "sorted.csv")
+    row = [each["id"] for each in read_table(project / "sorted.csv")].index(first)
+    type_into(project / "sorted.csv", "predicted labels", {row: "move"})
+    assert added(project, "sorted.csv") == {first: "move"}
+    type_into(project / "review.xlsx", "labels", {1: "ear"})
+    final = (project / "review.xlsx").rename(project / "final.xlsx")
+    assert added(project, final) == {second: "ear"}
+
+
+def test_labels_in_a_column_of_ones_own_are_pointed_out_and_can_be_read(project):
+    patsynth(project, "predict", "export.csv", "--out", "sorted.csv")
+    type_into(project / "sorted.csv", "predicted labels", {0: "move"})
+    type_into(project / "sorted.csv", "Mine", {3: "ear"})
+    assert "--column labels=Mine" in patsynth(project, "add", "sorted.csv").stdout
+    patsynth(project, "add", "sorted.csv", "--column", "labels=Mine")
+    assert decided(project)[NEW[3].id] == "ear"
+
+
+def test_no_label_may_be_named_as_an_acceptance(project):
+    assert "is an answer in a sheet" in refused(project, "labels", "add", "OK")
+
+
 def test_json_lines_and_the_api_stay_pure_predictions(project, tmp_path):
     correction = write_patents(tmp_path / "fix.csv", [replace(NEW[0], labels=("move",))])
     patsynth(project, "add", correction)

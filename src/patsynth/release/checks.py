@@ -64,7 +64,10 @@ def _check_current() -> None:
         if changes != ["always changed"] and stage != str(layout.POINTER)
     ]
     if changed:
-        raise InputError(f"The run is stale: {', '.join(changed)} changed since. {RUN_AGAIN}")
+        raise InputError(
+            f"The run is stale: {', '.join(changed)} in dvc.yaml used labels, files or settings "
+            f"that have changed since. {RUN_AGAIN}"
+        )
     for path, digest in code_digests().items():
         if not path.exists() or path.read_text() != digest:
             raise InputError(

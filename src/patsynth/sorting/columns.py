@@ -11,17 +11,6 @@ from patsynth_readers.answers import says
 from patsynth_readers.labels import LabelMatcher
 from patsynth_readers.values import items_of
 
-EVIDENCE = ("closest patent", "closest title", "closest labels", "similarity")
-ADDED = (
-    own.PREDICTED,
-    own.NAMES,
-    own.SCORES,
-    "status",
-    *EVIDENCE,
-    own.DECIDED_BY,
-    "top score",
-    own.CHECK,
-)
 RUNNERS_UP = 3
 
 
@@ -40,7 +29,7 @@ class Columns:
         ours = [
             *(["id"] if self._with_id else []),
             *([own.TYPED] if self._blank else []),
-            *(name for name in ADDED if self._named or name != own.NAMES),
+            *(name for name in own.ADDED if self._named or name != own.NAMES),
         ]
         self.header = [*theirs, *(_unused(name, theirs) for name in ours)]
         self.hidden = self.header[-1:]
@@ -57,7 +46,7 @@ class Columns:
         evidence = (
             [closest.id, closest.title, "; ".join(closest.labels), closest.similarity]
             if closest
-            else [None] * len(EVIDENCE)
+            else [None] * len(own.EVIDENCE)
         )
         # In a review sheet, whatever stands in the column to type in is a decision.
         typed = cells[self._typed.position] if self._typed and not self.for_review else None

@@ -149,7 +149,8 @@ def _decided(history: History, patents: list[Patent]) -> dict[int, Standing]:
             )
         other = decided.get(number, each)
         latest = max(other, each, key=lambda one: one.last)
-        decided[number] = replace(latest, first=min(other.first, each.first))
+        positions = tuple(sorted({*other.positions, *each.positions}))
+        decided[number] = latest if other is each else replace(latest, positions=positions)
     return decided
 
 

@@ -1,25 +1,25 @@
 """What a sheet changes, given the decisions that stand."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from patsynth.project.decisions.history import History, Standing
-from patsynth.project.decisions.log import PAGE, Decision, Labels, Sheet
+from patsynth.project.decisions.log import Decision, Labels, Sheet
 from patsynth.project.decisions.reading import Said, SheetReading
-from patsynth_core.documents import Picked
+from patsynth.project.decisions.versions import outdated_rows, revising
 from patsynth_readers.merging import Finder, merge
 from patsynth_readers.phrases import counted
 
 MOST_SHOWN = 5
-# So many emptied cells are believed of any file that has the name of the earlier one.
-FEW = 10
 
 
 @dataclass(slots=True)
 class Changes:
-    """`kept` are decided patents whose cell is empty, and `absent` those that have no row."""
+    """`kept` are decided patents whose cell is empty, and `absent` those that have no row.
+
+    `outdated` rows were corrected elsewhere since the sheet was last added.
+    """
 
     source: str
     history: History
@@ -29,6 +29,7 @@ class Changes:
     kept: int = 0
     absent: int = 0
     restated: int = 0
+    outdated: int = 0
 
     def decide(self, said: Said, before: Standing | None, labels: Labels | None) -> None:
         kind = "withdrawn" if labels is None else "corrected" if before else "new"
@@ -71,8 +72,13 @@ class Changes:
             )
         if self.kept:
             yield (
-                f"  Empty here, but keeping the labels from another file: "
+                f"  Unanswered here, but keeping the labels from another file: "
                 f"{counted(self.kept, 'patent')}. To withdraw those, add the file with --withdraw."
+            )
+        if self.outdated:
+            yield (
+                f"  Untouched here, and keeping a later correction: "
+                f"{counted(self.outdated, 'patent')}. To undo that, add the file once more."
             )
         if self.restated:
             yield (
@@ -85,12 +91,6 @@ def _shown(labels: Labels) -> str:
     return "; ".join(labels) or "none"
 
 
-def _is_same(history: History, one: Labels | None, other: Labels | None) -> bool:
-    if one is None or other is None:
-        return one is other
-    return history.labels.closed(one) == history.labels.closed(other)
-
-
 def _answered(history: History, reading: SheetReading) -> set[str]:
     """The labels on which the sheet's rows have a say."""
     if reading.is_own:
@@ -99,46 +99,34 @@ def _answered(history: History, reading: SheetReading) -> set[str]:
 
 
 def added(history: History, reading: SheetReading, sheet: Sheet, *, withdraw: bool) -> Changes:
-    """Each answer is the latest decision. An empty cell withdraws one only in a revised sheet."""
-    changes, answered = Changes(sheet.path, history), _answered(history, reading)
+    """Each answer is the latest decision. An empty cell withdraws one only in a revised sheet.
+
+    Outdated rows count only if nothing else changes, since the sheet was then added for them.
+    """
     pairs = [(each, history.find(each.patent)) for each in reading.said]
-    revises = _revises(pairs, reading, sheet)
-    for said, before in pairs:
-        if before and said.is_blank and (withdraw or said.is_cleared):
-            changes.decide(said, before, None)
-        elif before and _is_same(history, said.labels, before.labels):
-            changes.repeat(said, before, answered)
-        elif before and said.is_blank and not revises(before):
-            changes.kept += 1
-        elif before or said.labels is not None:
-            changes.decide(said, before, said.labels)
+    answered, revises = _answered(history, reading), revising(pairs, reading, sheet)
+
+    def without(rows: set[int]) -> Changes:
+        changes = Changes(sheet.path, history, outdated=len(rows))
+        for said, before in pairs:
+            if said.row in rows:
+                continue
+            if before and said.is_blank and (withdraw or said.is_cleared):
+                changes.decide(said, before, None)
+            elif before and history.is_same(said.labels, before.labels):
+                changes.repeat(said, before, answered)
+            elif before and said.is_blank and not revises(before):
+                changes.kept += 1
+            elif before or said.labels is not None:
+                changes.decide(said, before, said.labels)
+        return changes
+
+    changes = without(outdated_rows(history, reading, sheet))
+    if changes.outdated and not changes.decisions:
+        changes = without(set())
     if not reading.is_sorted:
         changes.absent = len(history.standing) - len({each.first for _, each in pairs if each})
     return changes
-
-
-def _revises(
-    pairs: Sequence[tuple[Said, Standing | None]], reading: SheetReading, sheet: Sheet
-) -> Callable[[Standing], bool]:
-    """Whether the sheet is a later version of the one that made a decision.
-
-    It then answers most of the patents that they share. A fresh export answers few of them.
-    """
-    rows = Counter((each.latest.decision.source, said.is_blank) for said, each in pairs if each)
-
-    def revises(standing: Standing) -> bool:
-        decision, earlier = standing.latest.decision, standing.latest.sheet
-        if decision.source == PAGE or (reading.is_own and decision.picked == Picked.SUPPLIED):
-            return False
-        emptied = rows[decision.source, True]
-        is_namesake = earlier is not None and _name(earlier) == _name(sheet)
-        return emptied <= max(rows[decision.source, False], FEW * is_namesake)
-
-    return revises
-
-
-def _name(sheet: Sheet) -> str:
-    return Path(sheet.added_as or sheet.path).stem
 
 
 def edited(
@@ -156,13 +144,11 @@ def edited(
         gone.pop(was.row if was else -1, None)
         before = history.find(said.patent)
         seen.add(before and before.first)
-        if before and _is_same(history, said.labels, before.labels):
+        if before and history.is_same(said.labels, before.labels):
             changes.repeat(said, before, answered)
-        elif _is_same(history, said.labels, was.labels if was else None):
+        elif history.is_same(said.labels, was.labels if was else None):
             continue
-        elif (
-            before and said.is_blank and not (was and _is_same(history, was.labels, before.labels))
-        ):
+        elif before and said.is_blank and not (was and history.is_same(was.labels, before.labels)):
             changes.kept += 1
         elif before or said.labels is not None:
             changes.decide(said, before, said.labels)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from patsynth.project.decisions.log import Edit, Entry
+from patsynth.project.decisions.own_sheets import ACCEPTS
 from patsynth.project.decisions.recording import Recorder, recording
 from patsynth.project.params import load_params
 from patsynth.project.screening import screen_for
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label
-from patsynth_readers.answers import says
+from patsynth_readers.answers import answer_key, says
 from patsynth_readers.labels import PATH_SEPARATOR, LabelMatcher, label_key, steps
 from patsynth_readers.limits import check_label_count, check_label_length
 from patsynth_readers.phrases import counted, listed
@@ -137,7 +138,7 @@ class Editor:
         for each in {label.id, label.name} - ({old.id, old.name} if old else set()):
             if not each or ";" in each or "|" in each:
                 raise InputError("A label needs a name, without ; or |, which separate labels.")
-            if says(each, marks=False) and len(self._taxonomy) > 1:
+            if answer_key(each) in ACCEPTS or (says(each, marks=False) and len(self._taxonomy) > 1):
                 raise InputError(f"{each!r} is an answer in a sheet. Choose another name.")
         own = old and old.id
         for other in self._taxonomy:

@@ -29,13 +29,20 @@ class Logged:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """A patent's latest decision, in today's labels. `first` is the position of its first one."""
+    """A patent's latest decision, in today's labels. `positions` are those of all its decisions."""
 
     patent: Mention
     labels: Labels | None
     latest: Logged
-    first: int
-    last: int
+    positions: tuple[int, ...]
+
+    @property
+    def first(self) -> int:
+        return self.positions[0]
+
+    @property
+    def last(self) -> int:
+        return self.positions[-1]
 
 
 class History:
@@ -122,13 +129,19 @@ class History:
         patents = merge(files, ["documents"] * len(files))
         standing = []
         for patent in patents:
-            first, last = (patent.mentions[at][1].number for at in (0, -1))
-            latest = self.decisions[last]
-            labels = latest.decision.labels and self.labels.follow(
-                latest.decision.labels, latest.entry
-            )
-            standing.append(Standing(Mention.of(patent), labels, latest, first, last))
+            positions = tuple(record.number for _, record in patent.mentions)
+            latest = self.decisions[positions[-1]]
+            standing.append(Standing(Mention.of(patent), self.today(latest), latest, positions))
         return standing, Finder(patents)
+
+    def today(self, logged: Logged) -> Labels | None:
+        """What a decision says, in today's labels."""
+        return logged.decision.labels and self.labels.follow(logged.decision.labels, logged.entry)
+
+    def is_same(self, one: Labels | None, other: Labels | None) -> bool:
+        if one is None or other is None:
+            return one is other
+        return self.labels.closed(one) == self.labels.closed(other)
 
     @property
     def standing(self) -> list[Standing]:
@@ -141,9 +154,13 @@ class History:
         return self._patents[0]
 
     def find(self, patent: Mention) -> Standing | None:
+        found = self.find_even_withdrawn(patent)
+        return found if found and found.labels is not None else None
+
+    def find_even_withdrawn(self, patent: Mention) -> Standing | None:
         standing, finder = self._patents
         found = patent.position(finder)
-        return None if found is None or standing[found].labels is None else standing[found]
+        return None if found is None else standing[found]
 
     def unasked(self, standing: Standing) -> Labels:
         """The labels that were added after this decision, and on which it is silent."""

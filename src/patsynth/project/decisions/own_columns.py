@@ -16,6 +16,8 @@ NAMES = "predicted names"
 SCORES = "scores"
 DECIDED_BY = "decided by"
 CHECK = ROW_CHECK
+EVIDENCE = ("closest patent", "closest title", "closest labels", "similarity")
+ADDED = (PREDICTED, NAMES, SCORES, "status", *EVIDENCE, DECIDED_BY, "top score", CHECK)
 PERSON = "person"
 CHECK_FORM = re.compile(r"([a-z_]+):(\w{6})\.(\w{6})\.(\w{6})(#?)")
 

@@ -1,7 +1,7 @@
 """A file as what it says about each patent, in today's labels."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -10,6 +10,7 @@ from typing import TypeVar
 from patsynth.project.decisions.label_history import LabelHistory
 from patsynth.project.decisions.log import Labels, Mention, Role, Sheet
 from patsynth.project.decisions.own_columns import (
+    ADDED,
     CHECK,
     TYPED,
     Check,
@@ -23,7 +24,7 @@ from patsynth_core.documents import Document, Picked
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_readers import advice
-from patsynth_readers.headers import named_columns
+from patsynth_readers.headers import Column, named_columns
 from patsynth_readers.inputs import ROLES
 from patsynth_readers.labelling import give_labels, labelled_stream, load
 from patsynth_readers.labels import PATH_SEPARATOR, LabelMatcher, label_key
@@ -33,6 +34,7 @@ from patsynth_readers.records import LoadedFile
 from patsynth_readers.rows import check_settings_apply, open_patents
 from patsynth_readers.settings import ReadSettings
 from patsynth_readers.table import Table
+from patsynth_readers.values import labels_of
 
 D = TypeVar("D", bound=Document)
 
@@ -200,7 +202,7 @@ def _read_own(
     try:
         _, doubts = give_labels([typed.file], vocabulary.spellings, None)
     except InputError as error:
-        remedy = "Type ok to accept a prediction, or none for no label."
+        remedy = "Type ok to accept a prediction, `ok; LABEL` to add to it, or none for no label."
         raise InputError(f"{error}\n{remedy}") from error
     said, warnings = what_is_said(typed.file, vocabulary, False, typed)
     table.columns = columns | {
@@ -217,6 +219,7 @@ def _read_own(
             _, doubts = give_labels([file], vocabulary.spellings, None)
             typed, other = replace(typed, file=file), []
             said, warnings = what_is_said(file, vocabulary, False, typed)
+    other = [*islice(_filled_with_labels(table, vocabulary.spellings, column), 1), *other]
     warnings += (
         f"The column {each.name!r} was not read. If you typed labels there, add the sheet with "
         f"--column {shlex.quote(f'labels={each.name}')}"
@@ -230,10 +233,24 @@ def _read_own(
     return SheetReading(
         file=typed.file,
         said=said,
-        warnings=[*typed.file.stream.warnings(), *doubts, *warnings],
+        warnings=[*warnings, *typed.file.stream.warnings(), *doubts],
         is_own=True,
         is_sorted=typed.is_sorted,
     )
+
+
+def _filled_with_labels(table: Table, taxonomy: Taxonomy, read: Column | None) -> Iterator[Column]:
+    """The columns that are not read, though their first entry is a label."""
+    known = [x for role, some in table.columns.items() if role != "patsynth" for x in some]
+    known += filter(None, [read, *(own_column(table.header, name) for name in ADDED)])
+    waiting = {Column(*each) for each in enumerate(table.header)}.difference(known)
+    matcher = LabelMatcher(taxonomy)
+    for _, cells in table.rows() if waiting else ():
+        for each in sorted(waiting):
+            if written := labels_of(cells[each.position]):
+                waiting.remove(each)
+                if not matcher.match(written)[1]:
+                    yield each
 
 
 def what_is_said(
