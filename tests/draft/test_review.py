@@ -232,3 +232,11 @@ def test_asking_again_has_a_cap():
 
 def test_a_value_that_the_outline_asks_for_is_left_alone():
     assert corrected(WRONG, SEAL, ("give closing time of 15 seconds",)) == (WRONG, 0)
+
+
+def test_one_fall_in_the_paper_does_not_vouch_for_two_in_the_draft():
+    said = "Tests show that leakage was reduced and pump output increased about 4 times at night."
+    checker = Checker(Paper("", "", (Section(1, "1", (said, *FURTHER)),)))
+    draft = "In tests, leakage was reduced, and the pump output at night {} about 4 times."
+    statuses = [checker.check(draft.format(each)).status for each in ("increased", "decreased")]
+    assert statuses == ["supported", "contradicts"]

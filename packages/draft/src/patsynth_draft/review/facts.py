@@ -11,6 +11,7 @@ from patsynth_draft.review.matching import SIDE, Context, Match, best
 from patsynth_draft.review.phrasing import PATENT_TERMS
 from patsynth_draft.review.quantities import Quantity
 from patsynth_draft.review.sources import Source
+from patsynth_draft.review.statements import Statement
 from patsynth_draft.review.tokens import Token
 
 # The likeness from which a reworded passage is taken to speak of the same thing.
@@ -78,7 +79,7 @@ def _rivals(context: Context, closest: Sequence[Source], same: Match | None) -> 
             match.likeness >= _likeness_needed(token, other)
             and _same_subject(context, match)
             and (other.key not in statement.keys or token.kind == "direction")
-            and not (same and _holds_against(same, match))
+            and not (same and _holds_against(same, match, statement))
         ):
             yield match
 
@@ -93,9 +94,14 @@ def _same_subject(context: Context, match: Match) -> bool:
     return noun[0].key in match.source.passage_terms or noun[0].key in PATENT_TERMS
 
 
-def _holds_against(same: Match, rival: Match) -> bool:
-    """Rewording reorders a sentence, so agreement anywhere in the rival's own is enough."""
-    return same.source is rival.source or same.score + MARGIN > rival.score
+def _holds_against(same: Match, rival: Match, statement: Statement) -> bool:
+    """Rewording reorders a sentence, so agreement anywhere in the rival's own is enough.
+
+    But one fall in the paper does not vouch for two in the draft.
+    """
+    ours, theirs = (each.keys.count(same.token.key) for each in (statement, same.source.statement))
+    is_spent = same.token.kind == "direction" and ours > theirs
+    return (same.source is rival.source and not is_spent) or same.score + MARGIN > rival.score
 
 
 def _doubt(context: Context, copied: Match) -> float:
