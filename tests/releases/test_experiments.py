@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from patsynth.project import experiments
 from patsynth_core.memo import Memo
 from projects import command, init, patsynth, set_params
 from releases.publishing import leaks, new_project, refusal
@@ -74,6 +75,19 @@ def test_experiments_are_listed_by_validation_with_the_settings_that_differ(tmp_
         ["better", "0.7000", "helped", "gamma=7"],
         ["worse", "0.5000", "helped", "gamma=5"],
     ]
+
+
+def test_the_table_gives_the_verdict_of_each_use_that_a_run_tried(monkeypatch):
+    labelled = {
+        "rev": "a",
+        "validation": 0.7,
+        "verdict": "not_tested",
+        "uses.label.verdict": "hurt",
+    }
+    written = {"rev": "b", "validation": 0.6, "verdict": "helped", "uses.label.verdict": None}
+    monkeypatch.setattr(experiments, "exp_show", lambda: [labelled, written])
+    verdicts = experiments.experiment_table().columns[2].cells
+    assert list(map(str, verdicts)) == ["label hurt", "helped"]
 
 
 def documented(start):

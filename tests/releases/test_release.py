@@ -189,6 +189,9 @@ def test_every_use_is_on_the_cards_and_model_labels_stay_private_unless_asked_fo
     patsynth(project, "release", "v1.0.1", "--with-model-labels")
     assert traces(project / "release", embed)[1] == {each.id for each in publishing.POOL}
     assert "pooled2,ear" in (project / "release/model_labelled.csv").read_text()
+    verdict = f"label {read_json(project / 'metrics.json')['uses']['label']['verdict']}"
+    assert verdict in patsynth(project, "releases").stdout
+    assert re.search(f"## Verdict: .*{verdict}", (project / "release/README.md").read_text())
 
 
 def test_a_corpus_alone_is_released_pulled_and_promoted(project, tmp_path):

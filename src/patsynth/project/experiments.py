@@ -1,5 +1,6 @@
 """The table of DVC experiments, best on validation first."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +9,11 @@ from rich.table import Table
 from rich.text import Text
 
 from patsynth.project.params import Params
+from patsynth_experiment.arms import verdict_line
 
 Row = dict[str, Any]
+# What DVC shows for a metric that a run lacks, or whose file it cannot read.
+UNKNOWN = (None, "", "-", "!")
 # These change what the validation score measures, or on which patents.
 CHANGE_THE_SCALE = ("grid.metric", "data.documents", "data.validation", "data.demo.", "split.")
 
@@ -18,7 +22,7 @@ def experiment_table() -> Table:
     rows = sorted(exp_show(), key=lambda row: -(_score(row) or -1))
     keys = _differing_settings(rows)
     table = Table("experiment", "validation", "verdict", "settings", box=None, pad_edge=False)
-    for column in table.columns[:-1]:
+    for column in table.columns[:2]:
         column.no_wrap = True
     table.columns[-1].overflow = "fold"
     for row in rows:
@@ -26,7 +30,7 @@ def experiment_table() -> Table:
         cells = (
             row.get("Experiment") or row["rev"],
             "-" if score is None else f"{score:.4f}",
-            row.get("verdict") or (row.get("State") or "-").lower(),
+            _verdicts(row) or (row.get("State") or "-").lower(),
             "  ".join(f"{_short(key, keys)}={_shown(row.get(key))}" for key in keys),
         )
         table.add_row(*(Text(str(each)) for each in cells))
@@ -42,6 +46,12 @@ def _score(row: Row) -> float | None:
         return float(row["validation"])
     except (KeyError, TypeError, ValueError):
         return None
+
+
+def _verdicts(row: Row) -> str:
+    keys = (re.fullmatch(r"uses\.(\w+)\.verdict", key) for key in row)
+    uses = {key[1]: row[key[0]] for key in keys if key and row[key[0]] not in UNKNOWN}
+    return verdict_line("" if row.get("verdict") in UNKNOWN else row["verdict"], uses)
 
 
 def _differing_settings(rows: Sequence[Row]) -> list[str]:

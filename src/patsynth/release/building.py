@@ -64,6 +64,7 @@ def build(folder: Path, contents: Contents, version: str) -> Summary:
         micro_f1=scores["micro_f1"] if scores else None,
         rows=record.rows,
         record_sha256=file_digest(folder / layout.RECORD),
+        uses=contents.verdict_by_use,
     )
 
 

@@ -57,6 +57,10 @@ class Contents:
     metrics: dict[str, Any]
     findings: Mapping[str, str]
 
+    @property
+    def verdict_by_use(self) -> dict[str, str]:
+        return {name: each["verdict"] for name, each in self.metrics["uses"].items()}
+
 
 def gather(params: Params, options: ReleaseOptions) -> Contents:
     store = ProjectStore(params)

@@ -24,7 +24,7 @@ def release_table(repository: Path) -> list[str]:
         gain = "-" if summary.gain is None else f"{summary.gain:+.3f}"
         f1 = "-" if summary.micro_f1 is None else f"{summary.micro_f1:.3f}"
         held = ", ".join(stage for stage, each in registry.stages.items() if each == name)
-        figures = (summary.verdict, gain, f1, f"{summary.rows:,}")
+        figures = (summary.verdicts, gain, f1, f"{summary.rows:,}")
         rows.append((summary.version or name, day, *figures, held))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -13,6 +13,7 @@ from patsynth.project.tools import git
 from patsynth.release import layout
 from patsynth_core.errors import InputError
 from patsynth_core.files import file_digest, replacing
+from patsynth_experiment.arms import verdict_line
 
 HEAD = "HEAD"
 # No part starts with a dot or names a drive, so a path cannot lead out of the release.
@@ -34,7 +35,10 @@ class Record(BaseModel):
 
 
 class Summary(BaseModel):
-    """The `meta` of release.dvc: what git alone knows of a release."""
+    """The `meta` of release.dvc: what git alone knows of a release.
+
+    `verdict` and `gain` are about written text, and `uses` has each use's verdict.
+    """
 
     format: int = layout.RELEASE_FORMAT
     version: str | None = None
@@ -43,6 +47,11 @@ class Summary(BaseModel):
     micro_f1: float | None
     rows: int
     record_sha256: str
+    uses: dict[str, str] = {}
+
+    @property
+    def verdicts(self) -> str:
+        return verdict_line(self.verdict, self.uses)
 
 
 class Pointer(NamedTuple):

@@ -48,7 +48,7 @@ def make_release(typed: str, options: ReleaseOptions) -> list[str]:
         check_nothing_is_overwritten()
         write_pointer(summary)
     dvc(Path(), "add", "--quiet", layout.FOLDER.name)
-    message = f"Release {version}: {summary.verdict}"
+    message = f"Release {version}: {summary.verdicts}"
     _commit_own_files(message)
     registry.register(version, artifacts(contents), message)
 
@@ -87,7 +87,7 @@ def _described(contents: Contents, version: str, summary: Summary) -> Iterator[s
     options, card = contents.options, layout.FOLDER / layout.MODEL / layout.CARD
     corpus = f"{len(contents.rows):,} synthetic patents" if contents.rows else "no corpus"
     held = f"{corpus} and no model" if options.corpus_only else f"the model and {corpus}"
-    yield f"Released {version} in {layout.FOLDER}/: {held}. Verdict: {summary.verdict}."
+    yield f"Released {version} in {layout.FOLDER}/: {held}. Verdict: {summary.verdicts}."
     yield from (
         f"Dropped {count:,} that {REASONS[name]}." for name, count in contents.dropped.items()
     )

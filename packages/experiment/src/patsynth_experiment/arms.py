@@ -1,6 +1,6 @@
 """The arms of the comparison. A new one is a file with its `Source`, and a line in `ARMS`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -41,6 +41,13 @@ ARMS = [
     Arm(LABEL, (sources.MODEL_LABELLED,), uses_llm=True, title="Model labels", optional=True),
     Arm(DESCRIBE, (sources.DESCRIBED,), uses_llm=True, title="Descriptions", optional=True),
 ]
+
+
+def verdict_line(written: str, uses: Mapping[str, str]) -> str:
+    """Each use's verdict, or only that on `written` text where no other use was tried."""
+    if set(uses) <= {WRITE}:
+        return written
+    return ", ".join(f"{name} {verdict}" for name, verdict in uses.items())
 
 
 def title(name: str) -> str:

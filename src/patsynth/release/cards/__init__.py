@@ -16,7 +16,7 @@ from patsynth.release.contents import STUDIES_ON_CARDS, Contents
 from patsynth.release.screening import REASONS
 from patsynth_core.rounds import TEST
 from patsynth_core.storage import load_json
-from patsynth_experiment.arms import title
+from patsynth_experiment.arms import title, verdict_line
 from patsynth_train.distilling import centres
 from patsynth_train.saving import OWN_EMBEDDER
 
@@ -75,6 +75,7 @@ class Cards:
             "classifier": contents.params.classifiers[self._model["about"]["classifier"]],
             "own_embedder": self._model["embedder"] == OWN_EMBEDDER,
             "title": title,
+            "verdicts": verdict_line(contents.metrics["verdict"], contents.verdict_by_use),
             "tested": sum(each.is_fair for each in split.tested) * split.is_measured,
             "cross_validated": TEST not in split.part_of.values(),
             "refitted": not set(split.tested) <= set(split.supplied),
