@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import toy
+from decisions.sheets import type_into
 from engines.servers import ScriptedServer, in_turn, prompt_of, reply
 from patsynth.project.params import load_params
 from patsynth.project.yaml_files import load_yaml
@@ -302,6 +303,21 @@ def test_failed_answers_make_dvc_run_the_stage_again(project_using, server):
     assert token() != token()
     consult(project)
     assert (token(), len(server.bodies)) == (token(), 6)
+
+
+def test_the_summary_says_that_requests_failed_until_they_are_repeated(project_using, server):
+    project = project_using("label", "--label-budget", 5)
+    server.script = in_turn(reply("No idea."), then=knowing)
+    for has_failed in (True, False):
+        run_stages(project)
+        assert ("that failed: 1." in (project / "report/summary.txt").read_text()) == has_failed
+
+
+def test_status_asks_for_a_run_after_a_description_is_edited(project_using):
+    run_stages(project := project_using("describe"))
+    assert "patsynth run" not in patsynth(project, "status").stdout
+    type_into(project / "descriptions.csv", "description", {0: "Things that move people."})
+    assert "patsynth run" in patsynth(project, "status").stdout
 
 
 def test_an_empty_use_is_not_tested_and_a_harmful_one_is_named_even_from_few_labels(

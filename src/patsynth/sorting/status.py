@@ -10,6 +10,7 @@ from patsynth.project.decisions.assembling import assemble
 from patsynth.project.decisions.history import History
 from patsynth.project.decisions.log import read_log
 from patsynth.project.decisions.recording import current_history
+from patsynth.project.descriptions import edited_descriptions
 from patsynth.project.params import Params, load_params
 from patsynth.project.screening import family_of, screened
 from patsynth.project.shipped import Accuracy, folds_of, last_accuracy, open_ranker, quick_settings
@@ -17,7 +18,7 @@ from patsynth_core.documents import Document, Picked
 from patsynth_core.embeddings import Embedder
 from patsynth_core.memo import Memo
 from patsynth_core.splits import FEWEST_MEASURED
-from patsynth_core.storage import load_documents, load_taxonomy
+from patsynth_core.storage import load_documents, load_json, load_taxonomy
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.outlook import likely_gain
 from patsynth_experiment.report.plain import FEWEST_TO_JUDGE
@@ -61,7 +62,7 @@ def _status(params: Params) -> Iterator[tuple[str, str]]:
         progress = screened(history, params.screening, left, since)
         is_done = progress.may_stop
         yield "Screening", progress.sentence()
-    is_stale = not has_run or _has_changed(history)
+    is_stale = not has_run or _has_changed(history) or _has_new_descriptions(params)
     if accuracy := last_accuracy():
         yield "Accuracy", accuracy.sentence() + " That was before your latest changes." * is_stale
         if weakest := _weakest(accuracy, taxonomy):
@@ -95,6 +96,12 @@ def _has_changed(history: History) -> bool:
         return [x.decision for x in each.decisions], each.labels.by_id, each.kept
 
     return is_cut_short or content(then) != content(history)
+
+
+def _has_new_descriptions(params: Params) -> bool:
+    if "describe" not in params.llm.uses or not project.EDITED_DESCRIPTIONS.exists():
+        return False
+    return edited_descriptions(project.DESCRIPTIONS) != dict(load_json(project.EDITED_DESCRIPTIONS))
 
 
 def _weakest(accuracy: Accuracy, taxonomy: Taxonomy) -> str:

@@ -40,7 +40,10 @@ def run(params: Params) -> None:
         save_records(project.LLM_DESCRIPTIONS, [*descriptions, *described])
         if written := sum(bool(each.text) for each in descriptions):
             save_descriptions(descriptions, taxonomy)
-            note(f"{written:,} labels are described. Edit the texts in {project.DESCRIPTIONS}.")
+            note(
+                f"{written:,} labels are described. You may edit {project.DESCRIPTIONS}, after "
+                "which the requests that show the descriptions are sent again."
+            )
         labeller = consultation.labeller(experiment.described)
         pool, (tested, held_out) = consultation.to_label(supplied), consultation.to_ask()
         labelled = list(map(ModelLabelled, pool, labeller.label(pool, engine)))

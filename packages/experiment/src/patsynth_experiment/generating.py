@@ -66,11 +66,13 @@ def engine_of(
         before = replace(engine.usage)
         yield engine
     usage = engine.usage
+    read = usage.prompt_tokens - before.prompt_tokens
     written = usage.completion_tokens - before.completion_tokens
     cost = f", costing {usage.cost - before.cost:.2f}" if settings.has_prices else ""
     note(
-        f"{generator}: {usage.requests - before.requests:,} new replies ({written:,} tokens in "
-        f"{usage.seconds:.0f} s{cost}) and {usage.remembered_requests:,} from the memo"
+        f"{generator}: {usage.requests - before.requests:,} new replies ({read:,} tokens read and "
+        f"{written:,} written in {usage.seconds:.0f} s{cost}) and "
+        f"{usage.remembered_requests:,} from the memo"
     )
 
 

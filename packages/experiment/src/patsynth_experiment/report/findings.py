@@ -53,6 +53,7 @@ class Findings:
     screening: ScreeningSettings
     has_pool: bool
     recorded: Collection[str]
+    failed_requests: int
 
     @property
     def verdict(self) -> Verdict:

@@ -5,7 +5,8 @@ from textwrap import fill
 
 from patsynth_core.rounds import VALIDATION
 from patsynth_eval.significance import FEWEST_FAMILIES
-from patsynth_experiment.arms import ASK, CONTROL, TOGETHER, WRITE, title
+from patsynth_experiment import arms
+from patsynth_experiment.arms import ASK, CONTROL, TOGETHER, title
 from patsynth_experiment.report import plain
 from patsynth_experiment.report.findings import ANALYSIS, Findings, LabelRow
 
@@ -19,9 +20,8 @@ WORTH_POOLING = 0.2
 
 def verdict_line(findings: Findings) -> str:
     verdict = findings.verdict
-    if set(verdict.uses) <= {WRITE}:
-        return verdict.outcome
-    return ", ".join(f"{name} {verdict.arms[name].verdict}" for name in verdict.uses)
+    uses = {name: verdict.arms[name].verdict for name in verdict.uses}
+    return arms.verdict_line(verdict.outcome, uses)
 
 
 def headline(findings: Findings, use: str | None) -> str:
@@ -103,6 +103,11 @@ def cautions(findings: Findings) -> list[str]:
     }
     found = [f"{kind}: {_named(labels)}." for kind, labels in kinds.items() if labels]
     best, supplied = findings.verdict.best, len(findings.split.supplied)
+    if findings.failed_requests:
+        found.append(
+            f"Requests to the LLM that failed: {findings.failed_requests:,}. They count against it "
+            "in these figures, so run again to repeat them."
+        )
     if empty := findings.verdict.empty:
         found.append(f"Not tested, since the LLM had nothing to add: {', '.join(empty)}.")
     if best.collapses:
@@ -152,6 +157,18 @@ def demo_notes(findings: Findings) -> list[str]:
     return notes
 
 
+def shipping_note(findings: Findings) -> list[str]:
+    """Why the accuracy to expect is not the shipped arm's own score, where it is not."""
+    verdict = findings.verdict
+    expected, own = verdict.best.test.micro_f1, verdict.arms[verdict.shipped].test.micro_f1
+    if not findings.cross_validated or f"{expected:.3f}" == f"{own:.3f}":
+        return []
+    return [
+        f"The figure to quote is a micro F1 of {expected:.3f}, and not the shipped arm's "
+        f"{own:.3f}. It lets each fold choose its arm without seeing the patents that it tests."
+    ]
+
+
 def _table(findings: Findings) -> list[str]:
     rows = findings.rows()
     width = 2 + max(len(heading) for _, heading, _ in rows)
@@ -177,7 +194,7 @@ def summary(findings: Findings) -> str:
         lines += ["", f"Verdict: {verdict_line(findings)}"]
         for each in [use, ASK] if use != ASK and ASK in verdict.uses else [use]:
             lines += [headline(findings, each), evidence(findings, each), ""]
-        lines += _table(findings)
+        lines += [*_table(findings), *shipping_note(findings)]
     if origins := demo_notes(findings):
         lines += ["", *origins]
     if found := cautions(findings):
