@@ -29,8 +29,9 @@ def fit_similar_curves(
     """
     curves, y = np.tile(START, (truth.shape[1], 1)), truth.astype(np.float32)
     for outputs in variants:
-        centre, spread = outputs.mean(), outputs.std() or 1.0
-        x = np.ascontiguousarray((outputs - centre) / spread, dtype=np.float32)
+        centre = outputs.mean()
+        x = np.ascontiguousarray(outputs - centre, dtype=np.float32)
+        x /= (spread := np.sqrt((x * x).mean()) or 1.0)
         for number in range(MOST_STEPS):
             step = _newton_target(curves, x, y) - curves
             size = np.abs(step).max(axis=1, keepdims=True)
@@ -52,15 +53,17 @@ def _newton_target(curves: Floats, x: Floats, y: Floats) -> Floats:
     chance = sigmoid(slopes * x + intercepts)
     error, bend = chance - y, chance * (1 - chance)
     bend_x = bend * x
-    gradient = np.stack([(error * x).sum(axis=0), error.sum(axis=0)], axis=1)
-    entries = [(bend_x * x).sum(axis=0), *[bend_x.sum(axis=0)] * 2, bend.sum(axis=0)]
-    hessian = np.stack(entries, axis=1).reshape(-1, 2, 2).astype(np.float64)
-    inverse = np.linalg.inv(hessian + PULL * np.eye(2))
+    ones = np.ones(len(x), dtype=np.float32)
+    totals = [ones @ (error * x), ones @ error, ones @ (bend_x * x), ones @ bend_x, ones @ bend]
+    sums = np.array(totals, dtype=np.float64)
+    gradient, (a, b, d) = sums[:2].T, sums[2:]
+    hessian = np.array([[a, b], [b, d]]).T
+    inverse = (np.array([[d + PULL, -b], [-b, a + PULL]]) / ((a + PULL) * (d + PULL) - b * b)).T
     own = np.einsum("lij,lj->li", inverse, np.einsum("lij,lj->li", hessian, curves) - gradient)
     # Each label ends at `own` plus a share of the shared curve, which in turn is their mean.
     system = (PULL * len(curves) + SHARED_PULL) * np.eye(2) - PULL**2 * inverse.sum(axis=0)
     shared = np.linalg.solve(system, PULL * own.sum(axis=0) + SHARED_PULL * START)
-    return np.asarray(own + PULL * inverse @ shared)
+    return np.asarray(own + PULL * np.einsum("lij,j->li", inverse, shared))
 
 
 def curve_errors(outputs: Floats, slopes: Floats, intercepts: Floats) -> Floats:
