@@ -90,6 +90,7 @@ def test_a_killed_or_failed_run_is_taken_up_by_the_next(toy_project):
     run.kill()
     run.communicate()  # The pipe closes only when the worker has gone too.
     assert not (project / "models/best").exists()
+    (project / ".dvc/tmp/rwlock").write_text("")  # What a kill at the worst moment leaves.
 
     add_stage(project, "mine", cmd="exit 3", deps=["metrics.json"])
     failed = command(project, "patsynth", "run", check=False)

@@ -5,6 +5,7 @@ stage otherwise than in a shell, so its `cmd_run` is replaced while it works. So
 functions that repeat slow work.
 """
 
+import json
 import logging
 import os
 import re
@@ -48,7 +49,16 @@ def reproduce(*targets: str, first: Callable[[], object] | None = None) -> None:
         stack.enter_context(_replaced(dvc.dependency.param, "load_path", reading))
         stack.enter_context(set_loggers_level(logging.WARNING))
         with _explained_errors(), Repo() as repo, lock_repo(repo), _one_write_of_the_lock():
+            _drop_torn_claims(Path(repo.tmp_dir or repo.root_dir) / "rwlock")
             repo.reproduce(list(targets), run_env=stage_environment())
+
+
+def _drop_torn_claims(path: Path) -> None:
+    """DVC rewrites its list of the files in use in place, and refuses one that a kill cut short."""
+    try:
+        json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
