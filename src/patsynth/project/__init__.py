@@ -72,3 +72,10 @@ def corpus_path(generator: str) -> Path:
 
 def funnel_path(generator: str) -> Path:
     return FUNNELS / f"{generator}.json"
+
+
+def failed_requests() -> int:
+    """How many requests of the latest llm stage failed."""
+    from patsynth_core.storage import load_json
+
+    return int(load_json(LLM_FAILURES)) if LLM_FAILURES.exists() else 0

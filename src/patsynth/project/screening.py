@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from patsynth import project
 from patsynth.project.decisions.history import History, Standing
-from patsynth.project.params import editing, load_params
+from patsynth.project.params import editing
 from patsynth_core.documents import Document, Picked
 from patsynth_core.memo import stable_seed
+from patsynth_core.taxonomy import Taxonomy
 from patsynth_eval.stopping import SIGNIFICANCE, more_to_read, p_value
 from patsynth_train.settings import ScreeningSettings
 
@@ -22,11 +23,10 @@ def best_first(screening: ScreeningSettings) -> str:
     return f"{Picked.BEST}_{''.join(letters)}"
 
 
-def screen_for(label: str | None) -> None:
+def screen_for(label: str) -> None:
     """Name `label` in params.yaml as the one to find."""
-    if load_params().screening.label != label:
-        with editing(project.PARAMS) as params:
-            params["screening"]["label"] = label
+    with editing(project.PARAMS) as params:
+        params["screening"]["label"] = label
 
 
 def family_of(document: Document) -> str:
@@ -57,12 +57,13 @@ class Screened:
 
 
 def screened(
-    history: History, screening: ScreeningSettings, left: int, pool_since: int
+    history: History, taxonomy: Taxonomy, screening: ScreeningSettings, left: int, pool_since: int
 ) -> Screened:
     """`left` families are undecided, the last of which came with the log's entry `pool_since`.
 
     Decisions that were taken otherwise since screening began count as unread.
     """
+    screening.columns(taxonomy)  # It refuses a label that is gone, which no patent would have.
     word, recall = best_first(screening), screening.recall or USUAL_RECALL
     families: dict[str, list[Standing]] = {}
     for each in history.standing:

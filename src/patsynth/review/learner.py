@@ -57,8 +57,9 @@ class Learner:
             is_new, self._seen, moment = state != self._seen, state, _moment(session, ledger)
             left, params = int(ledger.is_open().sum()), session.params
         if is_new and moment.is_screening:
-            params.screening.columns(moment.taxonomy)  # It refuses a label that is gone.
-            found = screened(moment.history, params.screening, left, ledger.patents.since)
+            found = screened(
+                moment.history, moment.taxonomy, params.screening, left, ledger.patents.since
+            )
             stopping = asdict(found) | {"sentence": found.sentence()}
             session.figures = session.figures | {"screening": stopping}
         lessons = self._lessons

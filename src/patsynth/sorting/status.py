@@ -58,8 +58,7 @@ def _status(params: Params) -> Iterator[tuple[str, str]]:
     yield "Decisions", _decisions(history, labelled, left)
     is_done = not left
     if params.screening.recall or any(x.picked.startswith(Picked.BEST) for x in labelled):
-        params.screening.columns(taxonomy)  # It refuses a label that is gone.
-        progress = screened(history, params.screening, left, since)
+        progress = screened(history, taxonomy, params.screening, left, since)
         is_done = progress.may_stop
         yield "Screening", progress.sentence()
     is_stale = not has_run or _has_changed(history) or _has_new_descriptions(params)

@@ -14,7 +14,6 @@ from patsynth_core.executor.ray_cluster import require_ray
 from patsynth_core.files import write_json, write_text
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
-from patsynth_core.storage import load_json
 from patsynth_experiment.needs import Need, needs
 from patsynth_gen.engines.backend import check_engine
 from patsynth_gen.settings import GeneratorSettings
@@ -76,8 +75,7 @@ def run(params: Params) -> None:
         if not any(folder.glob("*")):
             write_text(folder / ".keep", "")
     # DVC would skip the llm stage, and so never ask again for the answers that failed.
-    failed = project.LLM_FAILURES.exists() and load_json(project.LLM_FAILURES)
-    write_text(project.RETRY, f"{uuid4() if failed else 'nothing'}\n")
+    write_text(project.RETRY, f"{uuid4() if project.failed_requests() else 'nothing'}\n")
     # Caps hold for one run, across its stages.
     project.SPENT.unlink(missing_ok=True)
     write_json(project.EDITED_DESCRIPTIONS, _edited_descriptions(params))

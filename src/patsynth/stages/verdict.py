@@ -76,7 +76,7 @@ def run(params: Params) -> None:
         screening=params.screening,
         has_pool=bool(prepared.pool),
         recorded=_recorded(params),
-        failed_requests=load_json(project.LLM_FAILURES) if project.LLM_FAILURES.exists() else 0,
+        failed_requests=project.failed_requests(),
     )
 
     figures = {name: study.metrics for name, study in studies.items() if study.metrics}

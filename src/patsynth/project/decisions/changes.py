@@ -121,7 +121,7 @@ def added(history: History, reading: SheetReading, sheet: Sheet, *, withdraw: bo
                 changes.decide(said, before, said.labels)
         return changes
 
-    changes = without(outdated_rows(history, reading, sheet))
+    changes = without(outdated_rows(history, pairs, reading, sheet))
     if changes.outdated and not changes.decisions:
         changes = without(set())
     if not reading.is_sorted:

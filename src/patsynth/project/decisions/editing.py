@@ -192,7 +192,7 @@ def edit_labels(change: Callable[[Editor], Iterable[str]]) -> tuple[Recorder, li
     """Log a change of the taxonomy, and return what to tell. The label to find follows it."""
     with recording() as recorder:
         labels, sought = recorder.history.labels, load_params().screening.label
-        was_known = sought in recorder.history.taxonomy().column
+        was_known = sought and sought in recorder.history.taxonomy().column
         said = list(change(Editor(recorder)))
         if sought and was_known and sought not in labels.by_id:
             heirs = labels.follow((sought,))

@@ -244,8 +244,10 @@ def _filled_with_labels(table: Table, taxonomy: Taxonomy, read: Column | None) -
     known = [x for role, some in table.columns.items() if role != "patsynth" for x in some]
     known += filter(None, [read, *(own_column(table.header, name) for name in ADDED)])
     waiting = {Column(*each) for each in enumerate(table.header)}.difference(known)
-    matcher = LabelMatcher(taxonomy)
-    for _, cells in table.rows() if waiting else ():
+    # A copy, since a pass over the rows starts the table's tally again.
+    matcher, rows = LabelMatcher(taxonomy), replace(table).rows()
+    while waiting and (row := next(rows, None)):
+        _, cells = row
         for each in sorted(waiting):
             if written := labels_of(cells[each.position]):
                 waiting.remove(each)

@@ -40,12 +40,13 @@ def revising(pairs: Pairs, reading: SheetReading, sheet: Sheet) -> Callable[[Sta
     return revises
 
 
-def outdated_rows(history: History, reading: SheetReading, sheet: Sheet) -> set[int]:
+def outdated_rows(history: History, pairs: Pairs, reading: SheetReading, sheet: Sheet) -> set[int]:
     """Those that say what they said when the sheet was last added, and were corrected elsewhere."""
     outdated, unchanged = set(), 0
-    for said in reading.said:
-        found = history.find_even_withdrawn(said.patent)
-        if not found or (said.is_blank and not said.is_cleared):
+    for said, standing in pairs:
+        if said.is_blank and not said.is_cleared:
+            continue
+        if not (found := standing or history.find_even_withdrawn(said.patent)):
             continue
         if history.is_same(said.labels, found.labels):
             unchanged += 1
