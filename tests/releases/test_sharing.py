@@ -11,6 +11,7 @@ from importlib.metadata import version
 
 import datasets
 import pytest
+from s3fs import S3FileSystem
 
 from projects import command, patsynth, read_json, read_lines, set_params
 from releases.publishing import contents, finish, leaks, refusal, stored_object
@@ -22,11 +23,15 @@ KEY, SECRET = "tester", "only-for-this-test"
 
 @contextmanager
 def s3_server(folder):
-    """Yields the endpoint. `rclone` must be on PATH: see .ci/install-rclone."""
+    """Yields the endpoint. `rclone` must be on PATH: see .ci/install-rclone.
+
+    The server caches its listings, so delete objects through it and not on disk. With
+    `--dir-cache-time=0` it would spin on every core from the first upload on.
+    """
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         host, port = probe.getsockname()
-    options = ["--addr", f"{host}:{port}", "--auth-key", f"{KEY},{SECRET}", "--dir-cache-time=0"]
+    options = ["--addr", f"{host}:{port}", "--auth-key", f"{KEY},{SECRET}"]
     server = subprocess.Popen(["rclone", "serve", "s3", folder, *options])
     try:
         while server.poll() is None:
@@ -84,10 +89,11 @@ def test_two_versions_through_s3_and_its_faults(project, tmp_path, monkeypatch):
         stored = stored_object(bucket, second["corpus/corpus.parquet"])
         stored.write_bytes(stored.read_bytes()[::-1])
         assert "corpus/corpus.parquet of v2.0.0 is damaged" in failure()
-        stored.unlink()
+        storage = S3FileSystem(endpoint_url=endpoint)
+        storage.rm(stored.relative_to(bucket.parent).as_posix())
         said = failure()
         assert "corpus/corpus.parquet of v2.0.0 is missing" in said
-        (bucket / re.search(r"files/md5/\S+\.dir", said)[0]).unlink()
+        storage.rm("bucket/" + re.search(r"files/md5/\S+\.dir", said)[0])
         command(project, "dvc", "push", "--all-tags")
         pull("--out", "mended")
         monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
