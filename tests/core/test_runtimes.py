@@ -11,6 +11,7 @@ import toy
 from patsynth_core import onnx_embedder, runtimes
 from patsynth_core.hub import downloaded_folder
 from patsynth_core.onnx_embedder import FILES, OnnxEmbedder
+from patsynth_core.onnx_embedder.network import quantised
 from patsynth_core.runtimes import open_embedder
 from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_core.words import count_all, idf_of, tf_idf
@@ -41,6 +42,22 @@ def test_bfloat16_vectors_agree_with_float32(folder, monkeypatch):
     monkeypatch.setattr(runtimes, "cpu_has_bfloat16", lambda: True)
     rounded = runtimes.runtime_for(DEFAULT_EMBEDDER, "on PyTorch", 1)(TEXTS)
     assert 0.999 < (OnnxEmbedder(folder, int8=False)(TEXTS) * rounded).sum(axis=1).min() < 1 - 1e-6
+
+
+def test_int8_products_cannot_overflow_16_bits():
+    weight = np.random.default_rng(0).normal(size=(200, 384)).astype(np.float32)
+    weight[:2] = [[1], [-1]]
+    levels, steps = quantised(weight)
+    pairs = levels.astype(int).reshape(200, -1, 2)
+    assert 255 * np.maximum(pairs, 0).sum(axis=-1).max() < 2**15
+    assert 255 * np.minimum(pairs, 0).sum(axis=-1).min() >= -(2**15)
+    assert np.abs(levels - weight / steps[:, None]).max() <= 0.5
+    assert np.abs(levels).max(axis=1).min() >= 63
+
+
+def test_int8_passes_its_check_on_this_processor(folder):
+    exact, rounded = (OnnxEmbedder(folder, int8=each)(TEXTS) for each in (False, True))
+    assert 0.995 < (exact * rounded).sum(axis=1).min() < 1 - 1e-5
 
 
 def test_a_vector_depends_neither_on_its_batch_nor_on_a_damaged_graph(

@@ -3,8 +3,6 @@
 import os
 import platform
 import sys
-from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,15 +36,9 @@ def has_gpu() -> bool:
     return may_have_gpu() and bool(visible_gpus())
 
 
-@cache
 def cpu_has_int8() -> bool:
-    """Whether the processor has VNNI. Without it, sums of 8-bit products overflow."""
-    with suppress(OSError), Path("/proc/cpuinfo").open(encoding="utf-8") as lines:
-        flags = next((line.split() for line in lines if line.startswith("flags")), [])
-        return not {"avx512_vnni", "avx_vnni"}.isdisjoint(flags)
-    import numpy as np
-
-    return "AVX512_ICL" in np.show_config("dicts")["SIMD Extensions"].get("found", ())
+    """Whether the processor is of the kind on which int8 was measured to be faster than float32."""
+    return platform.machine().lower() in ("x86_64", "amd64")
 
 
 def choose_device(name: str = "auto") -> "torch.device":

@@ -9,6 +9,7 @@ is scaled by its own peak after the activation.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from patsynth_core.arrays import Floats
 from patsynth_core.onnx_embedder.graph import Graph
@@ -75,9 +76,19 @@ class _Builder:
         add = self.graph.add
         if not self._sample:
             return add("Add", add("MatMul", rows, weight.T), bias)
-        step = np.abs(weight).max(axis=1) / 127
-        levels = np.rint(weight / step[:, None]).astype(np.int8)
-        return add("com.microsoft.DynamicQuantizeMatMul", rows, levels.T, step, "", bias)
+        levels, steps = quantised(weight)
+        return add("com.microsoft.DynamicQuantizeMatMul", rows, levels.T, steps, "", bias)
+
+
+def quantised(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """A matrix in int8, and the size of a level in each row.
+
+    Without VNNI, a processor adds each two neighbouring products in 16 bits. An input is at most
+    255, so that cannot overflow while the two weights add up to at most 128.
+    """
+    pairs = weight[:, ::2] + weight[:, 1::2]
+    steps = np.abs(np.hstack([weight, pairs])).max(axis=1) / 127
+    return np.rint(weight / steps[:, None]).astype(np.int8), steps
 
 
 def network(bert: Bert, sample: Trace | None) -> bytes:
