@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import gto.api
 from gto.exceptions import GTOException
 
-from patsynth.project.tools import ensure_identity, git
+from patsynth.project.tools import STAND_IN_IDENTITY, ensure_identity, git
 from patsynth.release import layout
 from patsynth_core.errors import InputError, PatsynthError
 
@@ -85,10 +86,10 @@ class Registry:
             )
 
     def register(self, version: str, artifacts: Sequence[str], message: str) -> None:
-        with self._tagging():
-            self._git("tag", "--annotate", "--no-sign", f"--message={message}", version)
+        with self._tagging() as clone:
+            git(clone, "tag", "--annotate", "--no-sign", f"--message={message}", version)
             for artifact in artifacts:
-                gto.api.register(self._repository, artifact, "HEAD", version, message)
+                gto.api.register(clone, artifact, "HEAD", version, message)
 
     def promote(self, version: str, stage: str) -> None:
         if not STAGE.fullmatch(stage) or VERSION.fullmatch(stage):
@@ -97,29 +98,27 @@ class Registry:
         if (previous := self.stages.get(stage)) == version:
             return
         steps: list[Any] = [(gto.api.unassign, previous)] if previous else []
-        with self._tagging():
+        with self._tagging() as clone:
             for move, moved in [*steps, (gto.api.assign, version)]:
                 # GTO and DVC order these tags by their second, so no two steps may share one.
                 time.sleep(1.01 - time.time() % 1)
                 for artifact in self.versions[moved].artifacts:
-                    move(self._repository, artifact, stage=stage, version=moved, force=True)
-            if Registry(self._repository).stages.get(stage) != version:
+                    move(clone, artifact, stage=stage, version=moved, force=True)
+            if Registry(clone).stages.get(stage) != version:
                 raise PatsynthError(
                     f"A tag of the stage {stage} is dated in the future, and would overrule this "
                     "one. Check this machine's clock, or try again later."
                 )
 
     @contextmanager
-    def _tagging(self) -> Iterator[None]:
-        """If a tag cannot be made, those before it are deleted again."""
+    def _tagging(self) -> Iterator[Path]:
+        """A clone to make tags in. They are then fetched at once, so a kill leaves all or none."""
         ensure_identity(self._repository)
-        before = set(self._git("tag").split())
-        try:
-            with _explaining():
-                yield
-        except BaseException:
-            self._git("tag", "--delete", *set(self._git("tag").split()) - before)
-            raise
+        identity = [f"--config={key}={self._git('config', key)}" for key in STAND_IN_IDENTITY]
+        with TemporaryDirectory(prefix="patsynth-") as clone, _explaining():
+            self._git("clone", "--quiet", "--shared", "--no-checkout", *identity, ".", clone)
+            yield Path(clone)
+            self._git("fetch", "--quiet", "--atomic", clone, "refs/tags/*:refs/tags/*")
 
 
 @contextmanager
