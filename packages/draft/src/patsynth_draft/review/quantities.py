@@ -80,10 +80,15 @@ class Quantity(Token):
         return self.number * self.unit.factor + self.unit.offset
 
     def agrees_with(self, other: "Quantity") -> bool:
-        """Whether this says what `other`, in the paper, does. "About" allows for rounding."""
+        """Whether this says what `other`, in the paper, does.
+
+        "About" allows for rounding, and so does another scale of temperature: 773 K is 500 °C.
+        """
         if self.family != other.family:
             return not (self.family and other.family) and self.number == other.number
         rounding = self.approximate * min(self.step / 2, abs(self.number) / 20) * self.unit.factor
+        if self.unit.offset != other.unit.offset:
+            rounding = max(rounding, min(self.step, 1) / 2 * self.unit.factor)
         close = math.isclose(self.value, other.value, rel_tol=1e-9, abs_tol=rounding)
         return close or self.flattened == other.number
 
