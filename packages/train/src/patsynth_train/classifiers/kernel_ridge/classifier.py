@@ -1,12 +1,13 @@
 """A fitted kernel ridge classifier."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
+from scipy import sparse
 
 from patsynth_core.arrays import Floats, softmax
 from patsynth_core.documents import Document
@@ -33,7 +34,8 @@ class KernelRidge:
 
     `names` are the embeddings of the names of the labels without children, and `name_labels` marks
     each of those labels and its ancestors. Only a distilled one has `linear`, which weighs the
-    plain embedding.
+    plain embedding. With `word_rows`, `word_weights` weigh a text's likeness to each of those rows
+    in place of its words, which is quicker for a small fit that scores one fold.
     """
 
     space: FeatureSpace
@@ -45,15 +47,17 @@ class KernelRidge:
     names: Floats
     name_labels: Floats
     linear: Floats | None = None
+    word_rows: sparse.csr_matrix | None = None
     name_word_weights: Sequence[float] = (0.0,)
 
     def outputs(self, documents: Sequence[Document]) -> Floats:
         return self.outputs_of(self.space.of(documents))
 
     def outputs_of(self, features: Features) -> Floats:
-        by_word = self.word_weights.transpose(1, 0, 2)
-        ridges = features.words @ by_word.reshape(len(by_word), -1)
-        ridges = ridges.reshape(len(features), *by_word.shape[1:]).transpose(1, 0, 2)
+        if self.word_rows is None:
+            ridges = _times_each(features.words, self.word_weights)
+        else:
+            ridges = (features.words @ self.word_rows.T).toarray() @ self.word_weights
         if self.linear is not None:
             ridges += features.plain @ self.linear
         for start in range(0, len(features), ROWS_AT_ONCE):
@@ -65,6 +69,13 @@ class KernelRidge:
         weights = product(self.name_weights, self.name_word_weights)
         return np.concatenate([ridges + (one * guess + other * named) for one, other in weights])
 
+    def by_word(self) -> "KernelRidge":
+        """The same classifier with a weight for each word, as it is saved."""
+        if self.word_rows is None:
+            return self
+        weights = _times_each(self.word_rows.T, self.word_weights)
+        return replace(self, word_weights=weights, word_rows=None)
+
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self, name) for name in OWN_ARRAYS}
         arrays |= {name: getattr(self.space, name) for name in SPACE_ARRAYS}
@@ -72,13 +83,21 @@ class KernelRidge:
         digests = digests_of(self.space)
         # In the words' own order, each digest's place would say how its word begins.
         order = np.argsort(digests)
-        arrays |= {"idf": self.space.idf[order], "word_weights": self.word_weights[:, order]}
+        word_weights = self.by_word().word_weights
+        arrays |= {"idf": self.space.idf[order], "word_weights": word_weights[:, order]}
         contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         save_file(contiguous, folder / "classifier.safetensors")
         values = {name: getattr(self, name) for name in OWN_VALUES}
         space = {name: getattr(self.space, name) for name in SPACE_VALUES}
         space |= {"fields": asdict(self.space.fields), "word_digests": sorted(digests)}
         write_json(folder / "classifier.json", values | space)
+
+
+def _times_each(rows: sparse.spmatrix, slices: Floats) -> Floats:
+    """`rows @ slices`, in one pass over the sparse rows."""
+    side_by_side = slices.transpose(1, 0, 2)
+    found = rows @ side_by_side.reshape(len(side_by_side), -1)
+    return np.asarray(found.reshape(len(found), *side_by_side.shape[1:]).transpose(1, 0, 2))
 
 
 def load(folder: Path, taxonomy: Taxonomy, embed: Embed) -> KernelRidge:

@@ -1,5 +1,6 @@
 """Fitting every variant of the kernel ridge classifier at once."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -10,18 +11,21 @@ from patsynth_train.classifiers import Task
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.classifiers.kernel_ridge.features import FeatureSpace, fit_vocabulary
 from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
-from patsynth_train.classifiers.kernel_ridge.solver import LatestTerms, solve
+from patsynth_train.classifiers.kernel_ridge.solver import Kernel, solve
 from patsynth_train.fields import Fields
 from patsynth_train.settings import KernelRidgeSettings
 from patsynth_train.training_set import TrainingSet, label_names
 
 MOST_NEIGHBOUR_PATENTS = 20_000
+# Nested cross-validation comes back to each of its 15 sets of rows once for every weight.
+FEW_ROWS, KERNELS_KEPT = 1000, 15
 
 
 class KernelRidgeLearner:
     def __init__(self, settings: KernelRidgeSettings, task: Task) -> None:
         self._settings, fields, taxonomy = settings, Fields.of(settings), task.taxonomy
-        names, self._terms = label_names(taxonomy), LatestTerms()
+        self._kernels: dict[tuple[Document, ...], Kernel] = {}
+        names = label_names(taxonomy)
         vocabulary, idf = fit_vocabulary([fields.text(each) for each in (*task.real, *names)])
         patents = task.real[:MOST_NEIGHBOUR_PATENTS]
         self.space = FeatureSpace(
@@ -54,31 +58,36 @@ class KernelRidgeLearner:
         if variant is not None:
             choices = {name: (value,) for name, value in self.variants[variant].items()}
         documents, targets, weights = self._merged(examples)
-        rows = self.space.of(documents)
+        kernel = self._kernel(documents)
         chosen, solved = solve(
-            rows,
+            kernel,
             targets,
             weights,
-            gamma=self._settings.gamma,
             tfidf_weights=choices["tfidf_weight"],
             penalties=choices["penalty"],
-            terms=self._terms,
         )
-        support = rows[chosen]
+        support = kernel.rows[chosen]
         shares = np.array(choices["tfidf_weight"], dtype=np.float32)[:, None, None, None]
-        by_row = np.concatenate(shares * solved).transpose(1, 0, 2)
-        by_word = support.words.T @ by_row.reshape(len(support), -1)
-        return KernelRidge(
+        fitted = KernelRidge(
             space=self.space,
             gamma=self._settings.gamma,
             name_weights=choices["name_weight"],
             support=support.embeddings,
             coefficients=np.concatenate(solved),
-            word_weights=by_word.reshape(-1, *by_row.shape[1:]).transpose(1, 0, 2),
+            word_weights=np.concatenate(shares * solved),
+            word_rows=support.words,
             names=self._names,
             name_labels=self._name_labels,
             name_word_weights=choices["name_word_weight"],
         )
+        return fitted if variant is None and len(support) <= FEW_ROWS else fitted.by_word()
+
+    def _kernel(self, documents: Sequence[Document]) -> Kernel:
+        if (key := tuple(documents)) not in self._kernels:
+            while len(self._kernels) >= (KERNELS_KEPT if len(key) <= FEW_ROWS else 1):
+                del self._kernels[next(iter(self._kernels))]
+            self._kernels[key] = Kernel(self.space.of(documents), self._settings.gamma)
+        return self._kernels[key]
 
     def _merged(self, examples: TrainingSet) -> tuple[list[Document], Floats, Floats]:
         """Equal texts as one row, which leaves a squared loss unchanged."""

@@ -1,6 +1,8 @@
 """Weighted kernel ridge regression, exact for a few thousand rows and bounded in memory beyond."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,33 +25,30 @@ def kernel_terms(rows: Features, support: Features, gamma: float) -> Terms:
     return embedding_kernel(rows.embeddings, support.embeddings, gamma), words
 
 
-class LatestTerms:
-    """`kernel_terms` of rows among themselves, kept while fits differ only in their weights."""
+@dataclass(frozen=True)
+class Kernel:
+    """The rows of a fit, whose terms serve every fit that differs only in its weights."""
 
-    def __init__(self) -> None:
-        self._latest: tuple[Features, Terms] | None = None
+    rows: Features
+    gamma: float
 
-    def __call__(self, rows: Features, same: Features, gamma: float) -> Terms:
-        before = self._latest[0] if self._latest else None
-        is_same = before and np.array_equal(before.embeddings, rows.embeddings)
-        if not (self._latest and before and is_same and not (before.words != rows.words).nnz):
-            self._latest = rows, kernel_terms(rows, same, gamma)
-        return self._latest[1]
+    @cached_property
+    def terms(self) -> Terms:
+        return kernel_terms(self.rows, self.rows, self.gamma)
 
 
 def solve(
-    rows: Features,
+    kernel: Kernel,
     targets: Floats,
     weights: Floats,
     *,
-    gamma: float,
     tfidf_weights: Sequence[float],
     penalties: Sequence[float],
-    terms: Callable[[Features, Features, float], Terms] = kernel_terms,
 ) -> tuple[Integers, Floats]:
     """The support rows, and their coefficients by TF-IDF weight, penalty, row and label."""
+    rows = kernel.rows
     if len(rows) <= MOST_SUPPORT_ROWS:
-        meaning, words = terms(rows, rows, gamma)
+        meaning, words = kernel.terms
         exact = [
             [_exact(meaning + share * words, targets, weights, each) for each in penalties]
             for share in tfidf_weights
@@ -58,7 +57,7 @@ def solve(
     shuffled = np.random.default_rng(0).permutation(len(rows))
     support = shuffled[np.argsort(-weights[shuffled], kind="stable")][:MOST_SUPPORT_ROWS]
     bounded = [
-        _on_support(rows, rows[support], targets, weights, gamma, share, penalties)
+        _on_support(rows, rows[support], targets, weights, kernel.gamma, share, penalties)
         for share in tfidf_weights
     ]
     return support, np.array(bounded, dtype=np.float32)
