@@ -21,6 +21,7 @@ from patsynth_core.arrays import Floats
 from patsynth_core.code import code_digest
 from patsynth_core.files import cache_folder, replacing
 from patsynth_core.hardware import usable_threads
+from patsynth_core.onnx_embedder.weights import Bert, Inputs
 
 FILES = ("config.json", "sentence_bert_config.json", "tokenizer.json", "model.safetensors")
 # The outliers lie in the same channels for every text, so one is enough to find them.
@@ -43,9 +44,8 @@ def _session(graph: bytes) -> Any:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _vector(session: Any, ids: list[int]) -> Floats:
-    inputs = {"tokens": np.array([ids]), "places": np.arange(len(ids))[None]}
-    return _unit(session.run(None, inputs)[0])
+def _vector(session: Any, rows: Floats) -> Floats:
+    return _unit(session.run(None, {"rows": rows[None]})[0])
 
 
 def _unit(vector: Floats) -> Floats:
@@ -63,13 +63,16 @@ class OnnxEmbedder:
         self._tokenizer.no_padding()
         limits = json.loads((folder / "sentence_bert_config.json").read_bytes())
         self._tokenizer.enable_truncation(limits["max_seq_length"])
+        self._inputs = Inputs(folder)
         self._session = _session(self._graph(folder, int8))
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         """Unit vectors. This thread tokenises while the others multiply."""
         with ThreadPoolExecutor(usable_threads()) as threads:
-            tokenised = map(self._ids, texts)
-            return np.array(list(threads.map(lambda ids: _vector(self._session, ids), tokenised)))
+            return np.array(list(threads.map(self._embedded, map(self._ids, texts))))
+
+    def _embedded(self, ids: list[int]) -> Floats:
+        return _vector(self._session, self._inputs(ids))
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text.strip()).ids)
@@ -89,11 +92,10 @@ class OnnxEmbedder:
 
     def _built(self, folder: Path, int8: bool) -> bytes:
         from patsynth_core.onnx_embedder.network import network
-        from patsynth_core.onnx_embedder.weights import Bert
 
-        bert, ids = Bert(folder), self._ids(SAMPLE)
+        bert, rows = Bert(folder), self._inputs(self._ids(SAMPLE))
         if int8:
-            graph = network(bert, sample := bert.trace(ids))
-            if _vector(_session(graph), ids) @ _unit(sample.vector) >= LOWEST_COSINE:
+            graph = network(bert, sample := bert.trace(rows))
+            if _vector(_session(graph), rows) @ _unit(sample.vector) >= LOWEST_COSINE:
                 return graph
         return network(bert, None)

@@ -38,9 +38,11 @@ class Graph:
         self._constants.append(numpy_helper.from_array(value, f"constant{len(self._constants)}"))
         return self._constants[-1].name
 
-    def serialised(self, integer_inputs: list[str], output: str) -> bytes:
-        inputs = [helper.make_tensor_value_info(x, TensorProto.INT64, None) for x in integer_inputs]
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+    def serialised(self, given: str, result: str) -> bytes:
+        inputs, outputs = (
+            [helper.make_tensor_value_info(each, TensorProto.FLOAT, None)]
+            for each in (given, result)
+        )
         graph = helper.make_graph(self._nodes, "embedder", inputs, outputs, self._constants)
         sets = [helper.make_opsetid(*each) for each in OPERATOR_SETS.items()]
         model = helper.make_model(graph, ir_version=IR_VERSION, opset_imports=sets)

@@ -1,4 +1,4 @@
-"""BERT as an ONNX graph, from one text's tokens to the mean of its last layer.
+"""BERT as an ONNX graph, from one text's input rows to the mean of its last layer.
 
 In int8, all of a matrix shares 256 levels, and a few outliers would take most of them: the cosine
 with the exact vector would be 0.995. Two changes that are exact in real numbers bring it to 0.999.
@@ -95,10 +95,9 @@ def network(bert: Bert, sample: Trace | None) -> bytes:
     """In float32, or in int8 with a `sample` that shows where the outliers are."""
     builder = _Builder(bert, sample)
     add = builder.graph.add
-    rows = add("Add", add("Gather", bert.tokens, "tokens"), add("Gather", bert.places, "places"))
-    state = builder.normed(rows, "embeddings.LayerNorm")
+    state = builder.normed("rows", "embeddings.LayerNorm")
     for layer in bert.layers:
         state = builder.layer(state, layer)
     mean = add("ReduceMean", state.rows, axes=[0, 1], keepdims=0)
     vector = add("Add", add("Mul", mean, state.gain), state.bias)
-    return builder.graph.serialised(["tokens", "places"], vector)
+    return builder.graph.serialised("rows", vector)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from patsynth_core.arrays import Floats
@@ -18,17 +19,27 @@ class Trace:
     peaks: dict[str, Floats]
 
 
+class Inputs:
+    """The first layer's rows for a text. A graph that held this table would be slow to open."""
+
+    def __init__(self, folder: Path) -> None:
+        with safe_open(folder / "model.safetensors", "numpy") as arrays:
+            self._tokens, places, kinds = (
+                arrays.get_tensor(f"embeddings.{name}_embeddings.weight")
+                for name in ("word", "position", "token_type")
+            )
+        self._places = places + kinds[0]
+
+    def __call__(self, ids: list[int]) -> Floats:
+        return np.asarray(self._tokens[ids] + self._places[: len(ids)])
+
+
 class Bert:
     def __init__(self, folder: Path) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         self.heads, self.epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         self.layers = [f"encoder.layer.{n}" for n in range(config["num_hidden_layers"])]
         self._arrays = load_file(folder / "model.safetensors")
-        self.tokens, places, kinds = (
-            self._arrays[f"embeddings.{name}_embeddings.weight"]
-            for name in ("word", "position", "token_type")
-        )
-        self.places = places + kinds[0]
 
     def pair(self, name: str) -> tuple[Floats, Floats]:
         """The weight and bias of a linear layer or a layer norm."""
@@ -40,7 +51,7 @@ class Bert:
         weight, bias = map(np.concatenate, zip(*pairs, strict=True))
         return weight, bias
 
-    def trace(self, ids: list[int]) -> Trace:
+    def trace(self, rows: Floats) -> Trace:
         peaks = {}
 
         def linear(rows: Floats, weight: Floats, bias: Floats) -> Floats:
@@ -52,9 +63,9 @@ class Bert:
             peaks[name], (gain, bias) = np.abs(rows).max(axis=0), self.pair(name)
             return np.asarray(rows * gain + bias)
 
-        rows = normed(self.tokens[ids] + self.places[: len(ids)], "embeddings.LayerNorm")
+        rows = normed(rows, "embeddings.LayerNorm")
         for layer in self.layers:
-            projected = linear(rows, *self.projections(layer)).reshape(len(ids), 3, self.heads, -1)
+            projected = linear(rows, *self.projections(layer)).reshape(len(rows), 3, self.heads, -1)
             query, key, value = projected.transpose(1, 2, 0, 3)
             scores = query @ key.mT / query.shape[-1] ** 0.5
             shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
