@@ -11,9 +11,10 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from copy import deepcopy
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ from patsynth_core.errors import PatsynthError
 
 # Anything else after the stage's name needs a shell.
 PLAIN_ARGUMENTS = re.compile(r"[\w .-]*")
+# DVC imports these as it opens the pipeline, which must wait for `first`.
+IMPORTED_MEANWHILE = ("networkx", "pyparsing", "flufl.lock", "scmrepo.git", "dvc.parsing")
 
 
 def reproduce(*targets: str, first: Callable[[], object] | None = None) -> None:
@@ -42,6 +45,9 @@ def reproduce(*targets: str, first: Callable[[], object] | None = None) -> None:
         from dvc.repo import Repo, lock_repo
 
         if first:
+            for name in IMPORTED_MEANWHILE:
+                with suppress(ImportError):
+                    import_module(name)
             worker.wait()
         in_worker = partial(_run_command, worker, dvc.stage.run.cmd_run)
         stack.enter_context(_replaced(dvc.stage.run, "cmd_run", in_worker))
