@@ -110,7 +110,8 @@ stages:
       - models/embedders
     params: [grid, llm, screening, generators, augmenters, classifiers]
     outs:
-      - models/best: {push: false}
+      # It persists, so that the last model stays until the new one is whole.
+      - models/best: {push: false, persist: true}
 
   study:
     foreach: ${studies}

@@ -1,5 +1,5 @@
 # Every setting of a patsynth project. After a change, `patsynth run` repeats only what it affects.
-format: 2
+format: 3
 
 # What runs. Catalogue entries that are not named here cost nothing.
 grid:

@@ -14,9 +14,9 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 import harness  # noqa: F401  (it sets where the memo is)
-from patsynth import project, read_documents
+from harness import project
+from patsynth import read_documents
 from patsynth_core.embeddings import Embedder
-from patsynth_core.memo import Memo
 from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_core.splits import SplitSettings, split_documents
 from patsynth_eval.metrics import score
@@ -70,7 +70,7 @@ def tuned_embedder(split, taxonomy):
     settings = EmbedderSettings()
     pairs = co_label_pairs(split.trainable, taxonomy, {}, settings.pairs, settings.seed)
     steps = plan_steps(pairs, settings)
-    folder = project.remembered_models() / tuning_key(steps, settings)
+    folder = project.tuned_models / tuning_key(steps, settings)
     if not folder.exists():
         tune(steps, settings, folder, "Tuning")
     return str(folder)
@@ -93,7 +93,7 @@ def measure(corpus, training, kind_of_trainer=Trainer, embedder=DEFAULT_EMBEDDER
             real=split.trainable,
             pool=read("unlabelled"),
             added=[],
-            embed=Embedder(model, Memo(project.memo_path())),
+            embed=Embedder(model, project.open_memo()),
         )
         found = score(
             taxonomy.matrix(split.tested), trainer.run(trainer.rows.blocks(), 0).predicted

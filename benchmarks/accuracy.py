@@ -11,7 +11,8 @@ import shutil
 from pathlib import Path
 
 from harness import finished_run, micro_and_macro_f1, shipped_model, verdict_of
-from patsynth import project, read_documents
+from patsynth import read_documents
+from patsynth.project import paths
 
 SETS = ["train_few", "train_300", "train_all", "few_alone", "few_merged"]
 
@@ -33,7 +34,7 @@ def main(corpus, preset, sets, keep):
         with finished_run(corpus / "labels.csv", preset=preset, **given) as metrics:
             micro, macro = micro_and_macro_f1(shipped_model(), read("test"))
             if keep:
-                shutil.copytree(project.CORPORA, keep / name, dirs_exist_ok=True)
+                shutil.copytree(paths.CORPORA, keep / name, dirs_exist_ok=True)
         line = f"{name}: {micro:.3f} / {macro:.3f}"
         line += ", reported {micro_f1:.3f} / {macro_f1:.3f}".format(**metrics["best"])
         if metrics["gain"] is not None:

@@ -13,9 +13,11 @@ from tempfile import TemporaryDirectory
 from sklearn.metrics import f1_score
 
 from harness import patsynth, run_stages, shipped_model, write_csv
-from patsynth import project, read_documents
-from patsynth.project.decisions.history import History
-from patsynth.project.decisions.log import Decision, Edit, Entry, Mention, append, locked, read_log
+from patsynth import read_documents
+from patsynth.decisions.current import Decisions
+from patsynth.decisions.history import History
+from patsynth.decisions.log import Decision, Edit, Entry, append, encode
+from patsynth.patents.table import PatentRef, PatentTable
 from patsynth_core.documents import Document
 from patsynth_core.taxonomy import Label
 
@@ -30,18 +32,19 @@ def load():
 
     def decision(number):
         text = " ".join(rng.choices(words, k=100))
-        patent = Mention(Document(id=f"US{9_000_000 + number}", abstract=text), has_id=True)
+        patent = PatentRef(Document(id=f"US{9_000_000 + number}", abstract=text), has_id=True)
         return Decision(patent=patent, labels=(rng.choice(labels).id,), picked="supplied")
 
     for count in (10_000, 100_000):
-        with TemporaryDirectory() as folder, chdir(folder), locked():
-            append([Entry(edits=[Edit("put", each.id, each) for each in labels])])
+        with TemporaryDirectory() as folder:
+            log = Path(folder, "log.jsonl")
+            append(log, encode([Entry(edits=[Edit("put", each.id, each) for each in labels])]))
             for start in range(0, count, 1000):
                 numbers = (n % (count * 9 // 10) for n in range(start, start + 1000))
-                append([Entry(decisions=list(map(decision, numbers)))])
-            append([Entry(edits=[Edit("merge", "L0", labels[1])])])
+                append(log, encode([Entry(decisions=list(map(decision, numbers)))]))
+            append(log, encode([Entry(edits=[Edit("merge", "L0", labels[1])])]))
             began = time.process_time()
-            patents = len(History(read_log(project.LOG)).standing)
+            patents = len(Decisions(PatentTable(), History.of(log)).own)
             seconds.append(time.process_time() - began)
         print(f"{count:,} decisions on {patents:,} patents: {seconds[-1]:.2f} s")
     print(f"Ratio: {seconds[1] / seconds[0]:.1f}")

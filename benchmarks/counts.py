@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import finished_run, write_csv
-from patsynth import project, read_documents
-from patsynth.sorting.landscape import Landscape
-from patsynth.sorting.opening import open_rows, open_sorter
-from patsynth.sorting.sort_file import predicted
+from harness import finished_run, project, write_csv
+from patsynth import read_documents
+from patsynth.project import paths
+from patsynth.results.sorter import open_sorter
+from patsynth.results.sorting import Sorting
 
 
 def checked(census, truth, members):
@@ -37,15 +37,14 @@ def main(corpus, sets, model_labelled):
         with finished_run(
             labels if labels.exists() else None, documents=labelled, unlabelled=pool, more=more
         ):
-            rows = open_rows(str(write_csv(Path("test.csv"), test, labels=False)), {}, None)
-            sorter = open_sorter(project.MODEL, embeds_twice=False)
-            landscape = Landscape(rows, sorter)
-            for row in predicted(rows, sorter):
-                landscape.add(row)
-            census = landscape.census
-        truth = np.array(
-            [[x in test[row].labels for x in census.taxonomy.ids] for row in census.rows]
-        )
+            sorter = open_sorter(project, paths.MODEL)
+            export = write_csv(Path("test.csv"), test, labels=False)
+            sorting = Sorting(sorter.open_rows(str(export)), sorter)
+            for row in sorting.predicted():
+                sorting.count(row)
+            census = sorting.census
+        ids = census.taxonomy.ids
+        truth = np.array([[x in test[each.row].labels for x in ids] for each in census.families])
         held, error, listed = checked(census, truth, census.everyone)
         tenths = np.mean([checked(census, truth, census.everyone[n::10])[0] for n in range(10)])
         print(

@@ -17,9 +17,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from harness import finished_run, micro_and_macro_f1, patsynth, run_stages, shipped_model
+from harness import finished_run, micro_and_macro_f1, patsynth, project, run_stages, shipped_model
 from patsynth import read_documents
-from patsynth.project.shipped import last_accuracy
+from patsynth.suggest.last_run import last_accuracy
 from patsynth_core.memo import stable_seed
 
 POOL = 1200
@@ -46,7 +46,7 @@ def review(count, truth):
 
 
 def figures(test):
-    true, accuracy = micro_and_macro_f1(shipped_model(), test)[0], last_accuracy()
+    true, accuracy = micro_and_macro_f1(shipped_model(), test)[0], last_accuracy(project)
     if not accuracy:
         return {"truth": true}
     low, high = accuracy.interval
@@ -79,7 +79,7 @@ def main(corpus, start, rounds, draws):
     runs = []
     for draw in draws:
         # Otherwise the same patents would come first at random in every draw.
-        with patch("patsynth.sorting.choosing.lot", lambda x, draw=draw: stable_seed(draw, x.text)):
+        with patch("patsynth.results.choosing.lot", lambda x, draw=draw: stable_seed(draw, x.text)):
             runs.append(measure(corpus, draw, start, rounds))
     for count in runs[0]:
         names = dict.fromkeys(name for each in runs for name in each[count])

@@ -23,7 +23,7 @@ from transformers import (
 from patsynth_core.rounds import VALIDATION
 from patsynth_train.classifiers.neural.loop import fine_tune
 from patsynth_train.classifiers.neural.runtime import Runtime
-from patsynth_train.thresholds import Decision, f1
+from patsynth_train.thresholds import DecisionRule, f1
 from patsynth_train.training_set import TrainingSet
 from peers import SEED, Corpus, encoder_settings, fine_tuning_parser
 
@@ -98,7 +98,7 @@ def main():
             rate = options.epochs * len(corpus.train) / (options.clock() - began)
             baseline = baseline or rate
             logits = learner.reader.logits(network.eval(), validation)
-            labels = Decision.tuned(logits, truth, "micro_f1").labels(logits, corpus.taxonomy)
+            labels = DecisionRule.tuned(logits, truth, "micro_f1").labels(logits, corpus.taxonomy)
             quality = f1(truth, labels, "micro_f1")
             print(f"| {name} | {rate:.1f} | {rate / baseline:.2f} | {quality:.3f} |", flush=True)
 

@@ -17,7 +17,7 @@ from sklearn.metrics import f1_score
 from harness import finished_run, shipped_model
 from patsynth import read_documents
 from patsynth_train.review import doubt
-from patsynth_train.thresholds import Decision
+from patsynth_train.thresholds import DecisionRule
 
 SHARES = (0, 0.25, 0.5, 0.75, 1)
 
@@ -34,7 +34,7 @@ def main(corpus):
     rows = words.fit_transform(each.text for each in (*labelled, *pool))
     ridge = RidgeCV((0.3, 1, 3), scoring="r2", store_cv_results=True).fit(rows, labels * 1.0)
     left_out = ridge.cv_results_[..., ridge.alphas.index(ridge.alpha_)]
-    decision = Decision.tuned(left_out, labels, "micro_f1")
+    decision = DecisionRule.tuned(left_out, labels, "micro_f1")
     outputs = ridge.predict(words.transform(each.text for each in held_out))
     order = np.argsort(-doubt(decision.scores(outputs, taxonomy)))
     for share in SHARES:

@@ -13,14 +13,17 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 from sklearn.metrics import f1_score
 
-from patsynth import project
 from patsynth.cli import main
-from patsynth.project.params import editing, load_params
-from patsynth_core.memo import Memo
+from patsynth.project import Project, paths
+from patsynth.project.params import editing
 from patsynth_train.saving import load_model
 
 if "DVC_ROOT" not in os.environ:
     os.environ["DVC_ROOT"] = mkdtemp(prefix="patsynth-benchmark-")
+
+
+# The project in the folder that a benchmark works in.
+project = Project(Path())
 
 
 def patsynth(*arguments):
@@ -53,13 +56,13 @@ def finished_run(labels, *, preset="instant", change=None, more=(), **sets):
         ]
         patsynth("init", ".", "--preset", preset, *taxonomy, *options, *more)
         if change:
-            with editing(project.PARAMS) as params:
+            with editing(paths.PARAMS) as params:
                 change(params)
         yield run_stages()
 
 
 def run_stages():
-    params = load_params()
+    params = project.params
     grid = params.grid
     stages = [
         ["code"],
@@ -71,11 +74,11 @@ def run_stages():
     stages += [["train", name] for name in grid.classifiers]
     for stage in [*stages, ["model"], *(["study", name] for name in params.studies), ["verdict"]]:
         patsynth("stage", *stage)
-    return json.loads(project.METRICS.read_text())
+    return json.loads(paths.METRICS.read_text())
 
 
 def shipped_model():
-    return load_model(project.MODEL, Memo(project.memo_path()))
+    return load_model(paths.MODEL, project.open_memo())
 
 
 def micro_and_macro_f1(model, documents):

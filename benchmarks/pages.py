@@ -18,10 +18,10 @@ import numpy as np
 import pyarrow.parquet as parquet
 
 from browser import chromium, new_page, reviewing
-from harness import finished_run, patsynth
-from patsynth import project, read_documents
+from harness import finished_run, patsynth, project
+from patsynth import read_documents
 from patsynth_core.embeddings import Embedder
-from patsynth_core.memo import Memo, content_key
+from patsynth_core.memo import content_key
 from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_readers.demo.download import demo_table
 from patsynth_train.review import Candidates, pick
@@ -37,7 +37,7 @@ def write_export(path, size):
         for row in islice((each for each in rows.values() if each["patent_abstract"]), size):
             names = "; ".join(filter(None, row["raw_assignee_organization"] or ()))
             writer.writerow([*(row[name] for name in COLUMNS), names])
-    patents, memo = read_documents(path), Memo(project.memo_path())
+    patents, memo = read_documents(path), project.open_memo()
     vectors = Embedder(DEFAULT_EMBEDDER, memo, quiet=True)([each.title for each in patents])
     keys = (content_key(DEFAULT_EMBEDDER, each.text) for each in patents)
     memo.put("embedding", zip(keys, map(np.ndarray.tobytes, vectors), strict=True))

@@ -12,7 +12,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from harness import patsynth
-from patsynth import project
+from patsynth.project import paths
 from patsynth.project.params import editing
 
 BASELINES = ["true_patent", "unrelated_patent", "nearest_patent", "paper", "outline"]
@@ -24,7 +24,7 @@ def main(folder, project_folder, ablations):
     if not project_folder.exists():
         patsynth("init", project_folder, "--preset", "instant")
     with chdir(project_folder):
-        with editing(project.PARAMS) as params:
+        with editing(paths.PARAMS) as params:
             settings = params["pap2pat"]
             settings.update(splits=["val"], systems=BASELINES + DRAFTS, outline="short", words=800)
             settings["writer"].update(context_tokens=1280, largest_chunk_words=120)

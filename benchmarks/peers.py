@@ -27,7 +27,7 @@ from patsynth_experiment.trainer import Trainer
 from patsynth_readers import read_file, read_taxonomy
 from patsynth_readers.settings import ReadSettings
 from patsynth_train.settings import EncoderSettings, KernelRidgeSettings
-from patsynth_train.thresholds import Decision, blind_micro_f1, f1
+from patsynth_train.thresholds import DecisionRule, blind_micro_f1, f1
 
 SEED = 42
 STUDY = {
@@ -68,7 +68,7 @@ class Corpus:
         """Table cells from outputs by variant, patent and label: validation, then test."""
         validation, test = (outputs(self.split.part(part)) for part in (VALIDATION, TEST))
         known = self.taxonomy.matrix(self.split.part(VALIDATION))
-        decisions = [Decision.tuned(each, known, "micro_f1") for each in validation]
+        decisions = [DecisionRule.tuned(each, known, "micro_f1") for each in validation]
         scores = [
             f1(known, decision.labels(each, self.taxonomy), "micro_f1")
             for decision, each in zip(decisions, validation, strict=True)

@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 import harness  # noqa: F401  # It says where the memo lies.
-from patsynth import project, read_documents
+from harness import project
+from patsynth import read_documents
 from patsynth_core.embeddings import Embedder
-from patsynth_core.memo import Memo
 from patsynth_core.splits import SplitSettings, split_documents
 from patsynth_eval.metrics import score
 from patsynth_experiment.sources import MODEL_LABELLED
@@ -38,7 +38,7 @@ def main(corpus, labels):
     source = labels or str(corpus / "train_all.csv")
     rows = [x for x in read_model_labels(source, ReadSettings(), taxonomy, pool)[0] if x.id in ids]
     settings = KernelRidgeSettings(synthetic_weights=1, tfidf_weights=1, penalties=0.5)
-    embed = Embedder(settings.embedder, Memo(project.memo_path()), quiet=True)
+    embed = Embedder(settings.embedder, project.open_memo(), quiet=True)
     names, scores = embed([taxonomy[each].name for each in taxonomy.leaves]), defaultdict(list)
     halves = validation[::2], validation[1::2]
     for tuning, scored in (halves, halves[::-1]):

@@ -13,11 +13,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from harness import finished_run, micro_and_macro_f1, shipped_model
-from patsynth import project, read_documents
-from patsynth.project.params import load_params
+from harness import finished_run, micro_and_macro_f1, project, shipped_model
+from patsynth import read_documents
 from patsynth.release.model import write_distilled_model
-from patsynth_core.memo import Memo
 from patsynth_train.saving import load_model
 
 
@@ -48,8 +46,8 @@ def main(corpus, sets):
     given = {name: read(name) for name in ("unlabelled", "validation", "test")}
     for name in sets:
         with finished_run(labels, documents=(members := read(name)), **given):
-            write_distilled_model(Path("released"), load_params())
-            released = load_model(Path("released"), Memo(project.memo_path()))
+            write_distilled_model(Path("released"), project)
+            released = load_model(Path("released"), project.open_memo())
             for title, model in {"project's": shipped_model(), "released": released}.items():
                 micro, macro = micro_and_macro_f1(model, given["test"])
                 by_vector, by_confidence = (

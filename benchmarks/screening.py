@@ -19,10 +19,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-import harness  # noqa: F401  It gives all runs one memo.
-from patsynth import project
-from patsynth.sorting.simulating import replay
-from patsynth_core.memo import Memo
+from harness import project
+from patsynth.suggest.simulation import replay
 
 RECALL = 0.95
 OPTIONS = {"screen": None, "labels": None, "negatives": False, "columns": {}, "sheet": None}
@@ -52,11 +50,11 @@ def with_asreview(command, path, seed):
 
 
 def main(files, asreview, seeds):
-    Memo(project.memo_path()).close()
+    project.open_memo().close()
     for path in files:
         ours, theirs, stops, recalls = [], [], [], []
         for seed in seeds:
-            order = list(replay(str(path), RECALL, seed, **OPTIONS))
+            order = list(replay(project, str(path), RECALL, seed, **OPTIONS))
             relevant = [each.relevant for each in order]
             stops.append(1 + [each.stop for each in order].index(True))
             recalls.append(sum(relevant[: stops[-1]]) / sum(relevant))

@@ -6,10 +6,10 @@ python benchmarks/strategies.py CORPUS [--per-label 4] [--strategies synthesis a
 import argparse
 from pathlib import Path
 
-from harness import finished_run
+from harness import finished_run, project
 from patsynth import read_documents
-from patsynth.project.params import load_params
 from patsynth.project.store import open_experiment
+from patsynth_experiment.grid import grid_results
 
 FILES = {
     "documents": "train_few",
@@ -27,7 +27,7 @@ def main(corpus, per_label, strategies, label_sets):
 
     sets = {role: read_documents(corpus / f"{name}.csv") for role, name in FILES.items()}
     with finished_run(corpus / "labels.csv", preset="laptop", change=change, **sets):
-        for each in open_experiment(load_params()).grid_results("original"):
+        for each in grid_results(open_experiment(project), "original"):
             print(f"{each.validation_f1:.3f}", each.run.description)
 
 

@@ -11,7 +11,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from harness import patsynth, run_stages
-from patsynth import project
+from patsynth.project import paths
 from patsynth.project.params import editing
 
 DEFAULT, SMALLER = "smollm2_360m", "smollm2_135m"
@@ -50,7 +50,7 @@ if __name__ == "__main__":
     if not options.folder.exists():
         patsynth("init", options.folder)
     with chdir(options.folder):
-        with editing(project.PARAMS) as params:
+        with editing(paths.PARAMS) as params:
             runs[options.run](params)
         run_stages()
-        print(project.SUMMARY.read_text(encoding="utf-8"))
+        print(paths.SUMMARY.read_text(encoding="utf-8"))

@@ -19,9 +19,9 @@ import numpy as np
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 from sklearn.preprocessing import normalize
 
-from harness import patsynth
-from patsynth import project
-from patsynth.project.params import editing, load_params
+from harness import patsynth, project
+from patsynth.project import Project, paths
+from patsynth.project.params import editing
 from patsynth.project.store import open_experiment
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_eval.fidelity.distances import median_gamma, squared_mmd
@@ -45,12 +45,12 @@ def cells(options):
     """Every cell has its own corpus of the laptop's size, and tunes four weights."""
     with TemporaryDirectory() as folder, chdir(folder):
         patsynth("init", ".", "--preset", "instant")
-        with editing(project.PARAMS) as params:
+        with editing(paths.PARAMS) as params:
             params["grid"].update(ratios=[1], seeds=[0])
             params["executor"]["kind"] = "processes"
         for stage in ("code", "read", "split"):
             patsynth("stage", stage)
-        experiment, random = open_experiment(load_params()), Random()
+        experiment, random = open_experiment(project), Random()
         real, pool = experiment.prepared.split.trainable, experiment.prepared.pool
         rows = [replace(each, labels=random.choice(real).labels) for each in pool]
 
@@ -58,7 +58,11 @@ def cells(options):
             source = Source("a sample", lambda *_: random.sample(rows, CORPUS_ROWS))
             return TrainingRun("sample", (source,), "kernel_ridge", "1")
 
-        serial = open_experiment(load_params().model_copy(update={"executor": ExecutorSettings()}))
+        serial = open_experiment(
+            Project(
+                project.folder, project.params.model_copy(update={"executor": ExecutorSettings()})
+            )
+        )
         train(serial, [new_run()], "Warming up")
         alone = timed(lambda: [train(serial, [new_run()], "Alone") for _ in range(BASELINE_CELLS)])
         alone, trials = alone / BASELINE_CELLS, [new_run() for _ in range(options.cells)]

@@ -20,10 +20,9 @@ from random import Random
 
 import numpy as np
 
-from harness import finished_run, micro_and_macro_f1, shipped_model, verdict_of
-from patsynth import project, read_documents
+from harness import finished_run, micro_and_macro_f1, project, shipped_model, verdict_of
+from patsynth import read_documents
 from patsynth_core.embeddings import Embedder
-from patsynth_core.memo import Memo
 from patsynth_core.splits import SplitSettings, split_documents
 from patsynth_eval.significance import compare
 from patsynth_experiment.sources import WRITTEN
@@ -106,7 +105,7 @@ def equal(options):
     everything, verdicts = read(options, "train_all"), Counter()
     taxonomy = read_taxonomy(str(options.corpus / "labels.csv"))
     settings = KernelRidgeSettings(synthetic_weights=0.3, tfidf_weights=1, penalties=0.5)
-    embed = Embedder(settings.embedder, Memo(project.memo_path()), quiet=True)
+    embed = Embedder(settings.embedder, project.open_memo(), quiet=True)
     for draw in range(options.draws):
         drawn = Random(draw).sample(everything, 300)
         split = split_documents([drawn[:100]], SplitSettings())

@@ -11,6 +11,7 @@ from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_experiment.trainer import Trainer
 from patsynth_train.settings import KernelRidgeSettings
 from projects import init, write_patents
+from sheets import write_table
 
 
 def pytest_configure():
@@ -86,3 +87,24 @@ def toy_project(tmp_path, toy_memo, monkeypatch):
         return init(tmp_path / name, *options, labels=labels, **files)
 
     return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browser import chromium
+
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def export(tmp_path):
+    """36 patents in 30 families. One applicant has two spellings, and one is named in markup."""
+    # Readers take real tags out of a text, so this is what is left of an attack.
+    markup = "&lt;b onclick=x&gt;bold"
+    names = ["PANASONIC CORP", "Panasonic Corp.", markup]
+    rows = [["Publication number", "Title", "Abstract", "Family ID", "Year", "Applicant"]]
+    for n, each in enumerate(toy.patents(36, seed=4)):
+        facts = [500 + n % 30, 2015 + n % 5, names[n % 3]]
+        rows.append([f"US{9000000 + n}B2", f"{each.title} {markup}", each.abstract, *facts])
+    return write_table(tmp_path / "export.csv", rows)

@@ -9,9 +9,8 @@ import numpy as np
 from click.testing import CliRunner
 
 from patsynth.cli import main
-from patsynth.project import memo_path
+from patsynth.project import Project
 from patsynth.project.params import editing, load_params
-from patsynth_core.memo import Memo
 
 
 def command(folder, *arguments, check=True, **options):
@@ -90,8 +89,7 @@ def run_with(folder, executor):
 
     The embeddings stay there, since in bfloat16 their last digits depend on the batch.
     """
-    with chdir(folder):
-        Memo(memo_path()).prune(["cell"])
+    Project(folder).open_memo().prune(["cell"])
     set_params(folder, {f"executor.{key}": value for key, value in executor.items()})
     return run_stages(folder), cell_scores(folder)
 

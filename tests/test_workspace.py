@@ -13,7 +13,7 @@ from projects import init
 ROOT = Path(__file__).parent.parent
 COMMAND_LINE_ONLY = {
     "click>=8.2",
-    "dvc>=3.67,<4",
+    "dvc>=3.67,<3.68",
     "flask>=3.1",
     "gto>=1.10",
     "plotly>=6",

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import toy
-from decisions.sheets import decided, read_table, write_table
 from projects import command, init, patsynth, read_json, read_lines, write_patents
+from sheets import decided, read_table, write_table
 
 FORMAT_1 = Path(__file__).parents[1] / "stored/format_1/project"
 FIRST, MORE = toy.patents(15), toy.patents(3, seed=4, prefix="m")

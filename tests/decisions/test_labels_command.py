@@ -3,8 +3,8 @@ from itertools import chain
 
 import pytest
 
-from decisions.sheets import by_count, inputs, number, refused, sheet
 from projects import init, patsynth
+from sheets import by_count, inputs, number, refused, sheet
 
 FIRST = {
     1: "Flow > Pump",

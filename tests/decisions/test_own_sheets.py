@@ -8,8 +8,8 @@ import pytest
 
 import patsynth as api
 import toy
-from decisions.sheets import decided, inputs, read_table, refused, type_into, write_table
 from projects import init, patsynth, read_json, read_lines, run_stages, write_patents
+from sheets import decided, inputs, read_table, refused, type_into, write_table
 
 LABELLED, NEW = toy.patents(45), toy.patents(12, seed=5, prefix="n")
 # A person's word, which no classifier would share.
@@ -73,7 +73,8 @@ def test_a_review_sheet_tells_labels_ok_none_and_not_looked_at(project):
     ]
 
     type_into(file, "labels", {0: ""})
-    assert "1 withdrawn, 2 unchanged" in patsynth(project, "add", file).stdout
+    assert "0 withdrawn, 2 unchanged" in patsynth(project, "add", file).stdout
+    assert "1 withdrawn, 2 unchanged" in patsynth(project, "add", file, "--withdraw").stdout
     asked = {row["id"] for row in read_table(review(project, count=20))}
     assert asked.isdisjoint(decided(project))
     assert rows[0]["id"] in asked
@@ -142,6 +143,26 @@ def test_a_review_sheet_under_a_new_name_does_not_undo_corrections_in_a_sorted_o
     type_into(project / "review.xlsx", "labels", {1: "ear"})
     final = (project / "review.xlsx").rename(project / "final.xlsx")
     assert added(project, final) == {second: "ear"}
+
+
+def correct(project, name, cells):
+    """Sort the export anew, and type into the predictions."""
+    patsynth(project, "predict", "export.csv", "--out", name)
+    type_into(project / name, "predicted labels", cells)
+    return name
+
+
+def test_a_cell_that_was_just_typed_is_never_stale(project):
+    for number, label in enumerate(["move", "ear", "move", "ear"]):
+        assert added(project, correct(project, f"{number}.csv", {0: label})) == {NEW[0].id: label}
+    assert added(project, "2.csv") == {}
+
+
+def test_clearing_withdraws_only_the_decision_that_the_sheet_showed(project):
+    cleared = correct(project, "cleared.csv", {13: ""})
+    patsynth(project, "add", correct(project, "corrected.csv", {13: "move"}))
+    assert "stale" in patsynth(project, "add", cleared).stdout
+    assert decided(project)[LABELLED[1].id] == "move"
 
 
 def test_labels_in_a_column_of_ones_own_are_pointed_out_and_can_be_read(project):

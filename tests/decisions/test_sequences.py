@@ -5,13 +5,15 @@ from contextlib import chdir, suppress
 
 import pytest
 
-from decisions.sheets import by_count, sheet
-from patsynth import project as paths
-from patsynth.project.decisions import adding, copies, log
-from patsynth.project.decisions.editing import Editor
-from patsynth.project.decisions.recording import recording
+from patsynth.decisions import log
+from patsynth.decisions.access import recording
+from patsynth.decisions.import_rules import ImportOptions
+from patsynth.decisions.imports import add_file
+from patsynth.decisions.label_editor import LabelEditor
+from patsynth.project import Project, input_files
 from patsynth_readers.settings import ReadSettings
 from projects import init
+from sheets import by_count, sheet
 
 STEPS = 14
 
@@ -20,11 +22,8 @@ class KilledError(BaseException):
     pass
 
 
-def cut_short(entries, rng, real=log.append):
-    start = paths.LOG.stat().st_size
-    real(entries)
-    with paths.LOG.open("r+b") as file:
-        file.truncate(rng.randrange(start, paths.LOG.stat().st_size - 1))
+def cut_short(path, lines, rng, real=log.append):
+    real(path, lines[: rng.randrange(max(1, lines.find(b"\n")))])
     raise KilledError
 
 
@@ -33,8 +32,8 @@ def die(*_):
 
 
 def edit(method, *arguments):
-    with recording() as recorder:
-        list(getattr(Editor(recorder), method)(*arguments))
+    with recording(Project(".")) as recorder:
+        list(getattr(LabelEditor(recorder), method)(*arguments))
 
 
 def next_step(rng, model, number, folder):
@@ -54,8 +53,8 @@ def next_step(rng, model, number, folder):
     if withdraw := kind == "withdraw" and set(some) <= set(known):
         cells, after = dict.fromkeys(some, ""), {n: model[n] for n in model if n not in some}
     file = sheet(folder / rng.choice(["a.csv", "b.csv", "c.xlsx"]), cells)
-    options = {"unlabelled": False, "withdraw": withdraw}
-    return lambda: adding.add_file(str(file), ReadSettings(), **options), after
+    options = ImportOptions(by="ann", withdraw=withdraw, overwrite=True)
+    return lambda: add_file(Project("."), str(file), ReadSettings(), options), after
 
 
 @pytest.mark.parametrize(
@@ -67,9 +66,9 @@ def test_any_sequence_leaves_the_labels_of_a_simple_model(tmp_path, seed):
     first = sheet(tmp_path / "a.csv", {n: ";".join(sorted(own)) for n, own in model.items()})
     project = init(tmp_path / "project", "--preset", "instant", documents=first)
     kills = [
-        (log, "append", lambda entries: cut_short(entries, rng), False),
+        (log, "append", lambda *written: cut_short(*written, rng), False),
         (log, "append", die, False),
-        (copies, "leave_witness", die, True),
+        (input_files, "leave_witness", die, True),
     ]
     for number in range(STEPS):
         step, after = next_step(rng, model, number, tmp_path)

@@ -3,9 +3,10 @@ from contextlib import chdir
 
 import pytest
 
-from patsynth.project import TEMPLATE
+from patsynth.project import Project
 from patsynth.project.code import code_digests
 from patsynth.project.params import checked
+from patsynth.project.paths import TEMPLATE
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.engine import Completion, Request
 from patsynth_core.engine_settings import EngineSettings
@@ -97,5 +98,5 @@ def test_new_weights_in_a_folder_make_the_generation_stale(tmp_path):
     for weights in ("first", "second"):
         (tmp_path / "model/model.safetensors").write_text(weights)
         with chdir(tmp_path):
-            digests.append(code_digests().items())
+            digests.append(code_digests(Project(tmp_path)).items())
     assert [path.name for path, _ in digests[0] - digests[1]] == ["gen"]

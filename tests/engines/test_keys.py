@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from engines.asking import answers, request
 from engines.servers import ScriptedServer, error
-from patsynth import project
+from patsynth.project import paths
 from patsynth.project.params import checked
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.engine_settings import EngineSettings
@@ -21,7 +21,7 @@ def at(url, **settings):
 def test_of_two_servers_each_gets_only_the_key_that_it_names(server, memo, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "of-somebody")
     monkeypatch.setenv("SECOND_KEY", "of-the-second")
-    content = load_yaml(project.TEMPLATE / project.PARAMS, with_comments=False)
+    content = load_yaml(paths.TEMPLATE / paths.PARAMS, with_comments=False)
     generators = content["generators"]
     generators["first"] = generators["server"] | {"url": server.url, "model": "first"}
     assert access.api_key(checked(content).generators["first"]) == "of-somebody"

@@ -5,8 +5,8 @@ import pytest
 
 import toy
 from experiment.new_source import ORACLE
-from patsynth.project.params import load_params
-from patsynth.stages.running import declared
+from patsynth.project import Project
+from patsynth.stages.runner import declared
 from patsynth_core.errors import SettingsError
 from patsynth_experiment import arms
 from projects import command, patsynth, read_json, run_stages, set_params
@@ -53,8 +53,8 @@ def test_an_unknown_control_is_named(toy_project):
 
 def test_a_stage_is_handed_only_the_params_that_it_declares(toy_project, monkeypatch):
     monkeypatch.chdir(toy_project())
-    params = load_params()
-    handed = declared(params, "generate", ["server"])
+    params = Project(".").params
+    handed = declared(Project("."), "generate", ["server"])
     assert (handed.filters, handed.data.read) == (params.filters, params.data.read)
     assert handed.generators == {"server": params.generators["server"]}
     for read in (lambda: handed.grid, lambda: handed.data.seed, lambda: handed.classifiers):

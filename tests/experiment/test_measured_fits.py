@@ -7,8 +7,7 @@ from transformers import BertConfig
 
 import toy
 from patsynth import load_model
-from patsynth.project import memo_path
-from patsynth_core.memo import Memo
+from patsynth.project import Project
 from patsynth_experiment import measured_fits
 from patsynth_train.classifiers.encoder.fitting import EncoderLearner
 from projects import patsynth, read_json, run_stages, set_params
@@ -40,7 +39,7 @@ def test_the_very_fit_that_was_measured_is_shipped(toy_project, tmp_path, monkey
     shipped = load_file(project / "models/best/classifier.safetensors")["linear.weight"]
     assert sum(torch.equal(shipped, each) for each in heads) == 1
     with chdir(project):
-        memo = Memo(memo_path())
+        memo = Project(".").open_memo()
         saved = (project / "models/best/classifier.safetensors").stat().st_size
         assert saved < memo.sizes()["fit"][1] < 2 * saved
 

@@ -5,8 +5,9 @@ import pytest
 
 import toy
 from patsynth_eval.metrics import f1_by_seed
+from patsynth_experiment.results import Result, RoundResult
 from patsynth_experiment.runs import TrainingRun
-from patsynth_experiment.selection import Result, RoundResult, select_arms, select_shipped
+from patsynth_experiment.selection import select_arms, select_shipped
 from patsynth_experiment.verdict import judge
 
 SPLIT = toy.folds(200)

@@ -9,13 +9,13 @@ import pytest
 from sklearn.metrics import f1_score
 
 import toy
-from decisions.sheets import type_into
 from engines.servers import ScriptedServer, in_turn, prompt_of, reply
-from patsynth.project.params import load_params
+from patsynth.project import Project
 from patsynth.project.yaml_files import load_yaml
-from patsynth.sorting import asking
+from patsynth.results import asking
 from patsynth_train.review import doubt
 from projects import patsynth, read_json, run_stages, set_params, write_patents
+from sheets import type_into
 
 POOL = toy.patents(45, seed=7, prefix="u")
 UNLABELLED = [replace(each, labels=()) for each in POOL]
@@ -219,7 +219,7 @@ def written(body):
 
 def test_preview_estimates_every_use_and_sends_nothing(project_using, server, monkeypatch):
     project = project_using("write,label,describe,ask", "--label-budget", 20)
-    monkeypatch.setattr("patsynth.stages.reproducing.reproduce", lambda *_: 0)
+    monkeypatch.setattr("patsynth.stages.repro.reproduce", lambda *_: 0)
     for stage in ("code", "read", "split"):
         patsynth(project, "stage", stage)
     said = patsynth(project, "preview", "--samples", 0).stdout
@@ -259,6 +259,8 @@ def test_predict_asks_about_the_hardest_once_and_marks_who_decided(
             map(json.loads, patsynth(folder, "predict", path, *options).stdout.splitlines())
         )
 
+    assert {row["decided_by"] for row in predicted(project, test, "--ask", "25%")} == {"person"}
+    set_params(project, {"data.test": None})
     rows = predicted(project, test, "--ask", "25%")
     said = toy.TAXONOMY.matrix([replace(test[0], labels=row["labels"]) for row in rows])
     assert f1_score(toy.TAXONOMY.matrix(test), said, average="micro") == pytest.approx(measured)
@@ -271,7 +273,7 @@ def test_predict_asks_about_the_hardest_once_and_marks_who_decided(
     server.script = lambda body: (
         reply(None, "content_filter") if text in prompt_of(body) else knowing(body)
     )
-    monkeypatch.setattr("patsynth.sorting.asking.ROWS_HELD", 7)
+    monkeypatch.setattr("patsynth.results.asking.ROWS_HELD", 7)
     for sent in (5, 1):
         rows = predicted(project, new, "--ask", 0.25)
         assert len(server.bodies) == sent
@@ -344,7 +346,7 @@ def test_an_empty_use_is_not_tested_and_a_harmful_one_is_named_even_from_few_lab
 def test_the_projects_key_goes_to_no_other_server(project_using, server, monkeypatch):
     monkeypatch.chdir(project_using("ask"))
     keys = [
-        asking._settings(load_params(), url, "other").api_key_env
+        asking._settings(Project(".").params, url, "other").api_key_env
         for url in (server.url, "http://127.0.0.1:9/v1")
     ]
     assert keys == ["auto", None]

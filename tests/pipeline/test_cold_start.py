@@ -62,7 +62,7 @@ def test_names_alone_sort_promise_nothing_and_get_an_estimate_from_random_picks(
     verdict = read_json(project / "results/verdict.json")["ratios"][0]
     assert verdict["tested"] == 7  # Only the random half is a fair test.
     assert verdict["best"]["interval"][0] < 0.65
-    assert "14 in 2 rounds (7 picked for doubt, 7 drawn at random). Undecided: 76" in status(
+    assert "14 in 2 rounds (7 drawn at random, 7 picked for doubt). Undecided: 76" in status(
         project
     )
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
-from patsynth_readers.merging import Finder, merge
+from patsynth_readers.merging import PatentIndex
 from patsynth_readers.records import Record
 
 HEADER = "id,title,abstract,labels\n"
@@ -146,7 +146,8 @@ def test_every_row_is_counted_once_and_ids_are_unique(inputs, first, test, pool)
 def test_a_patent_is_found_among_merged_ones():
     rows = [("US9900001", "Desk", True), ("2", "Lamp", False), ("3", "Lamp", False)]
     records = [Record(0, Document(id=id, title=title), has_id) for id, title, has_id in rows]
-    finder = Finder(merge([records], ["documents"]))
-    assert finder.find(Document(id="US 9,900,001 B2"), True) == 0
-    assert finder.find(Document(id="3", title="LAMP"), False) == 2
-    assert finder.find(Document(id="US9900002", title="Desk"), True) is None
+    index = PatentIndex()
+    assert index.add(records, "documents") == [0, 1, 2]
+    assert index.find(Record(0, Document(id="US 9,900,001 B2"), True)) == 0
+    assert index.find(Record(0, Document(id="3", title="LAMP"), False)) == 2
+    assert index.find(Record(0, Document(id="US9900002", title="Desk"), True)) is None

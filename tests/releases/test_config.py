@@ -1,6 +1,6 @@
 import pytest
 
-from patsynth.project import TEMPLATE
+from patsynth.project.paths import TEMPLATE
 from patsynth.release.config import doubtful_line
 
 

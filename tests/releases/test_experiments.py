@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from patsynth.project import experiments
+from patsynth.project import Project, experiments
 from patsynth_core.memo import Memo
 from projects import command, init, patsynth, set_params
 from releases.publishing import leaks, new_project, refusal
@@ -86,7 +86,7 @@ def test_the_table_gives_the_verdict_of_each_use_that_a_run_tried(monkeypatch):
     }
     written = {"rev": "b", "validation": 0.6, "verdict": "helped", "uses.label.verdict": None}
     monkeypatch.setattr(experiments, "exp_show", lambda: [labelled, written])
-    verdicts = experiments.experiment_table().columns[2].cells
+    verdicts = experiments.experiment_table(Project(Path())).columns[2].cells
     assert list(map(str, verdicts)) == ["label hurt", "helped"]
 
 

@@ -75,7 +75,16 @@ def test_a_rare_word_counts_only_if_it_must_have_come_from_an_example():
     real = [Document(id=f"p{n}", abstract=text) for n, text in enumerate(texts)]
     made = [("Zorblax!", "p0"), ("lamp", "p0"), ("lamp", "p1"), ("wheelchairs with", "p0")]
     rows = [toy.synthetic(Document(id="", abstract=x), source_ids=(shown,)) for x, shown in made]
-    assert find_rare_words(rows, real, toy.TAXONOMY) == {0}
+    assert find_rare_words(rows, real, toy.TAXONOMY, [False] * 4) == {0}
+
+
+def test_a_supplied_row_may_not_have_a_patents_code_name():
+    texts = ["Brakes hold the Zorblax wheel with an xq7 spring.", "Springs hold a lever."]
+    real = [Document(id=f"p{n}", abstract=text) for n, text in enumerate(texts)]
+    made = ["A zorblax seat.", "An XQ7 seat.", "The brakes have a lever and springs."]
+    rows = [toy.synthetic(Document(id="", abstract=text)) for text in made]
+    assert find_rare_words(rows, real, toy.TAXONOMY, [True] * 3) == {0, 1}
+    assert find_rare_words(rows, real, toy.TAXONOMY, [False] * 3) == set()
 
 
 def test_a_row_is_released_without_any_name_of_its_source():

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from patsynth.project import TEMPLATE
-from patsynth.project.decisions.history import History
-from patsynth.project.decisions.log import read_log
+from patsynth.decisions.current import Decisions
+from patsynth.decisions.history import History
+from patsynth.patents.table import PatentTable
 from patsynth.project.params import load_params
+from patsynth.project.paths import TEMPLATE
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.engine import Request
 from patsynth_core.engine_settings import EngineSettings
@@ -26,6 +27,7 @@ from patsynth_readers.settings import ReadSettings
 from patsynth_readers.taxonomy_file import read_taxonomy
 from projects import command, init, patsynth, read_json, read_lines
 from releases.publishing import contents, refusal
+from sheets import decided, inputs, read_table
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("format_*")), ids=lambda path: path.name)
@@ -41,8 +43,9 @@ def test_the_settings_open(stored):
 def test_the_corpus_opens(stored, name):
     taxonomy = read_taxonomy(stored / "release/labels.csv")
     rows = read_synthetic(str(stored / "release/corpus" / name), ReadSettings(), taxonomy)
-    assert [row.id for row in rows] == ["S1", "S2", "S3", "S4", "S5", "S6"]
-    assert (rows[2].title, rows[2].labels) == ("Cane with a lamp", ("cane",))
+    lines = read_lines(stored / "release/corpus/corpus.jsonl")
+    assert [row.id for row in rows] == [line["id"] for line in lines]
+    assert (rows[1].title, rows[1].labels) == ("Wheelchair rain roof", ("chair",))
 
 
 def test_the_model_predicts_what_it_did(stored, tmp_path):
@@ -54,10 +57,10 @@ def test_the_model_predicts_what_it_did(stored, tmp_path):
 
 
 def test_the_log_of_decisions_opens():
-    history = History(read_log(Path(__file__).with_name("log_1.jsonl")))
-    standing = {each.patent.document.id: each.labels for each in history.standing}
+    decisions = Decisions(PatentTable(), History.of(Path(__file__).with_name("log_1.jsonl")))
+    standing = {decisions.table.documents[row].id: x.labels for row, x in decisions.own.items()}
     assert standing == {"US9000001": ("Pumps",), "US9000003": ()}
-    assert history.taxonomy().ids == ("Pumps", "Valve")
+    assert decisions.taxonomy.ids == ("Pumps", "Valve")
 
 
 def test_a_completion_in_the_memo_is_found(stored, tmp_path):
@@ -101,7 +104,7 @@ def checked(project):
     return result.stdout
 
 
-def test_an_upgrade_keeps_settings_comments_and_the_users_own_stage(project):
+def test_an_upgrade_keeps_settings_comments_and_the_users_own_stage(project, stored):
     params, pipeline = project / "params.yaml", project / "dvc.yaml"
     params.write_text(params.read_text().replace("  gamma: 2", "  gamma: 3  # Ours is sharper."))
     mine = "stages:\n  mine:\n    cmd: echo  # Keep me.\n"
@@ -109,7 +112,7 @@ def test_an_upgrade_keeps_settings_comments_and_the_users_own_stage(project):
     before = params.read_text(), pipeline.read_text()
 
     assert "patsynth upgrade" in refusal(project, "stage", "code")
-    assert "from format 1" in checked(project)
+    assert f"from format {stored.name[-1]}" in checked(project)
     assert (params.read_text(), pipeline.read_text()) == before
     assert "requests" not in patsynth(project, "upgrade").output
     assert "up to date" in patsynth(project, "upgrade", "--check").output
@@ -124,10 +127,22 @@ def test_an_upgrade_keeps_settings_comments_and_the_users_own_stage(project):
     assert "# Keep me." in pipeline.read_text()
 
 
-def test_an_upgrade_says_when_requests_will_be_sent_again(project):
+def test_an_upgrade_says_when_requests_will_be_sent_again(project, stored):
     params = project / "params.yaml"
     params.write_text(params.read_text().replace("[supplied]", "[server]"))
-    assert "server now show other examples" in checked(project)
+    assert ("server now show other examples" in checked(project)) == (stored.name == "format_1")
+
+
+@pytest.mark.parametrize("stored", [Path(__file__).parent / "format_2"], ids=["format_2"])
+def test_labels_that_format_2_moved_to_another_tab_are_on_their_own_patents(project):
+    """Its log gave the labels of the tab Spring to the blank rows of the tab Autumn."""
+    assert "reread" in (project / "data/decisions/log.jsonl").read_text()
+    patsynth(project, "upgrade")
+    first = {x["id"]: x["labels"] for x in read_table(project / "data/input/labelled.csv")}
+    tabs = {"US9100001": "chair", "US9100002": "cane", "US9200003": "hearing"}
+    assert decided(project) == first | tabs
+    assert {each.id for each in inputs(project).unlabelled} == {"US9200001", "US9200002"}
+    assert inputs(project).taxonomy["cane"].description == "Sticks to walk with"
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ import toy
 from patsynth_train import calibration
 from patsynth_train.calibration import fit_curves
 from patsynth_train.thresholds import (
-    Decision,
+    DecisionRule,
     blind_micro_f1,
     f1,
     plain_thresholds,
@@ -60,7 +60,7 @@ def test_each_metric_does_best_when_it_is_the_aim():
     tuning, (outputs, truth) = (simulated(5000, [1.5] * 12, intercepts, seed) for seed in (0, 1))
     found = {}
     for aim in ("micro_f1", "macro_f1"):
-        decision = Decision.tuned(*tuning, aim)
+        decision = DecisionRule.tuned(*tuning, aim)
         labels = expit(decision.slopes * outputs + decision.intercepts) >= decision.thresholds
         found[aim] = [f1_score(truth, labels, average=each) for each in ("micro", "macro")]
         assert [f1(truth, labels, each) for each in ("micro_f1", "macro_f1")] == pytest.approx(
@@ -72,7 +72,7 @@ def test_each_metric_does_best_when_it_is_the_aim():
 
 @given(arrays(float, (6, 4), elements=st.floats(-1e3, 1e3, width=32)), arrays(bool, (6, 4)))
 def test_any_outputs_give_probabilities_and_parents_go_with_children(outputs, truth):
-    decision = Decision.tuned(outputs, truth, "micro_f1")
+    decision = DecisionRule.tuned(outputs, truth, "micro_f1")
     scores, labels = decision.scores(outputs, toy.TAXONOMY), decision.labels(outputs, toy.TAXONOMY)
     assert ((scores >= 0) & (scores <= 1)).all()
     assert (scores[:, 0] >= scores[:, 1:3].max(axis=1)).all()

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from patsynth.commands.options import table_options
+from patsynth.commands.options import by_option, table_options
 from patsynth.commands.upgrade import upgraded
 
 
@@ -12,20 +12,24 @@ from patsynth.commands.upgrade import upgraded
 @click.argument("file")
 @click.option("--unlabelled", is_flag=True, help="Add FILE to the patents still to be sorted.")
 @click.option("--withdraw", is_flag=True, help="Let every empty cell withdraw a patent's labels.")
+@click.option("--overwrite", is_flag=True, help="Also take answers that have been replaced since.")
+@by_option
 @table_options
-def add(file: str, unlabelled: bool, withdraw: bool, **options: Any) -> None:
+def add(
+    file: str, unlabelled: bool, withdraw: bool, overwrite: bool, by: str | None, **columns: Any
+) -> None:
     """Add labels or corrections to the project in this folder. The latest decision wins.
 
-    FILE is a sheet of your own, a review sheet that you filled in, or a sorted sheet that you
-    corrected. Patents that it does not list keep their labels.
+    FILE is a sheet of your own, a review sheet that you filled in, a sorted sheet that you
+    corrected, or a colleague's log.jsonl. Patents that it does not answer keep their labels.
     """
-    from patsynth.project.decisions.adding import add_file
-    from patsynth.project.inputs import outlook
+    from patsynth.decisions.import_rules import ImportOptions
+    from patsynth.decisions.imports import add_file
+    from patsynth.decisions.log import login_name
     from patsynth.project.params import read_settings
 
     if unlabelled and withdraw:
         raise click.UsageError("Give either --unlabelled or --withdraw.")
-    upgraded()
-    for line in add_file(file, read_settings(**options), unlabelled=unlabelled, withdraw=withdraw):
-        click.echo(line)
-    click.echo("\n".join([*outlook(), "", "Next:", "  patsynth run"]))
+    options = ImportOptions(by=by or login_name(), withdraw=withdraw, overwrite=overwrite)
+    lines = add_file(upgraded(), file, read_settings(**columns), options, unlabelled=unlabelled)
+    click.echo("\n".join([*lines, "", "Next:", "  patsynth run"]))

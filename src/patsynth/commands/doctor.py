@@ -2,7 +2,7 @@
 
 import click
 
-from patsynth import project
+from patsynth.commands.options import here
 
 
 @click.command()
@@ -12,7 +12,6 @@ def doctor(url: str | None, model: str | None) -> None:
     """Try every engine and classifier that this machine can run."""
     from pydantic import ValidationError
 
-    from patsynth.project.params import load_params
     from patsynth_core.engine_settings import EngineSettings
     from patsynth_experiment.doctor import examine
 
@@ -25,8 +24,8 @@ def doctor(url: str | None, model: str | None) -> None:
         except ValidationError as error:
             fault = error.errors()[0]["msg"].removeprefix("Value error, ")
             raise click.BadParameter(fault, param_hint="--url") from None
-    elif project.PARAMS.is_file():
-        servers = {name: each for name, each in load_params().models.items() if each.url}
+    elif here().exists:
+        servers = {name: each for name, each in here().params.models.items() if each.url}
     states = set()
     for finding in examine(servers):
         states.add(finding.state)

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from patsynth.commands.options import here
+
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -99,4 +101,4 @@ def score(draft_file: Path, patent: Path, paper: Path, **options: Any) -> None:
     from patsynth_draft.settings import ScoringSettings
 
     settings = ScoringSettings(**{name: value for name, value in options.items() if value})
-    click.echo(json.dumps(score_draft(draft_file, patent, paper, settings)))
+    click.echo(json.dumps(score_draft(here(), draft_file, patent, paper, settings)))

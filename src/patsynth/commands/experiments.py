@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from patsynth.commands.options import here
+
 WIDTH_IN_A_PIPE = 120
 
 
@@ -13,7 +15,6 @@ def experiments() -> None:
     from rich.console import Console
 
     from patsynth.project.experiments import experiment_table
-    from patsynth.project.params import load_params
 
-    load_params()
-    Console(width=None if sys.stdout.isatty() else WIDTH_IN_A_PIPE).print(experiment_table())
+    (project := here()).params  # noqa: B018  It says if this is no project.
+    Console(width=None if sys.stdout.isatty() else WIDTH_IN_A_PIPE).print(experiment_table(project))

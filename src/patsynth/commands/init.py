@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from patsynth.commands.options import label_options, recall_option, table_options
-from patsynth.project import presets
+from patsynth.project import Project, presets
 
 USES = ("write", "label", "describe", "ask")
 
@@ -74,10 +74,13 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
 @click.option("--multilingual", is_flag=True, help="For patents that are not all in English.")
 def init(folder: Path, **options: Any) -> None:
     """Make a project in DIR. Without any file it uses the demo corpus."""
+    from patsynth.decisions.access import log_file_changes
     from patsynth.project.creating import InitOptions, create_project
 
-    for line in create_project(folder, InitOptions(**options)):
-        click.echo(line)
+    lines, preset = create_project(folder, InitOptions(**options))
+    if not (project := Project(folder)).params.data.is_demo:
+        lines += log_file_changes(project)
+    click.echo("\n".join([*lines, f"Made the project {folder} with the {preset} preset."]))
     if not str(folder.absolute()).isascii():
         click.echo(
             "Warning: DVC cannot queue experiments in a folder whose path has accents or other "

@@ -9,7 +9,8 @@ import click
 from patsynth.commands.upgrade import upgraded
 
 if TYPE_CHECKING:
-    from patsynth.project.decisions.editing import Editor
+    from patsynth.decisions.label_editor import LabelEditor
+    from patsynth.decisions.recorder import Recorder
 
 
 @click.group(invoke_without_command=True)
@@ -23,11 +24,10 @@ def labels(context: click.Context) -> None:
 @labels.command("list")
 def list_labels() -> None:
     """Show the hierarchy, and how many patents people gave each label."""
-    from patsynth.project.decisions.listing import label_lines
-    from patsynth.project.decisions.recording import caught_up
+    from patsynth.decisions.access import current_decisions
+    from patsynth.decisions.exports import label_lines
 
-    upgraded()
-    click.echo("\n".join(label_lines(caught_up())))
+    click.echo("\n".join(label_lines(current_decisions(upgraded()))))
 
 
 @labels.command()
@@ -95,17 +95,36 @@ def drop(label: str) -> None:
 @click.option("--at", metavar="REV", help="As an experiment, tag or commit read them.")
 def export(out: Path, everything: bool, at: str | None) -> None:
     """Write each patent's latest decision to a .csv or .xlsx file."""
-    from patsynth.project.decisions import listing
-    from patsynth.project.decisions.recording import caught_up
+    from patsynth.decisions import exports
+    from patsynth.decisions.access import current_decisions
+    from patsynth.decisions.current import Decisions
+    from patsynth.decisions.snapshots import history_at
+    from patsynth.patents.table import PatentTable
 
-    upgraded()
-    rows = listing.export(listing.history_at(at) if at else caught_up(), out, everything=everything)
+    decisions = current_decisions(project := upgraded())
+    if at:
+        decisions = Decisions(PatentTable(), history_at(project, at))
+    rows = exports.export(decisions, out, everything=everything)
     click.echo(f"Wrote {rows:,} decisions to {out}")
 
 
-def _edit(change: Callable[["Editor"], Iterable[str]]) -> None:
-    from patsynth.project.decisions.editing import edit_labels
+@labels.command()
+def undo() -> None:
+    """Take back the latest import or edit. Again, and it takes back the one before."""
+    from patsynth.decisions.undo import undo_latest
 
-    upgraded()
-    recorder, said = edit_labels(change)
+    _record(lambda recorder: [undo_latest(recorder)])
+
+
+def _edit(change: Callable[["LabelEditor"], Iterable[str]]) -> None:
+    from patsynth.decisions.label_editor import edit_labels
+
+    _record(lambda recorder: edit_labels(recorder, change))
+
+
+def _record(change: Callable[["Recorder"], list[str]]) -> None:
+    from patsynth.decisions.access import recording
+
+    with recording(upgraded()) as recorder:
+        said = change(recorder)
     click.echo("\n".join([*recorder.lines, *said, "", "Next:", "  patsynth run"]))

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from patsynth.commands.options import model_option, table_options
+from patsynth.commands.options import here, model_option, table_options
 
 
 @click.command()
@@ -22,13 +22,14 @@ from patsynth.commands.options import model_option, table_options
 @table_options
 def landscape(file: str, out: Path, title: str, folder: Path, **options: Any) -> None:
     """Sort the patents in FILE, and write one page of charts that opens offline."""
-    from patsynth.landscape.page import landscape_page
     from patsynth.project.outputs import safe_output
-    from patsynth.sorting.opening import open_rows
-    from patsynth.sorting.sort_file import check_destination
+    from patsynth.results.landscape.page import landscape_page
+    from patsynth.results.sort_file import check_destination
+    from patsynth.results.sorter import open_sorter
 
     check_destination(out, file, [".html"])
-    page = landscape_page(open_rows(file, **options), folder, title)
+    sorter = open_sorter(here(), folder, embeds_twice=True)
+    page = landscape_page(sorter.open_rows(file, **options), sorter, title)
     with safe_output(out) as draft:
         draft.write_text(page, encoding="utf-8", newline="\n")
     click.echo(f"Wrote {out}")

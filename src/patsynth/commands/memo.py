@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from patsynth import project
+from patsynth.commands.options import here
 
 PAID_FOR = "completion"
 # These say whose the completions are, so they stay and go with them.
@@ -21,11 +21,10 @@ def memo(prune: bool, prune_completions: bool) -> None:
 
     from rich.filesize import decimal
 
-    from patsynth.project.params import load_params
     from patsynth_core.memo import Memo
 
-    load_params()
-    path, models = project.memo_path(), project.remembered_models()
+    (project := here()).params  # noqa: B018  It says if this is no project.
+    path, models = project.memo_path, project.tuned_models
     with closing(Memo(path)) as store:
         store.repair()
         if prune or prune_completions:

@@ -7,9 +7,14 @@ from typing import TypeVar
 
 import click
 
-from patsynth import project
+from patsynth.project import Project, paths
 
 Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def here() -> Project:
+    """The project in the current folder, which commands hand to all that they call."""
+    return Project(Path())
 
 
 def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -43,12 +48,15 @@ def recall_option(text: str, default: float | None = None) -> Callable[[Command]
     )
 
 
+by_option = click.option(
+    "--by", metavar="NAME", help="Who makes these decisions. Default: your login's name."
+)
 model_option = click.option(
     "--model",
     "folder",
     metavar="DIR",
     type=click.Path(path_type=Path),
-    default=project.MODEL,
+    default=paths.MODEL,
     show_default=True,
     help="The model's folder.",
 )

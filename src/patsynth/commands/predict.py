@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from patsynth.commands.options import Share, model_option, table_options
+from patsynth.commands.options import Share, here, model_option, table_options
 
 
 @click.command()
@@ -52,9 +52,11 @@ def predict(
     **options: Any,
 ) -> None:
     """Label the patents in FILE, and count them by label, year and applicant."""
-    from patsynth.sorting import choosing
-    from patsynth.sorting.opening import open_rows, open_sorter
-    from patsynth.sorting.sort_file import check_destination, sort_file, warn_of_difference
+    from patsynth.results import review_sheet
+    from patsynth.results.sort_file import check_destination, sort_file, warn_of_difference
+    from patsynth.results.sorter import open_sorter
+    from patsynth.results.sorting import Sorting
+    from patsynth.results.terminal import show_counts
 
     if (url or llm) and share is None:
         raise click.UsageError("--url and --llm need --ask SHARE.")
@@ -64,21 +66,20 @@ def predict(
         )
     if out:
         check_destination(out, file)
-    rows = open_rows(file, **options)
-    sorter = open_sorter(folder, embeds_twice=bool(to_review))
+    sorter = open_sorter(here(), folder, embeds_twice=bool(to_review))
+    sorting = Sorting(sorter.open_rows(file, **options), sorter)
     if share:
-        from patsynth.sorting.asking import open_asker
+        from patsynth.results.asking import open_asker
 
-        asker = open_asker(share, sorter, url, llm)
-        landscape = sort_file(rows, sorter, out, None, asker.decide)
+        sort_file(sorting, out, ask=open_asker(here(), share, sorter, url, llm).decide)
     elif count := to_review or sample:
-        choose = choosing.to_review if to_review else choosing.random_sample
-        landscape = sort_file(rows, sorter, out, partial(choose, sorter=sorter, count=count))
+        choose = review_sheet.to_review if to_review else review_sheet.random_sample
+        sort_file(sorting, out, partial(choose, sorting=sorting, count=count))
     else:
-        landscape = sort_file(rows, sorter, out)
+        sort_file(sorting, out)
     if not (to_review or sample):
-        landscape.show(stderr=out is None)
-    warn_of_difference(landscape, file)
+        show_counts(sorting, stderr=out is None)
+    warn_of_difference(sorting)
     if out and (to_review or sample):
         click.echo(
             f"Fill in the column 'labels' of {out}: labels, ok to accept the prediction, or none.\n"

@@ -17,20 +17,18 @@ from patsynth.commands.upgrade import upgraded
 )
 def preview(count: int) -> None:
     """Estimate the tokens and cost of each use of the LLM, and write a few samples."""
-    from patsynth.project.params import load_params
-    from patsynth.project.previewing import consulting_lines, preview_lines
-    from patsynth.stages.reproducing import reproduce
+    from patsynth.stages.preview import consulting_lines, preview_lines
+    from patsynth.stages.repro import reproduce
     from patsynth_gen.settings import GeneratorSettings
 
-    upgraded()
-    params = load_params()
+    params = (project := upgraded()).params
     chosen = {name: params.generators[name] for name in params.grid.generators}
     writers = {name: each for name, each in chosen.items() if isinstance(each, GeneratorSettings)}
     if not (writers or params.llm.uses):
         click.echo("This project runs no LLM, so generation takes no tokens, time or cost.")
         return
-    reproduce("split")
-    for line in consulting_lines(params):
+    reproduce(project, "split")
+    for line in consulting_lines(project):
         click.echo(line)
     for name, settings in writers.items():
-        click.echo("\n".join(preview_lines(params, name, settings, count)))
+        click.echo("\n".join(preview_lines(project, name, settings, count)))

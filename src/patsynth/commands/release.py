@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from patsynth.commands.options import here
+
 
 @click.command()
 @click.argument("version")
@@ -25,7 +27,7 @@ def release(version: str, **options: Any) -> None:
     from patsynth.release.contents import ReleaseOptions
     from patsynth.release.releasing import make_release
 
-    for line in make_release(version, ReleaseOptions(**options)):
+    for line in make_release(here(), version, ReleaseOptions(**options)):
         click.echo(line)
 
 
@@ -48,7 +50,7 @@ def promote(version: str, stage: str) -> None:
     from patsynth.release.tags import Registry, version_name
 
     name = version_name(version)
-    Registry(Path()).promote(name, stage)
+    Registry(here().folder).promote(name, stage)
     click.echo(f"{name} is in {stage}.\n\nNext:\n  git push --follow-tags")
 
 

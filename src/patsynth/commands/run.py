@@ -2,18 +2,19 @@
 
 import click
 
-from patsynth import project
+from patsynth.commands.options import here
 from patsynth.commands.upgrade import upgraded
+from patsynth.project import paths
 from patsynth.stages import STAGES
 
 
 @click.command()
 def run() -> None:
     """Bring the project in this folder up to date, as `dvc repro` does."""
-    from patsynth.stages.reproducing import reproduce
+    from patsynth.stages.repro import reproduce
 
-    reproduce(first=upgraded)
-    click.echo(f"\n{project.SUMMARY.read_text(encoding='utf-8')}", nl=False)
+    reproduce(project := here(), first=upgraded)
+    click.echo(f"\n{(project / paths.SUMMARY).read_text(encoding='utf-8')}", nl=False)
 
 
 @click.command(hidden=True)
@@ -21,6 +22,6 @@ def run() -> None:
 @click.argument("arguments", nargs=-1)
 def stage(name: str, arguments: tuple[str, ...]) -> None:
     """Run one stage of dvc.yaml."""
-    from patsynth.stages.running import run_stage
+    from patsynth.stages.runner import run_stage
 
-    run_stage(name, arguments)
+    run_stage(here(), name, arguments)

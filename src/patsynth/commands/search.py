@@ -4,8 +4,9 @@ import sys
 
 import click
 
-from patsynth import project
+from patsynth.commands.options import here
 from patsynth.commands.upgrade import upgraded
+from patsynth.project import paths
 
 
 @click.command()
@@ -22,24 +23,23 @@ from patsynth.commands.upgrade import upgraded
     "--embedder",
     metavar="NAME",
     help="bm25, a name under `embedders`, a Hugging Face name, or a folder such as "
-    f"{project.EMBEDDERS.as_posix()}/minilm. By default, the first classifier's.",
+    f"{paths.EMBEDDERS.as_posix()}/minilm. By default, the first classifier's.",
 )
 @click.option("--json", "as_json", is_flag=True, help="One JSON object per patent.")
 def search(text: str, top: int, embedder: str | None, as_json: bool) -> None:
     """List the project's real patents that are nearest to TEXT. `-` reads standard input."""
-    from patsynth.project.params import load_params
-    from patsynth.stages.reproducing import reproduce
+    from patsynth.stages.repro import reproduce
 
-    params = load_params()
+    params = (project := here()).params
     raw = sys.stdin.buffer.read() if text == "-" else text.encode(errors="replace")
     if not (text := raw.decode("utf-8-sig", errors="replace").strip()):
         raise click.UsageError("TEXT is empty. Describe what to look for.")
-    if params.data.is_demo and not project.NOTES.exists():
-        reproduce("read", first=upgraded)
+    if params.data.is_demo and not (project / paths.NOTES).exists():
+        reproduce(project, "read", first=upgraded)
 
-    from patsynth.project.searching import find, json_lines, plain_lines
+    from patsynth.results.search import find, json_lines, plain_lines
 
-    hits = find(params, text, embedder, top)
+    hits = find(project, text, embedder, top)
     for line in (json_lines if as_json else plain_lines)(hits):
         click.echo(line.encode())
     if not hits:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from patsynth.commands.options import recall_option, table_options
+from patsynth.commands.options import here, recall_option, table_options
 
 
 @click.command()
@@ -19,7 +19,7 @@ from patsynth.commands.options import recall_option, table_options
 @table_options
 def simulate(file: str, recall: float, seed: int, **options: Any) -> None:
     """Replay screening on a fully labelled FILE, and print each patent in the order read."""
-    from patsynth.sorting.simulating import replay
+    from patsynth.suggest.simulation import replay
 
-    for each in replay(file, recall, seed, **options):
+    for each in replay(here(), file, recall, seed, **options):
         click.echo(json.dumps(asdict(each), ensure_ascii=False).encode())

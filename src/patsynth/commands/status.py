@@ -2,11 +2,12 @@
 
 import click
 
+from patsynth.commands.options import here
+
 
 @click.command()
 def status() -> None:
     """Say how far the project has come, how accurate its model is, and what to do next."""
-    from patsynth.sorting.status import status_lines
+    from patsynth.results.status import project_status
 
-    for line in status_lines():
-        click.echo(line)
+    click.echo(project_status(here()))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 
-from patsynth import project
 from patsynth_core.errors import SettingsError
 from patsynth_core.memo import content_key
 from patsynth_draft.readers.dataset import Pair
@@ -13,7 +13,9 @@ from patsynth_gen.engines.chat import prompt_tokens
 from patsynth_train.settings import InstructionSettings
 
 
-def tuned_writer(training: Sequence[Pair], settings: Pap2PatSettings) -> WriterSettings:
+def tuned_writer(
+    training: Sequence[Pair], settings: Pap2PatSettings, models: Path
+) -> WriterSettings:
     """Its folder is named by all that went into it, so it is trained once, and replies that the
     memo keeps under that name never go stale."""
     writer = settings.writer
@@ -34,7 +36,7 @@ def tuned_writer(training: Sequence[Pair], settings: Pap2PatSettings) -> WriterS
     )
     digests = [content_key(asdict(request), answer) for request, answer in lessons]
     name = content_key(tuning.model_dump(), writer.seed, digests)[:16]
-    folder = project.remembered_models() / name
+    folder = models / name
     if not folder.exists():
         from patsynth_train.classifiers.instruction.free_text import tune_to_answer
 

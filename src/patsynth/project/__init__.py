@@ -1,81 +1,74 @@
-"""Where a project keeps things. Paths are relative to its folder, as in dvc.yaml."""
+"""A project: its folder, its settings, its memo and its model."""
 
 import os
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-PARAMS = Path("params.yaml")
-PIPELINE = Path("dvc.yaml")
-GITIGNORE = Path(".gitignore")
-PROMPTS = Path("prompts")
-INPUT = Path("data/input")
-DECISIONS = Path("data/decisions")
-LOG = DECISIONS / "log.jsonl"
-COPIES = DECISIONS / "files"
-SNAPSHOT = Path("data/snapshot.jsonl")
-CODE = Path("data/code")
-READ = Path("data/read")
-NOTES = READ / "notes.json"
-SPLIT = Path("data/split")
-ANSWERS = Path("data/answers.json")
-RAW = Path("data/raw")
-CORPORA = Path("data/corpora")
-LLM = Path("data/llm")
-LLM_DESCRIPTIONS = LLM / "descriptions.json"
-MODEL_LABELS = LLM / "model_labelled.json"
-LLM_ANSWERS = LLM / "asked.json"
-LLM_FAILURES = LLM / "failures.json"
-RETRY = Path("data/retry")
-DESCRIPTIONS = Path("descriptions.csv")
-EDITED_DESCRIPTIONS = CODE / "edited_descriptions.json"
-SPENT = Path(".dvc/tmp/patsynth-spent.json")
-PAIR_SOURCES = Path("data/pap2pat/sources")
-BUILT_PAIRS = Path("data/pap2pat/built")
-FUNNELS = Path("results/filters")
-CELLS = Path("results/cells")
-STUDIES = Path("results/studies")
-ANALYSIS = Path("results/analysis")
-DRAFTS = Path("results/pap2pat")
-PLOTS = Path("results/plots")
-VERDICT = Path("results/verdict.json")
-METRICS = Path("metrics.json")
-EMBEDDERS = Path("models/embedders")
-MODEL = Path("models/best")
-REPORT = Path("report/index.html")
-LANDSCAPE = Path("report/landscape.html")
-SUMMARY = Path("report/summary.txt")
+from patsynth.project import paths
 
-# Set by `patsynth run`, which prints the summary itself, also when no stage had to run.
-RUN_PRINTS_SUMMARY = "PATSYNTH_RUN"
+if TYPE_CHECKING:
+    from patsynth.project.params import Params
+    from patsynth_core.memo import Memo
 
 
-TEMPLATE = Path(__file__).parent / "template"
+class Project:
+    """The project in `folder`. `project / paths.LOG` is where it keeps that file.
 
+    A stage is handed one with fixed `params`: those that dvc.yaml declares for it.
+    """
 
-def memo_path() -> Path:
-    """Queued experiments run in a copy of the project, and share the original's memo."""
-    return Path(os.environ.get("DVC_ROOT", ".")) / ".memo" / "memo.sqlite"
+    def __init__(self, folder: str | os.PathLike[str], params: "Params | None" = None) -> None:
+        self.folder, self._fixed = Path(folder), params
+        self._loaded: tuple[bytes, Params] | None = None
 
+    def __truediv__(self, path: str | Path) -> Path:
+        return self.folder / path
 
-def home() -> Path:
-    """The project's own folder, also for a queued experiment that runs in a copy of it."""
-    original = memo_path().parent.parent
-    return original if (original / PARAMS).is_file() else Path()
+    @classmethod
+    def of_model(cls, folder: Path) -> "Project | None":
+        """The project whose shipped model lies in `folder`, if there is one."""
+        project = cls(folder.resolve().parent.parent)
+        return project if project / paths.MODEL == folder.resolve() and project.exists else None
 
+    @property
+    def exists(self) -> bool:
+        return (self / paths.PARAMS).is_file()
 
-def remembered_models() -> Path:
-    return memo_path().parent / "models"
+    @property
+    def params(self) -> "Params":
+        """The settings, as params.yaml has them now."""
+        from patsynth.project.params import load_params
 
+        if self._fixed:
+            return self._fixed
+        content = (self / paths.PARAMS).read_bytes() if self.exists else b""
+        if not self._loaded or self._loaded[0] != content:
+            self._loaded = content, load_params(self / paths.PARAMS)
+        return self._loaded[1]
 
-def corpus_path(generator: str) -> Path:
-    return CORPORA / f"{generator}.jsonl"
+    def locate(self, name: str) -> str:
+        """Resolve a name in params.yaml: a path in the project, or else a name on the Hub."""
+        return str(self / name) if (self / name).exists() or name.count("/") > 1 else name
 
+    @property
+    def memo_path(self) -> Path:
+        """The memo's file. A queued experiment runs in a copy, and shares the original's."""
+        return Path(os.environ.get("DVC_ROOT", self.folder)) / ".memo" / "memo.sqlite"
 
-def funnel_path(generator: str) -> Path:
-    return FUNNELS / f"{generator}.json"
+    def open_memo(self) -> "Memo":
+        from patsynth_core.memo import Memo
 
+        return Memo(self.memo_path)
 
-def failed_requests() -> int:
-    """How many requests of the latest llm stage failed."""
-    from patsynth_core.storage import load_json
+    @property
+    def tuned_models(self) -> Path:
+        """The folder in which the memo keeps fine-tuned models."""
+        return self.memo_path.parent / "models"
 
-    return int(load_json(LLM_FAILURES)) if LLM_FAILURES.exists() else 0
+    @cached_property
+    def original(self) -> "Project":
+        """The project itself, or the one that DVC copied to here for a queued experiment."""
+        root = Path(os.environ.get("DVC_ROOT", self.folder)).resolve()
+        is_copy = self.folder.resolve().is_relative_to(root / ".dvc" / "tmp")
+        return Project(root) if is_copy else self

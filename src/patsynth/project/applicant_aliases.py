@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 
-from patsynth import project
+from patsynth.project import Project, paths
 from patsynth.project.sheets import write_csv
 from patsynth_core.errors import InputError
 from patsynth_core.files import replacing
@@ -16,7 +15,6 @@ from patsynth_readers.phrases import quoted
 from patsynth_readers.table import Search, open_table
 from patsynth_readers.values import fold, text_of
 
-ALIASES = Path("applicant_aliases.csv")
 HEADER = ("spelling", "applicant")
 NEEDS = "It needs the header spelling,applicant."
 SEARCH = Search(aliases={name: name for name in HEADER}, needs=[HEADER], complaint=NEEDS)
@@ -55,7 +53,8 @@ class Aliases:
         return joined
 
 
-def read_aliases(path: Path = ALIASES) -> Aliases:
+def read_aliases(project: Project) -> Aliases:
+    path = project / paths.ALIASES
     if not (path.exists() and path.stat().st_size):
         return Aliases({})
     table = open_table(str(path), SEARCH)
@@ -76,13 +75,13 @@ def read_aliases(path: Path = ALIASES) -> Aliases:
     return Aliases(dict(named.values()))
 
 
-def start_aliases(joined: Iterable[tuple[str, str]]) -> None:
+def start_aliases(project: Project, joined: Iterable[tuple[str, str]]) -> None:
     """Give a project its sheet, with these spellings and their applicants. It is written once."""
     rows = {fold(spelling): (spelling, name) for spelling, name in joined}
-    if ALIASES.exists() or not (rows and project.PARAMS.is_file()):
+    if (path := project / paths.ALIASES).exists() or not (rows and project.exists):
         return
     # The counts are right without it, so a read-only project is no fault.
     with suppress(OSError):
-        with replacing(ALIASES) as draft:
+        with replacing(path) as draft:
             write_csv(draft, HEADER, sorted(rows.values(), key=lambda row: (fold(row[1]), row[0])))
-        note(f"To join, part or rename applicants, edit {ALIASES}.")
+        note(f"To join, part or rename applicants, edit {path}.")

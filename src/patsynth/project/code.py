@@ -3,27 +3,24 @@
 from contextlib import closing
 from pathlib import Path
 
-from patsynth import project
-from patsynth.project.params import load_params
+from patsynth.project import Project, paths
 from patsynth_core.code import code_digest
-from patsynth_core.memo import Memo
 from patsynth_gen.engines.identity import folder_digest
 
 MEMBERS = ("core", "readers", "gen", "train", "eval", "retrieval", "draft", "experiment")
 
 
-def code_digests() -> dict[Path, str]:
+def code_digests(project: Project) -> dict[Path, str]:
     packages = {"wiring": "patsynth"} | {name: f"patsynth_{name}" for name in MEMBERS}
-    digests = {project.CODE / name: f"{code_digest(each)}\n" for name, each in packages.items()}
-    digests[project.CODE / "gen"] += _model_folders()
+    digests = {paths.CODE / name: f"{code_digest(each)}\n" for name, each in packages.items()}
+    digests[paths.CODE / "gen"] += _model_folders(project)
     return digests
 
 
-def _model_folders() -> str:
+def _model_folders(project: Project) -> str:
     """The digests of the run's generators that lie in folders, so that new weights rerun them."""
-    params = load_params()
-    models = [each.model for each in params.models.values() if not each.url]
-    if not (folders := list(filter(Path.is_dir, map(Path, models)))):
+    models = [each.model for each in project.params.models.values() if not each.url]
+    if not (folders := [project / each for each in models if (project / each).is_dir()]):
         return ""
-    with closing(Memo(project.memo_path())) as memo:
+    with closing(project.open_memo()) as memo:
         return "".join(f"{folder_digest(each, memo)}\n" for each in folders)

@@ -1,22 +1,18 @@
 """What `patsynth init` was asked for, checked and written into a new project."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import chdir
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from patsynth import project
-from patsynth.project import presets
-from patsynth.project.decisions.recording import recording
-from patsynth.project.inputs import copy_in, read_files, understood
-from patsynth.project.params import editing, load_params, read_settings
+from patsynth.project import Project, input_files, paths, presets
+from patsynth.project.params import editing, read_settings
 from patsynth.project.scaffold import check_free, new_project
 from patsynth.project.uses import apply_uses, destinations
 from patsynth_core.errors import InputError, SettingsError
 from patsynth_core.label_names import says_something
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_readers import Inputs, read_synthetic
+from patsynth_readers import Inputs, is_hub_name, read_inputs, read_synthetic
 from patsynth_readers.labels import LabelMatcher
 from patsynth_readers.model_labels import read_model_labels
 from patsynth_readers.phrases import listed
@@ -51,8 +47,11 @@ class InitOptions:
     embedder: str | None
 
 
-def create_project(folder: Path, options: InitOptions) -> list[str]:
-    """Returns what was understood. Nothing is left behind if a file cannot be read."""
+def create_project(folder: Path, options: InitOptions) -> tuple[list[str], str]:
+    """Make the project, and return what was understood and its preset.
+
+    Nothing is left behind if a file cannot be read.
+    """
     check_free(folder)
     data = _data_settings(options)
     engine = {"url": options.url, "model": options.model}
@@ -62,13 +61,13 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
     without_llm = bool(supplied) or (is_cold and not options.uses)
     preset = options.preset or presets.default_preset(**engine, without_llm=without_llm)
     uses = options.uses or (["label"] if is_cold and presets.GENERATORS[preset] else [])
-    with new_project(folder) as draft, editing(draft / project.PARAMS) as params:
-        taxonomy, lines = _read_everything(data, options, draft / project.memo_path())
+    with new_project(folder) as draft, editing(draft / paths.PARAMS) as params:
+        taxonomy, lines = _read_everything(data, options, Project(draft).memo_path)
         params["screening"].update(_screening(options, taxonomy))
         presets.apply_preset(params, preset, **engine)
         apply_uses(params, uses, options.label_budget)
         if options.model_labelled:
-            params["llm"]["model_labelled"] = copy_in(options.model_labelled, draft)
+            params["llm"]["model_labelled"] = _copy_in(options.model_labelled, draft)
         own = options.uses or options.model or options.synthetic or options.model_labelled
         if data.is_demo and preset == "laptop" and not own:
             presets.add_recorded_answers(params)
@@ -77,21 +76,27 @@ def create_project(folder: Path, options: InitOptions) -> list[str]:
         presets.choose_embedder(params, options.embedder, multilingual=options.multilingual)
         params["data"]["read"].update(data.read.model_dump(exclude_defaults=True))
         for role in ("documents", "unlabelled"):
-            params["data"][role].extend(copy_in(each, draft) for each in getattr(data, role))
+            params["data"][role].extend(_copy_in(each, draft) for each in getattr(data, role))
         for role in ("labels", "validation", "test"):
             if source := getattr(data, role):
-                params["data"][role] = copy_in(source, draft)
+                params["data"][role] = _copy_in(source, draft)
         if options.synthetic:
-            params["generators"].insert(0, SUPPLIED, {"file": copy_in(options.synthetic, draft)})
+            params["generators"].insert(0, SUPPLIED, {"file": _copy_in(options.synthetic, draft)})
             params["grid"]["generators"].append(SUPPLIED)
-    if not data.is_demo:
-        with chdir(folder), recording() as recorder:
-            lines += recorder.lines
-    if (made := load_params(folder / project.PARAMS)).studies:
+    if (made := Project(folder).params).studies:
         from patsynth_experiment.studies.overview import overview
 
         lines += overview(made)
-    return [*lines, *destinations(made), f"Made the project {folder} with the {preset} preset."]
+    return [*lines, *destinations(made)], preset
+
+
+def _copy_in(source: str, folder: Path) -> str:
+    """Copy a file or folder to the project's inputs. Returns how params.yaml names it."""
+    if is_hub_name(source):
+        return source
+    name = input_files.place_for(Project(folder), Path(source))
+    input_files.copy(Path(source), folder / name)
+    return name
 
 
 def _data_settings(options: InitOptions) -> DataSettings:
@@ -121,8 +126,17 @@ def _read_everything(
     data: DataSettings, options: InitOptions, memo: Path
 ) -> tuple[Taxonomy, list[str]]:
     if not data.is_demo:
-        inputs = read_files(data, memo)
-        taxonomy, lines = inputs.taxonomy, understood(inputs)
+        inputs = read_inputs(
+            documents=data.documents,
+            labels=data.labels,
+            validation=data.validation,
+            test=data.test,
+            unlabelled=data.unlabelled,
+            settings=data.read,
+            english_only=not data.multilingual,
+            memo=memo,
+        )
+        taxonomy, lines = inputs.taxonomy, inputs.lines()
         if not data.documents:
             _check_cold_start(inputs, options)
         if source := options.model_labelled:

@@ -8,6 +8,7 @@ from dvc.api import exp_show
 from rich.table import Table
 from rich.text import Text
 
+from patsynth.project import Project
 from patsynth.project.params import Params
 from patsynth_experiment.arms import verdict_line
 
@@ -18,8 +19,8 @@ UNKNOWN = (None, "", "-", "!")
 CHANGE_THE_SCALE = ("grid.metric", "data.documents", "data.validation", "data.demo.", "split.")
 
 
-def experiment_table() -> Table:
-    rows = sorted(exp_show(), key=lambda row: -(_score(row) or -1))
+def experiment_table(project: Project) -> Table:
+    rows = sorted(exp_show(str(project.folder)), key=lambda row: -(_score(row) or -1))
     keys = _differing_settings(rows)
     table = Table("experiment", "validation", "verdict", "settings", box=None, pad_edge=False)
     for column in table.columns[:2]:

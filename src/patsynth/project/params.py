@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError, model_validator
 
-from patsynth import project
-from patsynth.project.migrations import PARAMS_FORMAT, migrate_params
+from patsynth.project import paths
+from patsynth.project.migration.params import PARAMS_FORMAT, migrate_params
 from patsynth.project.yaml_files import load_yaml, save_yaml
 from patsynth_core.engine_settings import AUTOMATIC_KEY, EngineSettings, place_generators
 from patsynth_core.errors import SettingsError
@@ -54,7 +54,7 @@ class Params(ExperimentSettings):
         return self
 
 
-def load_params(path: Path = project.PARAMS) -> Params:
+def load_params(path: Path) -> Params:
     if not path.is_file():
         raise SettingsError(
             f"There is no {path} here. Go to the project's folder, or make one: patsynth init DIR"
@@ -66,14 +66,14 @@ def checked(content: Any) -> Params:
     """The settings, or an error that names every fault at once."""
     found = content.get("format") if isinstance(content, dict) else None
     if isinstance(found, int) and found > PARAMS_FORMAT:
-        raise SettingsError(f"{project.PARAMS} was written by a newer patsynth: upgrade patsynth.")
+        raise SettingsError(f"{paths.PARAMS} was written by a newer patsynth: upgrade patsynth.")
     if isinstance(found, int) and found < PARAMS_FORMAT:
         content = migrate_params(deepcopy(content)) | {"format": found}
     try:
         return Params.model_validate(content)
     except ValidationError as error:
         faults = "".join(f"\n  {_described(fault)}" for fault in error.errors())
-        raise SettingsError(f"Correct these settings in {project.PARAMS}:{faults}") from None
+        raise SettingsError(f"Correct these settings in {paths.PARAMS}:{faults}") from None
 
 
 def read_settings(base: ReadSettings | None = None, **given: object) -> ReadSettings:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from patsynth import project
+from patsynth.project import Project, paths
 from patsynth.project.tools import ensure_identity, git
 from patsynth_core.errors import InputError
 
@@ -42,7 +42,7 @@ def new_project(folder: Path) -> Iterator[Path]:
             draft = Path(name).absolute()
             (draft / ".dvc").mkdir()
             for target, source in TEMPLATE_FILES.items():
-                shutil.copyfile(project.TEMPLATE / source, draft / target)
+                shutil.copyfile(paths.TEMPLATE / source, draft / target)
             yield draft
             _commit(draft)
             for entry in draft.iterdir():
@@ -53,16 +53,16 @@ def new_project(folder: Path) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def check_experiment_has_prompts() -> None:
+def check_experiment_has_prompts(project: Project) -> None:
     """A queued experiment runs in a copy of what git tracks, and would miss other templates."""
-    original = project.home()
-    if original.samefile("."):
+    if project.original is project:
         return
-    for name in git(original, "ls-files", "-z", "--others", f"{project.PROMPTS}/*.j2").split("\0"):
-        if not Path(name).exists():
+    untracked = ("ls-files", "-z", "--others", f"{paths.PROMPTS}/*.j2")
+    for name in git(project.original.folder, *untracked).split("\0"):
+        if not (project / name).exists():
             raise InputError(
                 f"This experiment cannot see {name}, which git does not track yet. Run "
-                f"`git add {project.PROMPTS}`, and queue it again."
+                f"`git add {paths.PROMPTS}`, and queue it again."
             )
 
 

@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from patsynth import project
+from patsynth.project import paths
 from patsynth_core.errors import PatsynthError
 
 DVC = (sys.executable, "-P", "-m", "dvc")
@@ -20,7 +20,7 @@ def stage_environment() -> dict[str, str]:
     folders = [sysconfig.get_path("scripts"), str(Path(sys.argv[0]).absolute().parent)]
     ours = [folder for folder in folders if shutil.which("patsynth", path=folder)]
     path = os.pathsep.join([*ours, os.environ.get("PATH", os.defpath)])
-    return {"PATH": path, "DVC_NO_ANALYTICS": "1", project.RUN_PRINTS_SUMMARY: "1"}
+    return {"PATH": path, "DVC_NO_ANALYTICS": "1", paths.RUN_PRINTS_SUMMARY: "1"}
 
 
 def dvc(folder: Path, *arguments: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from patsynth.project.params import Params
 from patsynth_core.errors import SettingsError
-from patsynth_experiment.arms import WRITE
+from patsynth_experiment.runs import WRITE
 from patsynth_gen.settings import GeneratorSettings
 
 

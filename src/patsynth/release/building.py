@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow
 import pyarrow.parquet
 
-from patsynth import project
+from patsynth.project import paths
 from patsynth.project.sheets import write_csv
 from patsynth.release import layout
 from patsynth.release.cards import Cards
@@ -78,8 +78,8 @@ def _write_model(folder: Path, contents: Contents) -> dict[str, float] | None:
     if contents.options.corpus_only:
         return None
     if not contents.options.with_patents:
-        return write_distilled_model(folder, contents.params)
-    copy_without_text(project.MODEL, folder)
+        return write_distilled_model(folder, contents.project)
+    copy_without_text(contents.project / paths.MODEL, folder)
     return contents.metrics["best"] if contents.prepared.split.is_measured else None
 
 

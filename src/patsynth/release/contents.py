@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from patsynth import project
-from patsynth.project.inputs import read_data
-from patsynth.project.params import Params
+from patsynth.decisions.snapshots import snapshot_decisions
+from patsynth.project import Project, paths
 from patsynth.project.store import ProjectStore
 from patsynth.project.study_files import load_result
 from patsynth.release.real_text import RealText
@@ -18,11 +17,13 @@ from patsynth.release.screening import (
     reasons_to_drop,
     without_sources,
 )
+from patsynth.results.search import all_patents
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.errors import InputError
-from patsynth_core.storage import load_corpus, load_documents, load_json
+from patsynth_core.storage import load_corpus, load_json
 from patsynth_experiment.experiment import Prepared
 from patsynth_experiment.model_labels import training_rows
+from patsynth_gen.settings import SuppliedSettings
 from patsynth_readers.merging import with_unique_ids
 
 STUDIES_ON_CARDS = ("leakage", "retrieval")
@@ -46,7 +47,7 @@ class Contents:
     `model_labelled` is empty unless those patents' labels are to be released.
     """
 
-    params: Params
+    project: Project
     prepared: Prepared
     real: RealText
     corpora: Mapping[str, Sequence[SyntheticDocument]]
@@ -62,10 +63,14 @@ class Contents:
         return {name: each["verdict"] for name, each in self.metrics["uses"].items()}
 
 
-def gather(params: Params, options: ReleaseOptions) -> Contents:
-    store = ProjectStore(params)
+def gather(project: Project, options: ReleaseOptions) -> Contents:
+    params, store = project.params, ProjectStore(project)
     prepared, answered = store.prepared(), store.model_labels()
-    patents = list(dict.fromkeys([*_real_patents(params), *(each.patent for each in answered)]))
+    patents = list(
+        dict.fromkeys(
+            [*all_patents(snapshot_decisions(project)), *(each.patent for each in answered)]
+        )
+    )
     model_labelled = training_rows(answered, prepared.split)
     if options.with_model_labels and not model_labelled:
         raise InputError(
@@ -73,7 +78,7 @@ def gather(params: Params, options: ReleaseOptions) -> Contents:
         )
     real, ratios = RealText(patents), (None, params.grid.ratios[0])
     corpora = {
-        name: [row for row in load_corpus(project.corpus_path(name)) if row.ratio in ratios]
+        name: [row for row in load_corpus(project / paths.corpus(name)) if row.ratio in ratios]
         for name in params.grid.generators
     }
     for name, corpus in corpora.items():
@@ -89,7 +94,14 @@ def gather(params: Params, options: ReleaseOptions) -> Contents:
     echoes: dict[int, str] = {}
     if not options.with_paraphrases:
         cosine = params.filters.real_resemblance
-        echoes |= dict.fromkeys(find_rare_words(rows, patents, prepared.taxonomy), "rare_word")
+        supplied = [
+            isinstance(params.generators[name], SuppliedSettings)
+            for name, corpus in corpora.items()
+            for _ in corpus
+        ]
+        echoes |= dict.fromkeys(
+            find_rare_words(rows, patents, prepared.taxonomy, supplied), "rare_word"
+        )
         echoes |= dict.fromkeys(find_paraphrases(rows, patents, cosine), "paraphrase")
     reasons = reasons_to_drop(rows, real, echoes)
     kept = [row for row, reason in zip(rows, reasons, strict=True) if reason is None]
@@ -99,7 +111,7 @@ def gather(params: Params, options: ReleaseOptions) -> Contents:
     if not options.with_patents:
         kept = list(without_sources(kept, real))
     return Contents(
-        params=params,
+        project=project,
         prepared=prepared,
         real=real,
         corpora=corpora,
@@ -107,17 +119,10 @@ def gather(params: Params, options: ReleaseOptions) -> Contents:
         dropped=Counter(filter(None, reasons)),
         model_labelled=model_labelled if options.with_model_labels else (),
         options=options,
-        metrics=load_json(project.METRICS),
+        metrics=load_json(project / paths.METRICS),
         findings={
-            name: load_result(project.STUDIES / name).finding
+            name: load_result(project / paths.STUDIES / name).finding
             for name in STUDIES_ON_CARDS
             if name in params.studies
         },
     )
-
-
-def _real_patents(params: Params) -> list[Document]:
-    """All that the user gave: also those left out as leaks, or beyond the unlabelled sample."""
-    read = [each for path in sorted(project.READ.glob("*.jsonl")) for each in load_documents(path)]
-    whole_pool = read_data(params.data).unlabelled if params.data.sources else []
-    return list(dict.fromkeys([*read, *whole_pool]))

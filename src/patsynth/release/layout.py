@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
+from patsynth.project.paths import RELEASE_RECORD, RELEASED_MODEL
+
 RELEASE_FORMAT = 2
 
 FOLDER = Path("release")
 POINTER = Path("release.dvc")
 
-RECORD = Path("release.json")
+RECORD = RELEASE_RECORD
 CARD = Path("README.md")
 LABELS = Path("labels.csv")
 SPLITS = Path("splits.json")
 MODEL_LABELS = Path("model_labelled.csv")
 # These two are also the names of the artifacts in dvc.yaml.
 CORPUS = Path("corpus")
-MODEL = Path("model")
+MODEL = RELEASED_MODEL
 PARQUET = CORPUS / "corpus.parquet"
 JSON_LINES = CORPUS / "corpus.jsonl"

@@ -6,9 +6,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from patsynth import project
+from patsynth.project import Project, paths
 from patsynth.project.embedders import tuned_entry
-from patsynth.project.params import Params
 from patsynth.project.store import open_experiment
 from patsynth_core.arrays import Bools
 from patsynth_core.documents import Document
@@ -27,14 +26,14 @@ from patsynth_train.settings import ClassifierSettings
 
 
 class Distiller:
-    def __init__(self, experiment: Experiment, scratch: Path) -> None:
-        self._experiment, self._scratch = experiment, scratch
+    def __init__(self, project: Project, experiment: Experiment, scratch: Path) -> None:
+        self._project, self._experiment, self._scratch = project, experiment, scratch
 
     def settings(self, classifier: str) -> ClassifierSettings:
         """A classifier's, with the embedder that may be released."""
         params = self._experiment.params
         settings = params.classifiers[classifier]
-        if not (entry := tuned_entry(settings.embedder)):
+        if not (entry := tuned_entry(self._project, settings.embedder)):
             return settings
         if not (folder := self._scratch / entry).exists():
             save_with_pretrained_tokens(settings.embedder, params.embedders[entry].model, folder)
@@ -52,13 +51,16 @@ class Distiller:
         return distil(model, settings, patents, added, embed)
 
 
-def write_distilled_model(folder: Path, params: Params) -> dict[str, float] | None:
+def write_distilled_model(folder: Path, project: Project) -> dict[str, float] | None:
     """Returns its micro and macro F1 on the tested patents, if there are any."""
-    experiment, about = open_experiment(params), load_json(project.MODEL / "model.json")["about"]
+    experiment, about = (
+        open_experiment(project),
+        load_json(project / paths.MODEL / "model.json")["about"],
+    )
     split, classifier = experiment.prepared.split, about["classifier"]
     with TemporaryDirectory(prefix="patsynth-") as scratch:
-        distiller = Distiller(experiment, Path(scratch))
-        own = load_model(project.MODEL, experiment.memo)
+        distiller = Distiller(project, experiment, Path(scratch))
+        own = load_model(project / paths.MODEL, experiment.memo)
         released = distiller.distil(own, classifier, about["generator"], about["ratio"])
         save_model(folder, released, distiller.settings(classifier), about)
         if not split.is_measured:

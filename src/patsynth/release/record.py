@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from patsynth.project import Project
 from patsynth.project.tools import git
 from patsynth.release import layout
 from patsynth_core.errors import InputError
@@ -67,10 +68,10 @@ def hashes(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): file_digest(path) for path in files}
 
 
-def write_pointer(summary: Summary) -> None:
+def write_pointer(project: Project, summary: Summary) -> None:
     """`dvc add` fills in the rest, and keeps `meta`."""
     outs = [{"path": layout.FOLDER.name, "hash": "md5"}]
-    with replacing(layout.POINTER) as draft:
+    with replacing(project / layout.POINTER) as draft:
         YAML().dump({"outs": outs, "meta": summary.model_dump()}, draft)
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from patsynth import project
-from patsynth.project.params import load_params
+from patsynth.project import Project, paths
 from patsynth.project.scaffold import TEMPLATE_FILES
 from patsynth.project.tools import dvc, ensure_identity, git
 from patsynth.release import layout
@@ -26,44 +25,44 @@ from patsynth_core.progress import note
 
 OWN_FILES = (
     *map(Path, (*TEMPLATE_FILES, "dvc.lock")),
-    project.METRICS,
-    project.PROMPTS,
-    project.INPUT.with_suffix(".dvc"),
+    paths.METRICS,
+    paths.PROMPTS,
+    paths.INPUT.with_suffix(".dvc"),
     layout.POINTER,
 )
 
 
-def make_release(typed: str, options: ReleaseOptions) -> list[str]:
+def make_release(project: Project, typed: str, options: ReleaseOptions) -> list[str]:
     """Returns what to tell the user."""
-    version, params = version_name(typed), load_params()
-    registry = Registry(Path())
+    version, _ = version_name(typed), project.params
+    registry = Registry(project.folder)
     registry.check_unused(version)
-    check_project()
-    contents = gather(params, options)
+    check_project(project)
+    contents = gather(project, options)
     check_own_texts(contents)
 
-    with replacing(layout.FOLDER) as draft:
+    with replacing(project / layout.FOLDER) as draft:
         summary = build(draft, contents, version)
         # Building takes a while, in which a file may have been saved there.
-        check_nothing_is_overwritten()
-        write_pointer(summary)
-    dvc(Path(), "add", "--quiet", layout.FOLDER.name)
+        check_nothing_is_overwritten(project)
+        write_pointer(project, summary)
+    dvc(project.folder, "add", "--quiet", layout.FOLDER.name)
     message = f"Release {version}: {summary.verdicts}"
-    _commit_own_files(message)
+    _commit_own_files(project, message)
     registry.register(version, artifacts(contents), message)
 
-    if exports := exports_in_history(contents.real):
+    if exports := exports_in_history(project, contents.real):
         note(
             f"Warning: git's history holds real patents, in {', '.join(exports)}. Whoever can "
             "clone this repository can read them."
         )
-    if commit := commit_with_a_key():
+    if commit := commit_with_a_key(project):
         note(
             f"Warning: in the commit {commit}, .dvc/config may hold a key. Whoever can clone this "
             "repository can read it, so replace that key before you push."
         )
     steps = ["dvc push --all-tags", "git push --follow-tags"]
-    if not has_shared_remote():
+    if not has_shared_remote(project):
         note(
             f"Warning: {version} names no remote, since none is set in .dvc/config. `patsynth "
             "pull` finds one that is added later, but plain `dvc get --rev` then needs "
@@ -73,14 +72,16 @@ def make_release(typed: str, options: ReleaseOptions) -> list[str]:
     return [*_described(contents, version, summary), "", "Next:", *(f"  {step}" for step in steps)]
 
 
-def _commit_own_files(message: str) -> None:
+def _commit_own_files(project: Project, message: str) -> None:
     """Whatever else is staged stays staged."""
-    ensure_identity(Path())
-    paths = [str(path) for path in OWN_FILES if path.exists()]
-    git(Path(), "add", "--force", "--", *paths)
+    ensure_identity(project.folder)
+    files = [str(path) for path in OWN_FILES if (project / path).exists()]
+    git(project.folder, "add", "--force", "--", *files)
     # An upgrade deletes the pointer to the inputs, which must not live on in the tag.
-    paths += git(Path(), "ls-tree", "--name-only", "HEAD", *map(str, OWN_FILES)).splitlines()
-    git(Path(), "commit", "--quiet", "--allow-empty", f"--message={message}", "--", *paths)
+    files += git(
+        project.folder, "ls-tree", "--name-only", "HEAD", *map(str, OWN_FILES)
+    ).splitlines()
+    git(project.folder, "commit", "--quiet", "--allow-empty", f"--message={message}", "--", *files)
 
 
 def _described(contents: Contents, version: str, summary: Summary) -> Iterator[str]:

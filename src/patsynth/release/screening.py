@@ -63,11 +63,15 @@ def find_paraphrases(
 
 
 def find_rare_words(
-    rows: Sequence[SyntheticDocument], patents: Sequence[Document], taxonomy: Taxonomy
+    rows: Sequence[SyntheticDocument],
+    patents: Sequence[Document],
+    taxonomy: Taxonomy,
+    supplied: Sequence[bool],
 ) -> set[int]:
     """The rows with a word, such as a code name, that can only have come from their examples.
 
     Hardly any real patent has that word, and no row has it unless it was made from one of those.
+    A `supplied` row may have been made from any, so it may have no rare word that is a name.
     """
     rows_with: defaultdict[str, set[int]] = defaultdict(set)
     for number, row in enumerate(rows):
@@ -80,13 +84,34 @@ def find_rare_words(
         for word in rows_with.keys() & words(whole_text(patent)):
             if len(patents_with[word]) <= MOST_PATENTS_OF_A_RARE_WORD:
                 patents_with[word].add(patent.id)
-    return {
+    rare = {x: ids for x, ids in patents_with.items() if len(ids) <= MOST_PATENTS_OF_A_RARE_WORD}
+    found = {
         number
-        for word, ids in patents_with.items()
-        if len(ids) <= MOST_PATENTS_OF_A_RARE_WORD
-        and all(ids.intersection(rows[each].source_ids) for each in rows_with[word])
+        for word, ids in rare.items()
+        if all(ids.intersection(rows[each].source_ids) for each in rows_with[word])
         for number in rows_with[word]
     }
+    having = set[str]().union(*rare.values())
+    names = _names([each for each in patents if each.id in having], rows) & rare.keys()
+    return found | {x for word in names for x in rows_with[word] if supplied[x]}
+
+
+def _names(patents: Sequence[Document], rows: Sequence[Document]) -> set[str]:
+    """The words that the patents write only with a capital or a digit, as they would a code name.
+
+    A sentence starts with a capital anyway, so there the rows must write it with one too.
+    """
+    plain, inside, first = set[str](), set[str](), set[str]()
+    for sentence in (x for each in patents for x in re.split(r"[.:]\s|\n", whole_text(each))):
+        spellings = re.findall(r"[^\W_]+", sentence)
+        plain.update(each for each in spellings if each.isalpha() and each.islower())
+        # In a heading, every word may have a capital.
+        start = 1 if any(len(each) > 4 and each.islower() for each in spellings) else len(spellings)
+        for position, spelling in enumerate(spellings):
+            if len(spelling) > 2 and spelling.lower() != spelling.upper():
+                (first if position < start else inside).add(spelling.casefold())
+    first -= {x for row in rows for x in re.findall(r"[^\W\d_]+", row.text) if x.islower()}
+    return (inside | first) - plain
 
 
 def without_sources(

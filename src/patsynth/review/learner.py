@@ -1,22 +1,16 @@
 """The thread that reads the patents, embeds them and learns, so that no request waits for it."""
 
 import traceback
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
-from patsynth import project
-from patsynth.project.decisions.history import History
-from patsynth.project.decisions.log import read_log
-from patsynth.project.params import load_params
-from patsynth.project.screening import screened
-from patsynth.project.shipped import quick_settings
-from patsynth.review.demo import PRACTICE_LOG, demo_patents
-from patsynth.review.ledger import Ledger
-from patsynth.review.lessons import Lessons, Moment
-from patsynth.review.patents import read_patents
+from patsynth.decisions.access import current_decisions
+from patsynth.decisions.current import Decisions
+from patsynth.project import paths
 from patsynth.review.session import Session
-from patsynth_core.embeddings import Embedder
+from patsynth.suggest.last_run import quick_embedder
+from patsynth.suggest.stopping import screening_progress
+from patsynth.suggest.suggester import Suggester, TrainingSnapshot
 from patsynth_core.errors import PatsynthError
-from patsynth_core.memo import Memo
 from patsynth_core.progress import note
 
 # So often it looks for what other commands wrote to the log, or tries again after a fault.
@@ -24,15 +18,17 @@ LOOK_SECONDS = 2
 
 
 class Learner:
+    """Keeps a session's table, suggestions and figures up to date."""
+
     def __init__(self, session: Session) -> None:
-        self._session, self._files = session, -1
-        self._lessons: Lessons | None = None
+        self._session = session
+        self._suggester: Suggester | None = None
         self._seen: object = None
+        self._files: object = None
 
     def run(self) -> None:
         session = self._session
-        name = quick_settings(session.params).embedder
-        self._embed = Embedder(name, Memo(project.memo_path()), quiet=True)
+        self._embed = quick_embedder(session.project, quiet=True)
         while True:
             session.changed.clear()
             try:
@@ -47,74 +43,64 @@ class Learner:
 
     def _step(self) -> bool:
         """Do what is most due. Returns whether there may be more."""
-        session = self._session
-        if not session.ledger or session.ledger.files != self._files:
+        session, suggester = self._session, self._suggester
+        if not session.decisions or _files_of(session.decisions) != self._files:
             self._read()
-        with session.current() as ledger:
-            state = ledger.version, len(session.skipped), session.wants_objections
-            if state == self._seen and session.embedded == len(ledger.patents):
+            suggester = None
+        params = session.project.params
+        with session.current() as decisions:
+            state = len(decisions.history.entries), len(session.skipped), session.wants_objections
+            is_current = suggester and suggester.params is params
+            if state == self._seen and suggester and is_current and not suggester.has_more_to_embed:
                 return False
-            is_new, self._seen, moment = state != self._seen, state, _moment(session, ledger)
-            left, params = int(ledger.is_open().sum()), session.params
-        if is_new and moment.is_screening:
-            found = screened(
-                moment.history, moment.taxonomy, params.screening, left, ledger.patents.since
-            )
-            stopping = asdict(found) | {"sentence": found.sentence()}
-            session.figures = session.figures | {"screening": stopping}
-        lessons = self._lessons
-        if not (lessons and lessons.taxonomy is moment.taxonomy and lessons.params is params):
-            lessons = self._lessons = Lessons(params, ledger.patents, moment, self._embed)
-        before = lessons.embedded
-        if before < len(ledger.patents):
-            lessons.embed_more()
+            is_new, self._seen = state != self._seen or not is_current, state
+            decisions, available = decisions.copy(), session.available(decisions)
+        snapshot = TrainingSnapshot(decisions, available)
+        if is_new and params.screening.recall:
+            progress = screening_progress(decisions, params.screening)
+            shown = asdict(progress) | {
+                "may_stop": progress.may_stop,
+                "sentence": progress.sentence(),
+            }
+            session.figures = session.figures | {"screening": shown}
+        if not (suggester and is_current and suggester.taxonomy is decisions.taxonomy):
+            suggester = self._suggester = Suggester(session.project, snapshot, self._embed)
+        before = suggester.embedded
+        if suggester.has_more_to_embed:
+            suggester.embed_more()
         # With no new decision, all patents are scored again only as their number doubles.
-        has_grown = lessons.embedded.bit_length() > before.bit_length()
-        if is_new or has_grown or before < lessons.embedded == len(ledger.patents):
-            self._publish(moment, lessons)
-        if lessons.is_check_due(moment, eager=session.wants_objections):
-            accuracy, session.objections = lessons.check(moment)
-            session.figures = session.figures | {"accuracy": accuracy}
-            self._publish(moment, lessons)
-        session.embedded, session.objections = lessons.embedded, session.objections or {}
+        has_grown = suggester.embedded.bit_length() > before.bit_length()
+        if is_new or has_grown or not suggester.has_more_to_embed:
+            self._publish(snapshot, suggester)
+        if suggester.is_measuring_due(snapshot, eager=session.wants_objections):
+            accuracy, session.objections = suggester.measure(snapshot)
+            session.figures = session.figures | {"accuracy": accuracy and asdict(accuracy)}
+            self._publish(snapshot, suggester)
+        session.embedded, session.objections = suggester.embedded, session.objections or {}
         return True
 
-    def _publish(self, moment: Moment, lessons: Lessons) -> None:
-        learned = lessons.learn(moment)
-        with self._session.lock:
-            self._session.learned = learned
-            self._session.lessons += 1
+    def _publish(self, snapshot: TrainingSnapshot, suggester: Suggester) -> None:
+        suggestions = suggester.suggest(snapshot)
+        with self._session.current() as decisions:
+            self._session.suggestions = suggestions.with_rows(len(decisions.table))
+            self._session.updates += 1
 
     def _read(self) -> None:
-        session, params = self._session, load_params()
-        if params.data.is_demo:
-            patents, entry = demo_patents(params.data)
-            ledger = Ledger(patents, PRACTICE_LOG, [entry])
-        else:
-            ledger = Ledger(read_patents(params.data, History(read_log(project.LOG))), project.LOG)
+        session = self._session
+        decisions = current_decisions(session.project)
+        if session.is_demo:
+            decisions.history.read(session.project / paths.PRACTICE_LOG)
+            decisions.refresh()
+        decisions.table.work_out_everything()
         with session.lock:
-            if session.learned and session.ledger:
-                session.learned = session.learned.moved(session.ledger.patents, ledger.patents)
-            session.params, session.ledger, session.embedded = params, ledger, 0
-        self._files, self._lessons, self._seen = ledger.files, None, None
+            if session.suggestions and session.decisions:
+                old = session.decisions.table
+                session.suggestions = session.suggestions.for_table(old, decisions.table)
+            session.decisions, session.embedded = decisions, 0
+        self._files, self._seen = _files_of(decisions), None
 
 
-def _moment(session: Session, ledger: Ledger) -> Moment:
-    labelled = {
-        row: replace(
-            ledger.patents.documents[row],
-            labels=ledger.labels(row) or (),
-            unasked=tuple(x for x in ledger.unasked(row) if x in ledger.taxonomy.column),
-            picked=ledger.logged[row][0].decision.picked,
-        )
-        for row in ledger.decided
-        if not ledger.patents.held_out[row]
-    }
-    return Moment(
-        history=ledger.history.copy(),
-        taxonomy=ledger.taxonomy,
-        labelled=labelled,
-        given=dict(ledger.decided),
-        available=session.available(ledger),
-        is_screening=session.is_screening(ledger),
-    )
+def _files_of(decisions: Decisions) -> object:
+    """What changes when the table must be built again."""
+    history = decisions.history
+    return dict(history.kept), dict(history.files), set(history.retired), decisions.table.version

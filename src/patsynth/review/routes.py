@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from flask import Blueprint, Flask, Response, request, send_from_directory
 from pydantic import BaseModel, Field, ValidationError
 
-from patsynth.project.decisions.editing import Editor
-from patsynth.review import finding, views
+from patsynth.decisions.label_editor import LabelEditor
+from patsynth.review import listing, views
 from patsynth.review.guard import Guard, with_headers
 from patsynth.review.session import NotReadyError, Session, row_of
 from patsynth.review.views import Json
@@ -22,20 +22,20 @@ LARGEST_REQUEST = 16 << 20
 Text = Annotated[str, Field(max_length=10_000)]
 
 
-class Deciding(BaseModel):
-    """`labels` are by a patent's key, and None withdraws. `id` stays when it is sent again."""
+class DecideRequest(BaseModel):
+    """Labels by each patent's key; None withdraws. `id` stays the same when it is sent again."""
 
     id: Text
     picked: Annotated[str, Field(pattern=r"^(noticed|doubt|random|best[a-z_]{0,12})$")]
-    labels: dict[str, tuple[str, ...] | None] = Field(min_length=1, max_length=finding.MOST_AT_ONCE)
+    labels: dict[str, tuple[str, ...] | None] = Field(min_length=1, max_length=listing.MOST_AT_ONCE)
 
 
-class Naming(BaseModel):
+class StepRequest(BaseModel):
     id: Text
 
 
-class Editing(BaseModel):
-    """`to` is the new name, code, scope note or parent, or the label to merge into."""
+class EditRequest(BaseModel):
+    """An edit of a label. `to` is its new name, code, scope note or parent, or a merge's target."""
 
     action: Literal["add", "rename", "recode", "describe", "move", "merge", "drop", "confirm"]
     label: Text
@@ -43,7 +43,7 @@ class Editing(BaseModel):
     name: Text = ""
     description: Text = ""
 
-    def apply(self, editor: Editor) -> Iterable[str]:
+    def apply(self, editor: LabelEditor) -> Iterable[str]:
         label, to = self.label, self.to
         return {
             "add": lambda: editor.add(label, self.name or None, to or None, self.description),
@@ -89,32 +89,32 @@ def _page(session: Session) -> Blueprint:
 
     @page.get("/api/next")
     def next_patent() -> Json:
-        with session.current() as ledger:
-            return state() | {"offer": views.offered(session, ledger)}
+        with session.current() as decisions:
+            return state() | {"offer": views.offered(session, decisions)}
 
     @page.get("/api/labels")
     def labels() -> Json:
-        with session.current() as ledger:
-            return state() | {"labels": views.labels(ledger)}
+        with session.current() as decisions:
+            return state() | {"labels": views.labels(decisions)}
 
     @page.get("/api/patents")
     def patents() -> Json:
-        return finding.find(session, finding.Query.model_validate(request.args.to_dict()))
+        return listing.find(session, listing.Query.model_validate(request.args.to_dict()))
 
     @page.get("/api/patents/<key>")
     def patent(key: str) -> Json:
-        with session.current() as ledger:
-            return {"patent": views.patent(session, ledger, row_of(ledger, key))}
+        with session.current() as decisions:
+            return {"patent": views.patent(session, decisions, row_of(decisions, key))}
 
     @page.post("/api/decide")
     def decide() -> Any:
-        sent = Deciding.model_validate_json(request.data)
+        sent = DecideRequest.model_validate_json(request.data)
         session.decide(sent.id, sent.labels, sent.picked)
         return next_patent()
 
     @page.post("/api/skip")
     def skip() -> Any:
-        session.skip(Naming.model_validate_json(request.data).id)
+        session.skip(StepRequest.model_validate_json(request.data).id)
         return next_patent()
 
     @page.post("/api/unskip")
@@ -124,12 +124,12 @@ def _page(session: Session) -> Blueprint:
 
     @page.post("/api/undo")
     def undo() -> Any:
-        session.undo(Naming.model_validate_json(request.data).id)
+        session.undo(StepRequest.model_validate_json(request.data).id)
         return next_patent()
 
     @page.post("/api/edit")
     def edit() -> Any:
-        session.edit(Editing.model_validate_json(request.data).apply)
+        session.edit(EditRequest.model_validate_json(request.data).apply)
         return labels()
 
     return page

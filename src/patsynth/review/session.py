@@ -9,20 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from patsynth import project
-from patsynth.project.decisions import log
-from patsynth.project.decisions.editing import Editor, edit_labels
-from patsynth.project.decisions.log import PAGE, Decision, Entry, Labels
-from patsynth.project.params import Params, load_params
-from patsynth.project.screening import screen_for
-from patsynth.review.learned import Learned, Objection
-from patsynth.review.ledger import Ledger
+from patsynth.decisions import log, storage
+from patsynth.decisions.access import recording
+from patsynth.decisions.current import Decisions
+from patsynth.decisions.label_editor import LabelEditor, edit_labels
+from patsynth.decisions.log import Entry, Labels
+from patsynth.decisions.page import page_entry
+from patsynth.decisions.undo import undo
+from patsynth.project import Project, paths
+from patsynth.suggest.suggestions import Objection, Suggestions
 from patsynth_core.arrays import Bools
 from patsynth_core.documents import Picked
 from patsynth_core.errors import InputError, PatsynthError
 from patsynth_core.progress import note
 from patsynth_readers.phrases import counted
 
+# A patent's key, and how it was picked.
 Offer = tuple[str, str]
 
 
@@ -32,91 +34,93 @@ class NotReadyError(PatsynthError):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """Something to undo: the log's `entry`, or else a skip. `offer` then comes back.
-
-    So does `sought`, the label that was screened for before an edit changed it.
-    """
+    """Something to undo: the log's `entry`, or else a skip. `offer` then comes back."""
 
     text: str
     entry: int | None = None
     offer: Offer | None = None
-    sought: str | None = None
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
 class Session:
-    """Shared by the requests and the learner, under `lock`. The log's lock is taken before it.
+    """The state that requests and the learner share, under `lock`. The log's lock is taken first.
 
-    The learner sets `ledger`, `learned`, `objections`, `figures`, `embedded` and `fault`, and
-    `changed` wakes it.
+    The learner sets `decisions`, `suggestions`, `objections`, `figures`, `embedded` and `fault`,
+    and counts its `updates`. `changed` wakes it.
     """
 
-    def __init__(self, params: Params) -> None:
-        self.params, self.lock, self.changed = params, threading.RLock(), threading.Event()
-        self.ledger: Ledger | None = None
-        self.learned: Learned | None = None
+    def __init__(self, project: Project, by: str) -> None:
+        self.project, self.by, self.is_demo = project, by, project.params.data.is_demo
+        self.lock, self.changed = threading.RLock(), threading.Event()
+        self.decisions: Decisions | None = None
+        self.suggestions: Suggestions | None = None
         self.objections: dict[str, Objection] | None = None
         self.wants_objections = False
         self.figures: dict[str, Any] = {}
-        self.embedded, self.lessons, self.fault = 0, 0, ""
+        self.embedded, self.updates, self.fault = 0, 0, ""
         self.skipped: set[str] = set()
         self.steps: list[Step] = []
+        self._log = project / (paths.PRACTICE_LOG if self.is_demo else paths.LOG)
         self._offer: Offer | None = None
         self._requests: set[str] = set()
 
     @contextmanager
-    def current(self) -> Iterator[Ledger]:
-        """Yield the ledger, up to date and locked."""
+    def current(self) -> Iterator[Decisions]:
+        """Yield the decisions, locked, with all that any process has logged."""
         with self.lock:
-            if not self.ledger:
+            if not self.decisions:
                 raise NotReadyError("The patents are still being read.")
-            self.ledger.follow()
-            yield self.ledger
+            size = len(self.decisions.table)
+            self.decisions.history.read(self._log)
+            self.decisions.refresh()
+            if self.suggestions and len(self.decisions.table) > size:
+                self.suggestions = self.suggestions.with_rows(len(self.decisions.table))
+            yield self.decisions
 
-    def is_screening(self, ledger: Ledger) -> bool:
-        return bool(self.params.screening.recall) or len(ledger.taxonomy) == 1
-
-    def available(self, ledger: Ledger) -> Bools:
-        marks, rows = ledger.is_open(), ledger.patents.row_of
+    def available(self, decisions: Decisions) -> Bools:
+        """Marks the rows that may be offered."""
+        marks, rows = decisions.is_open(), decisions.table.row_of
         marks[[rows[key] for key in self.skipped if key in rows]] = False
         return marks
 
-    def offer(self, ledger: Ledger) -> Offer | None:
+    def offer(self, decisions: Decisions) -> Offer | None:
         """The same patent until it is decided or skipped. With nothing learned, a random one."""
-        patents, available = ledger.patents, self.available(ledger)
-        for offer in (self._offer, *(self.learned.queue if self.learned else ())):
-            if offer and offer[0] in patents.row_of and available[patents.row_of[offer[0]]]:
+        table, available = decisions.table, self.available(decisions)
+        for offer in (self._offer, *(self.suggestions.queue if self.suggestions else ())):
+            if offer and offer[0] in table.row_of and available[table.row_of[offer[0]]]:
                 self._offer = offer
                 return offer
         # A key is a digest, so the order of the keys is a random one.
-        key = min((patents.keys[row] for row in np.flatnonzero(available).tolist()), default=None)
+        key = min((table.keys[row] for row in np.flatnonzero(available).tolist()), default=None)
         self._offer = (key, Picked.RANDOM) if key else None
         return self._offer
 
     def decide(self, request: str, chosen: Mapping[str, Labels | None], picked: str) -> None:
         """Log the labels by key, and return once they are on disk. A request counts once."""
-        with log.locked(), self.current() as ledger:
+        with storage.locked(self.project), self.current() as decisions:
             if request in self._requests:
                 return
-            rows = {row_of(ledger, key): _checked(ledger, each) for key, each in chosen.items()}
-            decisions = [
-                Decision(patent=ledger.patents.mentions[x], labels=each, picked=picked, source=PAGE)
-                for x, each in _with_families(ledger, rows).items()
-            ]
-            text = _described(ledger, rows)
-            self._append(ledger, Entry(decisions=decisions))
+            rows = {row_of(decisions, key): each for key, each in chosen.items()}
+            entry = page_entry(decisions, rows, picked, self.by)
+            self._append(entry)
             self._requests.add(request)
             offer = None if picked == Picked.NOTICED else (next(iter(chosen)), picked)
-            self.steps.append(Step(text, ledger.history.entries, offer))
+            self.steps.append(
+                Step(_described(decisions, rows), len(decisions.history.entries), offer)
+            )
 
     def skip(self, key: str) -> None:
-        with self.current() as ledger:
-            if key not in self.skipped:
-                name = ledger.patents.documents[row_of(ledger, key)].id
-                offer = self._offer if self._offer and self._offer[0] == key else None
-                self.steps.append(Step(f"Skipped {name}", offer=offer))
-                self.skipped.add(key)
-                self.changed.set()
+        """Set a patent aside. One that was offered best first is logged, for the stopping rule."""
+        with storage.locked(self.project), self.current() as decisions:
+            if key in self.skipped:
+                return
+            row = row_of(decisions, key)
+            offer = self._offer if self._offer and self._offer[0] == key else None
+            if offer and offer[1].startswith(Picked.BEST):
+                self._append(Entry(action="page", skipped=[decisions.table.ref(row)]))
+            self.steps.append(Step(f"Skipped {decisions.table.documents[row].id}", offer=offer))
+            self.skipped.add(key)
+            self.changed.set()
 
     def unskip(self) -> None:
         with self.lock:
@@ -126,92 +130,56 @@ class Session:
 
     def undo(self, step_id: str) -> None:
         """Take back the last step, if it is the one named."""
-        with log.locked(), self.current() as ledger:
+        with self.current() as decisions:
             if not self.steps or self.steps[-1].id != step_id:
                 return
             step = self.steps.pop()
-            if step.entry:
-                _check_can_undo(ledger, step.entry)
-                self._append(ledger, Entry(undoes=(step.entry,)))
-                if step.sought:
-                    screen_for(step.sought)
-                    self.params = load_params()
-            elif step.offer:
-                self.skipped.discard(step.offer[0])
+        if step.entry and decisions.history.entries[step.entry - 1].edits:
+            with recording(self.project, self.by, decisions.table) as recorder:
+                undo(recorder, step.entry)
+        elif step.entry:
+            with storage.locked(self.project), self.current():
+                self._append(Entry(undoes=(step.entry,)))
+        with self.lock:
+            self.skipped.discard(step.offer[0] if step.offer else "")
             self._offer = step.offer or self._offer
             self.changed.set()
 
-    def edit(self, change: Callable[[Editor], Iterable[str]]) -> None:
+    def edit(self, change: Callable[[LabelEditor], Iterable[str]]) -> None:
         """Change the taxonomy as `patsynth labels` does."""
-        before = load_params().screening.label
-        recorder, said = edit_labels(change)
+        with self.current() as decisions:
+            table = decisions.table
+        with recording(self.project, self.by, table) as recorder:
+            said = edit_labels(recorder, change)
         for line in recorder.lines:
             note(line)
         with self.lock:
-            self.params = load_params()
-            sought = before if before != self.params.screening.label else None
-            self.steps.append(Step(said[0], recorder.history.entries, sought=sought))
+            self.steps.append(Step(said[0], len(recorder.history.entries)))
             self.changed.set()
 
-    def _append(self, ledger: Ledger, entry: Entry) -> None:
-        ledger.path.touch()
-        log.append([entry], ledger.path)
-        ledger.follow()
-        self.changed.set()
+    def _append(self, entry: Entry) -> None:
+        if self.is_demo:
+            log.append(self._log, log.encode([entry]))
+        else:
+            storage.append(self.project, [entry])
+        with self.current():
+            self.changed.set()
 
 
-def row_of(ledger: Ledger, key: str) -> int:
-    if key not in ledger.patents.row_of:
+def row_of(decisions: Decisions, key: str) -> int:
+    if key not in decisions.table.row_of:
         raise InputError("This patent is no longer in the project's files.")
-    return ledger.patents.row_of[key]
+    return decisions.table.row_of[key]
 
 
-def _checked(ledger: Ledger, labels: Labels | None) -> Labels | None:
-    """In today's labels, since another command may have renamed one that the page still shows."""
-    if labels is None:
-        return None
-    history = ledger.history.labels
-    now = [x if x in history.by_id else history.former.get(x) or x for x in labels]
-    if unknown := [each for each in now if each not in history.by_id]:
-        raise InputError(f"There is no label {unknown[0]!r} now. Choose the labels again.")
-    implied = {each for label in now for each in history.above(label)}
-    return tuple(each for each in dict.fromkeys(now) if each not in implied)
-
-
-def _with_families(ledger: Ledger, rows: dict[int, Labels | None]) -> dict[int, Labels | None]:
-    """A decision covers the family, less the members that someone judged differently."""
-    covered, closed = dict(rows), ledger.history.labels.closed
-    for row, labels in rows.items():
-        before = ledger.decided.get(row)
-        for relative in ledger.patents.relatives(row):
-            if (own := ledger.decided.get(relative)) is None or (
-                before is not None and closed(own) == closed(before)
-            ):
-                covered.setdefault(relative, labels)
-    return covered
-
-
-def _described(ledger: Ledger, rows: dict[int, Labels | None]) -> str:
+def _described(decisions: Decisions, rows: Mapping[int, Labels | None]) -> str:
     if len(rows) > 1:
         return f"Saved {counted(len(rows), 'decision')}"
     [(row, labels)] = rows.items()
-    name, by_id = ledger.patents.documents[row].id, ledger.history.labels.by_id
+    name, history = decisions.table.documents[row].id, decisions.history.labels
     if labels is None:
         return f"Withdrew the decision on {name}"
-    if len(ledger.taxonomy) == 1:
+    if len(decisions.taxonomy) == 1:
         return f"Saved {name}: {'yes' if labels else 'no'}"
-    return f"Saved {name}: {'; '.join(by_id[each].name for each in labels) or 'no label'}"
-
-
-def _check_can_undo(ledger: Ledger, entry: int) -> None:
-    """An edit of the taxonomy can go only while no later entry and no run rests on it."""
-    if entry not in ledger.edit_ends:
-        return
-    was_read = project.SNAPSHOT.exists() and (
-        project.SNAPSHOT.stat().st_size >= ledger.edit_ends[entry]
-    )
-    if was_read or ledger.last_standing() > entry:
-        raise InputError(
-            "Another command has used this change of the labels, so it cannot be undone. "
-            "Change them back under Labels."
-        )
+    names = (history.by_id[each].name for each in history.most_specific(history.current(labels)))
+    return f"Saved {name}: {'; '.join(names) or 'no label'}"

@@ -1,4 +1,4 @@
-"""The stages of dvc.yaml. Each is a module whose `run` takes the params and its arguments."""
+"""The stages of dvc.yaml. Each is a module whose `run` takes the project and its arguments."""
 
 STAGES = (
     "code",

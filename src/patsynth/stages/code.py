@@ -1,32 +1,31 @@
 """The first stage: refuse bad settings early, and make the installed code a dependency."""
 
 from contextlib import closing
-from pathlib import Path
 from uuid import uuid4
 
-from patsynth import project
+from patsynth.decisions.snapshots import take_snapshot
+from patsynth.project import Project, paths
 from patsynth.project.code import code_digests
-from patsynth.project.decisions.snapshots import take_snapshot
 from patsynth.project.embedders import check_tuned_embedders
-from patsynth.project.params import Params
+from patsynth.project.store import failed_requests
 from patsynth_core.errors import SettingsError
 from patsynth_core.executor.ray_cluster import require_ray
 from patsynth_core.files import write_json, write_text
-from patsynth_core.memo import Memo
 from patsynth_core.progress import note
+from patsynth_experiment.grid import check_controls
 from patsynth_experiment.needs import Need, needs
 from patsynth_gen.engines.backend import check_engine
 from patsynth_gen.settings import GeneratorSettings
 from patsynth_readers.demo.recorded import is_recorded
 
 
-def _check_needs(params: Params) -> None:
+def _check_needs(project: Project) -> None:
     """Name all that is missing. What may be in the memo needs no model, so it gets a warning."""
     warnings: dict[str, list[str]] = {}
     faults: dict[str, list[str]] = {}
-    for need in needs(params):
+    for need in needs(project.params):
         if fault := need.fault():
-            found = warnings if _may_be_done(need) else faults
+            found = warnings if _may_be_done(project, need) else faults
             found.setdefault(fault, []).append(f"{need.section}.{need.name}")
     for fault, places in warnings.items():
         note(f"Warning: {', '.join(places)}: {fault}")
@@ -35,57 +34,60 @@ def _check_needs(params: Params) -> None:
         raise SettingsError(f"This machine lacks what the run needs:{''.join(lines)}")
 
 
-def _may_be_done(need: Need) -> bool:
+def _may_be_done(project: Project, need: Need) -> bool:
     if need.section == "generators":
-        with closing(Memo(project.memo_path())) as memo:
-            return project.corpus_path(need.name).exists() or "completion" in memo.sizes()
-    folders = {"classifiers": project.CELLS, "embedders": project.EMBEDDERS}
-    return (folders.get(need.section, project.STUDIES) / need.name).exists()
+        with closing(project.open_memo()) as memo:
+            return (project / paths.corpus(need.name)).exists() or "completion" in memo.sizes()
+    folders = {"classifiers": paths.CELLS, "embedders": paths.EMBEDDERS}
+    return (project / folders.get(need.section, paths.STUDIES) / need.name).exists()
 
 
-def run(params: Params) -> None:
+def run(project: Project) -> None:
+    params = project.params
     if not params.data.is_demo and any(map(is_recorded, params.files)):
         raise SettingsError(
-            f"{project.PARAMS} names your own patents and the demo's recorded answers. Take out "
+            f"{paths.PARAMS} names your own patents and the demo's recorded answers. Take out "
             "each `recorded`, or make a project of your own with `patsynth init`."
         )
-    for source in map(Path, params.files):
-        if source.exists() and not source.absolute().is_relative_to(project.INPUT.absolute()):
+    inputs = (project / paths.INPUT).absolute()
+    for source in params.files:
+        if (path := project / source).exists() and not path.absolute().is_relative_to(inputs):
             raise SettingsError(
-                f"{project.PARAMS} names {source}. Copy it to {project.INPUT} and name it there, "
+                f"{paths.PARAMS} names {source}. Copy it to {paths.INPUT} and name it there, "
                 "so that DVC sees when it changes."
             )
     for entry in params.generators.values():
         if isinstance(entry, GeneratorSettings):
             check_engine(entry)
-    check_tuned_embedders(params)
+    check_controls(params)
+    check_tuned_embedders(project)
     if params.executor.kind == "ray":
         require_ray()
-    _check_needs(params)
+    _check_needs(project)
     if params.studies:
         from patsynth_experiment.studies.overview import overview
 
         note("\n".join(overview(params)))
-    take_snapshot()
+    take_snapshot(project)
     # Stages depend on these folders, and DVC complains of one that is missing or empty.
-    unfilled = [] if params.grid.generators else [project.RAW, project.CORPORA, project.FUNNELS]
-    unfilled += [] if params.studies else [project.STUDIES]
-    unfilled += [] if params.grid.tuned_embedders else [project.EMBEDDERS]
-    for folder in (project.INPUT, project.PROMPTS, *unfilled):
-        if not any(folder.glob("*")):
-            write_text(folder / ".keep", "")
+    unfilled = [] if params.grid.generators else [paths.RAW, paths.CORPORA, paths.FUNNELS]
+    unfilled += [] if params.studies else [paths.STUDIES]
+    unfilled += [] if params.grid.tuned_embedders else [paths.EMBEDDERS]
+    for folder in (paths.INPUT, paths.PROMPTS, *unfilled):
+        if not any((project / folder).glob("*")):
+            write_text(project / folder / ".keep", "")
     # DVC would skip the llm stage, and so never ask again for the answers that failed.
-    write_text(project.RETRY, f"{uuid4() if project.failed_requests() else 'nothing'}\n")
+    write_text(project / paths.RETRY, f"{uuid4() if failed_requests(project) else 'nothing'}\n")
     # Caps hold for one run, across its stages.
-    project.SPENT.unlink(missing_ok=True)
-    write_json(project.EDITED_DESCRIPTIONS, _edited_descriptions(params))
-    for path, digest in code_digests().items():
-        write_text(path, digest)
+    (project / paths.SPENT).unlink(missing_ok=True)
+    write_json(project / paths.EDITED_DESCRIPTIONS, _edited_descriptions(project))
+    for path, digest in code_digests(project).items():
+        write_text(project / path, digest)
 
 
-def _edited_descriptions(params: Params) -> dict[str, str]:
-    if "describe" not in params.llm.uses:
+def _edited_descriptions(project: Project) -> dict[str, str]:
+    if "describe" not in project.params.llm.uses:
         return {}
-    from patsynth.project.descriptions import edited_descriptions
+    from patsynth.decisions.descriptions import edited_descriptions
 
-    return edited_descriptions(project.home() / project.DESCRIPTIONS)
+    return edited_descriptions(project)

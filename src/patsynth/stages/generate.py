@@ -3,9 +3,8 @@
 from collections import Counter
 from dataclasses import asdict
 
-from patsynth import project
-from patsynth.project.decisions.snapshots import snapshot_vocabulary
-from patsynth.project.params import Params
+from patsynth.decisions.snapshots import snapshot_vocabulary
+from patsynth.project import Project, paths
 from patsynth.project.store import open_experiment, save_samples
 from patsynth_core.files import write_json
 from patsynth_core.progress import note
@@ -18,14 +17,17 @@ from patsynth_readers import read_synthetic
 from patsynth_readers.demo.recorded import located
 
 
-def run(params: Params, generator: str) -> None:
-    experiment = open_experiment(params)
+def run(project: Project, generator: str) -> None:
+    params = project.params
+    experiment = open_experiment(project)
     prepared, settings = experiment.prepared, params.generators[generator]
     batches: Batches
     if isinstance(settings, SuppliedSettings):
-        known = snapshot_vocabulary(prepared.taxonomy)
+        known = snapshot_vocabulary(project, prepared.taxonomy)
         rows = known.updated(
-            read_synthetic(located(settings.file), params.data.read, known.spellings)
+            read_synthetic(
+                located(project.locate(settings.file)), params.data.read, known.spellings
+            )
         )
         samples = filter_supplied(rows, filter_context(experiment))
         batches = {next(iter(prepared.real)): (samples, Counter())}
@@ -33,9 +35,9 @@ def run(params: Params, generator: str) -> None:
         batches = write_corpus(experiment, contexts(experiment, generator, settings))
 
     everything = [sample for samples, _ in batches.values() for sample in samples]
-    save_samples(generator, everything)
+    save_samples(project, generator, everything)
     kept = (sample.document for sample in everything if sample.rejection is None)
-    save_documents(project.corpus_path(generator), kept)
+    save_documents(project / paths.corpus(generator), kept)
     funnels = [
         count_funnel(
             *batch,
@@ -46,6 +48,6 @@ def run(params: Params, generator: str) -> None:
         )
         for ratio, batch in batches.items()
     ]
-    write_json(project.funnel_path(generator), [asdict(funnel) for funnel in funnels])
+    write_json(project / paths.funnel(generator), [asdict(funnel) for funnel in funnels])
     for funnel in funnels:
         note(funnel.line())

@@ -4,11 +4,9 @@ import csv
 import io
 from contextlib import closing
 from functools import cache
-from pathlib import Path
 
-from patsynth import project
 from patsynth.drafting.tuning import tuned_writer
-from patsynth.project.params import Params
+from patsynth.project import Project, paths
 from patsynth_core.files import write_text
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
@@ -21,11 +19,12 @@ from patsynth_draft.systems import SYSTEMS, Bench
 from patsynth_gen.engines import open_engine
 
 
-def run(params: Params, split: str) -> None:
-    settings, folder = params.pap2pat, project.DRAFTS / split
-    pairs = _pairs(settings, split, settings.pairs)
-    with closing(Memo(project.memo_path())) as memo:
-        drafts = _drafts(pairs, settings, memo)
+def run(project: Project, split: str) -> None:
+    params = project.params
+    settings, folder = params.pap2pat, project / paths.DRAFTS / split
+    pairs = _pairs(project, split, settings.pairs)
+    with closing(project.open_memo()) as memo:
+        drafts = _drafts(project, pairs, memo)
         for system, own in drafts.items():
             for pair, draft in zip(pairs, own, strict=True):
                 write_text(folder / system / f"{pair.id}.md", to_markdown(draft))
@@ -37,14 +36,16 @@ def run(params: Params, split: str) -> None:
     note(f"Wrote {folder / 'scores.csv'}")
 
 
-def _pairs(settings: Pap2PatSettings, split: str, most: int | None) -> list[Pair]:
-    folders = split_folders(Path(settings.dataset), split)[:most]
+def _pairs(project: Project, split: str, most: int | None) -> list[Pair]:
+    settings = project.params.pap2pat
+    folders = split_folders(project / settings.dataset, split)[:most]
     return [read_pair(folder, settings.outline) for folder in folders]
 
 
-def _drafts(pairs: list[Pair], settings: Pap2PatSettings, memo: Memo) -> dict[str, list[Sections]]:
+def _drafts(project: Project, pairs: list[Pair], memo: Memo) -> dict[str, list[Sections]]:
     """The fine-tuned model comes last, so that two models are never loaded at once."""
-    training = cache(lambda: _pairs(settings, "train", None))
+    settings = project.params.pap2pat
+    training = cache(lambda: _pairs(project, "train", None))
     drafts: dict[str, list[Sections]] = {}
 
     def draft_with(chosen: Pap2PatSettings, *, tuned: bool) -> None:
@@ -57,6 +58,6 @@ def _drafts(pairs: list[Pair], settings: Pap2PatSettings, memo: Memo) -> dict[st
 
     draft_with(settings, tuned=False)
     if "fine_tuned" in settings.systems:
-        writer = tuned_writer(training(), settings)
+        writer = tuned_writer(training(), settings, project.tuned_models)
         draft_with(settings.model_copy(update={"writer": writer}), tuned=True)
     return drafts

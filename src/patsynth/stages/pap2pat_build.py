@@ -5,11 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from patsynth import project
-from patsynth.project.params import Params
+from patsynth.project import Project, paths
 from patsynth_core.errors import InputError
 from patsynth_core.files import replacing, write_json
-from patsynth_core.memo import Memo
 from patsynth_core.progress import note
 from patsynth_draft.building import patent_xml, storing
 from patsynth_draft.building.matching import Record, match_pairs
@@ -24,17 +22,18 @@ from patsynth_readers.formats.uspto import patents_in
 SHORTEST_PAPER = 8000
 
 
-def run(params: Params, name: str) -> None:
-    source, writer = project.PAIR_SOURCES / name, params.pap2pat.writer
+def run(project: Project, name: str) -> None:
+    params = project.params
+    source, writer = project / paths.PAIR_SOURCES / name, params.pap2pat.writer
     files, listing = sorted(source.glob("patents/*.xml")), source / "papers.jsonl"
     if not (files and listing.is_file()):
         raise InputError(f"{source} needs patents/*.xml and papers.jsonl: see docs/drafting.md.")
     pairs, funnel = match_pairs((record for record, _ in _patents(files)), read_papers(listing))
     paper_of, published = dict(pairs), {}
     with (
-        closing(Memo(project.memo_path())) as memo,
+        closing(project.open_memo()) as memo,
         closing(open_engine(writer, memo)) as engine,
-        replacing(project.BUILT_PAIRS / name) as dataset,
+        replacing(project / paths.BUILT_PAIRS / name) as dataset,
     ):
         for patent, element in _patents(files):
             if patent not in paper_of or not (paper := _full_text(source, paper_of[patent])):

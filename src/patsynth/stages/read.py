@@ -1,60 +1,37 @@
 """The user's files, or the demo corpus, as documents."""
 
-from collections.abc import Iterable
+from itertools import chain
 
-from patsynth import project
-from patsynth.project.decisions.assembling import assemble
-from patsynth.project.decisions.snapshots import snapshot_history
-from patsynth.project.params import Params
-from patsynth_core.documents import Document
+from patsynth.decisions.demo import demo_inputs
+from patsynth.decisions.snapshots import snapshot_decisions
+from patsynth.decisions.training import input_warnings, run_sample, training_inputs
+from patsynth.project import Project, paths
 from patsynth_core.files import write_json
-from patsynth_core.memo import stable_seed
 from patsynth_core.progress import note
 from patsynth_core.storage import save_documents, save_taxonomy
-from patsynth_readers import Inputs
-from patsynth_readers.settings import DataSettings
 
 
-def run(params: Params) -> None:
-    data = params.data
-    inputs = _demo(data) if data.is_demo else assemble(data, snapshot_history())
-
-    def shuffled(documents: Iterable[Document]) -> list[Document]:
-        return sorted(documents, key=lambda each: stable_seed(data.seed, each.text))
-
-    # By delivery, so that patents added later leave the examples of earlier prompts in place.
-    labelled = [document for file in inputs.labelled for document in shuffled(file)]
-    write_json(project.READ / "batches.json", [len(file) for file in inputs.labelled])
-    # The sample is drawn as if none of it had been labelled since, so that it stays the same.
-    sample = shuffled([*inputs.unlabelled, *inputs.former_pool])[: data.max_unlabelled]
-    former = {each.id for each in inputs.former_pool}
-    save_documents(project.READ / "former_pool.jsonl", (x for x in sample if x.id in former))
+def run(project: Project) -> None:
+    data, folder = project.params.data, project / paths.READ
+    if data.is_demo:
+        inputs, warnings = demo_inputs(data), []
+    else:
+        decisions = snapshot_decisions(project)
+        inputs = training_inputs(decisions)
+        warnings = input_warnings(project, decisions, inputs)
+    inputs = run_sample(inputs, data)
     roles = {
-        "documents": labelled,
+        "documents": list(chain(*inputs.labelled)),
         "validation": inputs.validation,
         "test": inputs.test,
-        "unlabelled": [each for each in sample if each.id not in former],
+        "unlabelled": inputs.unlabelled,
     }
-    for role, documents in roles.items():
-        save_documents(project.READ / f"{role}.jsonl", documents)
-    save_taxonomy(project.READ / "labels.json", inputs.taxonomy)
-    write_json(project.NOTES, {"warnings": inputs.warnings, "demo": data.is_demo})
+    for role, documents in (roles | {"former_pool": inputs.former_pool}).items():
+        save_documents(folder / f"{role}.jsonl", documents)
+    write_json(folder / "batches.json", list(map(len, inputs.labelled)))
+    save_taxonomy(folder / "labels.json", inputs.taxonomy)
+    write_json(project / paths.NOTES, {"warnings": warnings, "demo": data.is_demo})
     counts = ", ".join(f"{len(each):,} {role}" for role, each in roles.items() if each)
     note(f"Read {len(inputs.taxonomy)} labels, and patents: {counts}.")
-    for warning in inputs.warnings:
+    for warning in warnings:
         note(f"Warning: {warning}")
-
-
-def _demo(data: DataSettings) -> Inputs:
-    from patsynth_readers.demo.corpus import demo_corpus
-
-    corpus = demo_corpus(data.demo)
-    return Inputs(
-        taxonomy=corpus.taxonomy,
-        labelled=[corpus.train],
-        validation=corpus.validation,
-        test=corpus.test,
-        unlabelled=corpus.unlabelled,
-        files=[],
-        warnings=[],
-    )

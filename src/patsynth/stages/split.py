@@ -3,8 +3,7 @@
 from collections import Counter
 from itertools import compress, islice
 
-from patsynth import project
-from patsynth.project.params import Params
+from patsynth.project import Project, paths
 from patsynth.project.store import save_prepared
 from patsynth_core.imbalance import Balance, sample_ratio
 from patsynth_core.progress import note
@@ -13,14 +12,17 @@ from patsynth_core.storage import load_documents, load_json, load_taxonomy
 from patsynth_experiment.experiment import Prepared
 
 
-def run(params: Params) -> None:
-    taxonomy = load_taxonomy(project.READ / "labels.json")
+def run(project: Project) -> None:
+    params = project.params
+    taxonomy = load_taxonomy(project / paths.READ / "labels.json")
     documents, validation, test, pool = (
-        load_documents(project.READ / f"{role}.jsonl")
+        load_documents(project / paths.READ / f"{role}.jsonl")
         for role in ("documents", "validation", "test", "unlabelled")
     )
     remaining = iter(documents)
-    batches = [list(islice(remaining, size)) for size in load_json(project.READ / "batches.json")]
+    batches = [
+        list(islice(remaining, size)) for size in load_json(project / paths.READ / "batches.json")
+    ]
     split = split_documents(batches, params.split, validation=validation, test=test, pool=pool)
     sizes = sorted(Counter(split.part_of.values()).items())
     note(f"Parts: {', '.join(f'{part} {size:,}' for part, size in sizes) or 'none'}.")
@@ -41,5 +43,5 @@ def run(params: Params) -> None:
     # A relative of a labelled patent would train while its family is held out.
     unrelated = [each for each in pool if not split.parts_behind(each)]
     former = [each for each in pool if split.parts_behind(each)]
-    former += load_documents(project.READ / "former_pool.jsonl")
-    save_prepared(Prepared(taxonomy, split, real, unrelated, former))
+    former += load_documents(project / paths.READ / "former_pool.jsonl")
+    save_prepared(project, Prepared(taxonomy, split, real, unrelated, former))

@@ -1,21 +1,22 @@
 """One study. Nothing that it finds changes the verdict or the shipped model."""
 
 from dataclasses import replace
+from functools import partial
 
-from patsynth import project
-from patsynth.project.params import Params
+from patsynth.project import Project, paths
 from patsynth.project.store import ProjectStore
 from patsynth.project.study_files import save_result, save_table
-from patsynth_core.memo import Memo
+from patsynth.results.search import real_patents
 from patsynth_core.progress import note
 from patsynth_experiment.studies import load_study
 from patsynth_experiment.studies.context import StudyContext
 from patsynth_experiment.study_result import Row, StudyResult
 
 
-def run(params: Params, name: str) -> None:
-    study = load_study(name)
-    context = StudyContext(params, ProjectStore(params), Memo(project.memo_path()), name)
+def run(project: Project, name: str) -> None:
+    params = project.params
+    study, patents = load_study(name), partial(real_patents, project)
+    context = StudyContext(params, ProjectStore(project), project.open_memo(), name, patents)
     plan = study.plan(params)
     for reason in plan.skipped:
         context.skip(reason)
@@ -24,7 +25,9 @@ def run(params: Params, name: str) -> None:
     result = study.run(context) if plan.runs and is_measured else None
     result = result or StudyResult(title=study.TITLE, finding="No part of it applies to this run.")
     result = replace(result, notes=[*result.notes, *context.notes])
-    save_result(project.STUDIES / name, result)
+    save_result(project / paths.STUDIES / name, result)
     skipped: list[Row] = [{"note": line} for line in result.notes or [result.finding]]
-    save_table(project.STUDIES / f"{name}.csv", result.tables[0].rows if result.tables else skipped)
+    save_table(
+        project / paths.STUDIES / f"{name}.csv", result.tables[0].rows if result.tables else skipped
+    )
     note(result.finding)

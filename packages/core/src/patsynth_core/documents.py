@@ -18,6 +18,11 @@ class Picked(StrEnum):
     RANDOM = "random"
 
 
+def is_fair(picked: str) -> bool:
+    """Whether a patent can test a classifier: it was not labelled because of a prediction."""
+    return picked in (Picked.SUPPLIED, Picked.RANDOM)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
     """One patent. `codes` are IPC or CPC symbols like `A61B5/00`; `extra` is further text.
@@ -41,8 +46,7 @@ class Document:
 
     @property
     def is_fair(self) -> bool:
-        """Whether it can test a classifier: it was not labelled because of a prediction."""
-        return self.picked in (Picked.SUPPLIED, Picked.RANDOM)
+        return is_fair(self.picked)
 
     @property
     def text(self) -> str:

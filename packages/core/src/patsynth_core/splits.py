@@ -107,6 +107,13 @@ class Split:
     def families(self, documents: Sequence[Document]) -> Integers:
         return np.array([self.group_of[each.id] for each in documents], dtype=int)
 
+    def own_folds(self, settings: SplitSettings) -> dict[str, str]:
+        """The fold of each of the user's own patents, also where the run holds none of them out."""
+        own = self.trainable
+        return self.fold_of or _folds(
+            own, _places(own, self.group_of, settings), self.group_of, settings
+        )
+
     def parts_behind(self, document: Document) -> set[str]:
         """The parts that hold the document's family, or that of a patent it was made from."""
         ids = document.source_ids if isinstance(document, SyntheticDocument) else (document.id,)
@@ -172,10 +179,10 @@ def split_documents(
     fold_of = {}
     missing = [part for part in (TEST, VALIDATION) if part not in part_of.values()]
     if missing and not is_cold:
+        fold_of = _folds(own, places, group_of, settings)
+        is_small = len(places) < settings.cross_validate_below
         for each in own:
             place = places[group_of[each.id]]
-            fold_of[each.id] = f"{FOLD}{1 + int(place * settings.folds)}"
-            is_small = len(places) < settings.cross_validate_below
             part_of[each.id] = fold_of[each.id] if is_small else _cut(place, missing, settings)
         parts = set(part_of.values())
         if len(places) < FEWEST_FOLDS or not (is_small or parts >= {TRAIN, *missing}):
@@ -214,6 +221,15 @@ def _places(
     if len({int(place * settings.folds) for place in places.values()}) < FEWEST_FOLDS:
         return {group: (number + 0.5) / len(places) for number, group in enumerate(places)}
     return places
+
+
+def _folds(
+    own: Sequence[Document],
+    places: dict[int, float],
+    group_of: dict[str, int],
+    settings: SplitSettings,
+) -> dict[str, str]:
+    return {x.id: f"{FOLD}{1 + int(places[group_of[x.id]] * settings.folds)}" for x in own}
 
 
 def _cut(place: float, missing: Sequence[str], settings: SplitSettings) -> str:

@@ -10,8 +10,10 @@ from patsynth_core.taxonomy import Taxonomy
 from patsynth_eval.metrics import f1_by_seed, f1_by_seed_and_label
 from patsynth_eval.significance import compare
 from patsynth_eval.statistics import corrected, correlate, label_interval, paired_tests
-from patsynth_experiment.arms import CONTROL, REAL_ONLY, WRITE
-from patsynth_experiment.selection import Result, select_arms
+from patsynth_experiment.arms import CONTROL, REAL_ONLY
+from patsynth_experiment.results import Result
+from patsynth_experiment.runs import WRITE
+from patsynth_experiment.selection import select_arms
 from patsynth_experiment.study_result import Chart, Row, StudyResult, Table
 
 METHOD = (

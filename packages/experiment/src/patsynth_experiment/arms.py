@@ -1,17 +1,12 @@
 """The arms of the comparison. A new one is a file with its `Source`, and a line in `ARMS`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from patsynth_experiment import sources
-from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
-
-if TYPE_CHECKING:
-    from patsynth_experiment.settings import ExperimentSettings
+from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, WRITE, Source
 
 REAL_ONLY, CONTROL, TOGETHER = "real_only", "control", "all"
-WRITE, LABEL, DESCRIBE, ASK = "write", "label", "describe", "ask"
 
 
 @dataclass(frozen=True)
@@ -61,25 +56,3 @@ def title(name: str) -> str:
 
 def uses_llm(name: str) -> bool:
     return name == TOGETHER or any(arm.uses_llm for arm in ARMS if arm.name == name)
-
-
-def grid_runs(params: "ExperimentSettings", classifier: str, ratio: str) -> Iterator[TrainingRun]:
-    """Each arm's runs: one, or one for each corpus, by strategy and whole."""
-    wanted = {*params.classifiers[classifier].controls, *params.uses}
-    corpora = list(_corpora(params))
-
-    def places(arm: Arm) -> list[tuple[str, str]] | list[tuple[None, None]]:
-        return corpora if any(each.per_corpus for each in arm.sources) else [(None, None)]
-
-    arms = [arm for arm in ARMS if places(arm) and (arm.name in wanted or not arm.optional)]
-    if len(uses := [arm for arm in arms if arm.uses_llm]) > 1:
-        arms.append(Arm(TOGETHER, tuple(each for arm in uses for each in arm.sources)))
-    for arm in arms:
-        for generator, strategy in places(arm):
-            yield TrainingRun(arm.name, arm.sources, classifier, ratio, generator, strategy)
-
-
-def _corpora(params: "ExperimentSettings") -> Iterator[tuple[str, str]]:
-    for generator in params.grid.generators:
-        parts = params.strategies(generator)
-        yield from ((generator, part) for part in parts + [ALL_STRATEGIES] * (len(parts) > 1))

@@ -11,7 +11,7 @@ from patsynth_core.documents import Document
 from patsynth_eval.metrics import f1_by_seed, f1_by_seed_and_label, score
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
-from patsynth_experiment.selection import Result
+from patsynth_experiment.results import Result
 from patsynth_experiment.study_result import Chart, Row, StudyResult, Table
 from patsynth_gen.settings import GeneratorSettings
 from patsynth_train.review import hardest

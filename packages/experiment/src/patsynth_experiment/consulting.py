@@ -9,9 +9,9 @@ from patsynth_core.engine import Engine, Request
 from patsynth_core.memo import stable_seed
 from patsynth_core.near_copies import family_groups
 from patsynth_core.taxonomy import Label, Taxonomy
-from patsynth_experiment.arms import ASK, DESCRIBE, LABEL
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
+from patsynth_experiment.runs import ASK, DESCRIBE, LABEL
 from patsynth_gen.describing import Description, describe, description_request
 from patsynth_gen.examples import by_fold, oldest
 from patsynth_gen.labelling import Answer, Labeller

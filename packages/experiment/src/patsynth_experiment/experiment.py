@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Protocol
@@ -13,10 +13,9 @@ from patsynth_core.embeddings import Embedder
 from patsynth_core.memo import Memo
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_experiment.arms import TOGETHER, grid_runs
 from patsynth_experiment.model_labels import ModelLabelled
+from patsynth_experiment.results import Result
 from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
-from patsynth_experiment.selection import Result, select_arms, select_shipped
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_gen.describing import Description
 from patsynth_gen.engines import MemoisedEngine
@@ -69,8 +68,6 @@ class Store(Protocol):
     def result(self, run: TrainingRun) -> Result | None:
         """That of a run of the grid. None if it had no rows to add."""
         ...
-
-    def real_patents(self) -> list[Document]: ...
 
     def embedder(self, name: str, memo: Memo) -> Embedder | None: ...
 
@@ -132,24 +129,3 @@ class Experiment:
         if source.describes:
             return self.described.labels == self.prepared.taxonomy.labels
         return bool(source.rows) and not self.rows(source, run)
-
-    def worth_training(self, run: TrainingRun) -> bool:
-        """Whether a run of the grid adds anything: all its sources, or two of the uses together."""
-        filled = sum(not self.is_empty(source, run) for source in run.sources)
-        return filled > 1 if run.name == TOGETHER else filled == len(run.sources)
-
-    def grid_results(self, ratio: str) -> list[Result]:
-        classifiers = self.params.grid.classifiers
-        runs = (run for name in classifiers for run in grid_runs(self.params, name, ratio))
-        return list(filter(None, map(self.store.result, map(self._without_empty_uses, runs))))
-
-    def shipped(self) -> Result:
-        """What the shipping rule chooses in each round."""
-        prepared, grid = self.prepared, self.params.grid
-        arms = select_arms(self.grid_results(grid.ratios[0]))
-        return select_shipped(arms, prepared.split, prepared.taxonomy, grid.metric)
-
-    def _without_empty_uses(self, run: TrainingRun) -> TrainingRun:
-        if run.name != TOGETHER:
-            return run
-        return replace(run, sources=tuple(x for x in run.sources if not self.is_empty(x, run)))

@@ -15,8 +15,8 @@ from patsynth_core.executor import Arrays
 from patsynth_core.memo import Memo
 from patsynth_core.rounds import VALIDATION
 from patsynth_experiment.arms import CONTROL, uses_llm
+from patsynth_experiment.results import Result
 from patsynth_experiment.runs import TrainingRun
-from patsynth_experiment.selection import Result
 from patsynth_experiment.trainer import Trainer
 from patsynth_train.classifiers import Classifier, classifier_kind
 
@@ -58,8 +58,15 @@ def _part_keys(key: str, name: str, size: int) -> list[str]:
     return [f"{key}/{name}/{start}" for start in range(0, size, PART_BYTES)]
 
 
+def _rank(cell: Arrays) -> float:
+    return Result.of(TrainingRun(), [cell]).rounds[-1].rank
+
+
 class FitKeeper:
-    """`keys` gets each candidate's cells, seed by seed, while the grid is running."""
+    """Stores the fits that may be shipped, and deletes the others.
+
+    `keys` gets each candidate's cells, seed by seed, while the grid is running.
+    """
 
     def __init__(self, keys: Mapping[TrainingRun, Sequence[str]], seeds: int, memo: Memo) -> None:
         self._keys, self._seeds, self._memo = keys, seeds, memo
@@ -74,13 +81,13 @@ class FitKeeper:
                 for part, start in zip(_part_keys(key, name, len(data)), count(0, PART_BYTES)):
                     self._memo.put(KIND, [(part, data[start : start + PART_BYTES].tobytes())])
             self._memo.put_arrays(KIND, key, {n: np.array(len(each)) for n, each in files.items()})
-            self._scores[key] = Result.of(TrainingRun(), [rest]).validation_f1
+            self._scores[key] = _rank(rest)
             self._drop_beaten()
         return rest
 
     def _score(self, key: str) -> float | None:
         if key not in self._scores and (arrays := self._memo.get_arrays("cell", key)):
-            self._scores[key] = Result.of(TrainingRun(), [arrays]).validation_f1
+            self._scores[key] = _rank(arrays)
         return self._scores.get(key)
 
     def _drop_beaten(self) -> None:

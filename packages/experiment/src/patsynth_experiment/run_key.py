@@ -16,8 +16,8 @@ from patsynth_core.settings import Metric
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_core.words import count_all
 from patsynth_experiment.gates import Gates
+from patsynth_experiment.results import Result
 from patsynth_experiment.rows import Block, Rows
-from patsynth_experiment.selection import Result
 from patsynth_experiment.tuning import Tuner
 from patsynth_train.classifiers import KINDS, classifier_kind
 from patsynth_train.fields import Fields

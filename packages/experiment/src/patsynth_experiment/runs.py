@@ -8,6 +8,8 @@ from patsynth_core.documents import Document
 from patsynth_core.taxonomy import Taxonomy
 
 ALL_STRATEGIES = "all"
+# The uses of an LLM.
+WRITE, LABEL, DESCRIBE, ASK = "write", "label", "describe", "ask"
 
 Timing = Literal["mixed", "before", "after", "between", "steps_only"]
 View = Callable[[Document], Document]

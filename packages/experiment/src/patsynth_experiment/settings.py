@@ -7,8 +7,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.settings import Choices, Metric, Name, Ratio, Section
 from patsynth_core.splits import SplitSettings
-from patsynth_experiment.arms import ARMS, DESCRIBE, LABEL
-from patsynth_experiment.runs import ALL_STRATEGIES
+from patsynth_experiment.runs import ALL_STRATEGIES, DESCRIBE, LABEL
 from patsynth_experiment.study_settings import StudySettings
 from patsynth_gen.settings import (
     AugmenterSettings,
@@ -114,17 +113,6 @@ class ExperimentSettings(Section):
     def _check_an_llm_is_named(self) -> Self:
         if (self.llm.uses or self.llm.generator) and not self.consulted:
             raise ValueError("llm.generator must name a model under `generators`")
-        return self
-
-    @model_validator(mode="after")
-    def _check_controls(self) -> Self:
-        known = [arm.name for arm in ARMS if arm.optional and not arm.uses_llm]
-        for name, classifier in self.classifiers.items():
-            if unknown := [each for each in classifier.controls if each not in known]:
-                raise ValueError(
-                    f"classifiers.{name}.controls names {unknown[0]}, but takes only "
-                    f"{', '.join(known)}"
-                )
         return self
 
     @model_validator(mode="after")

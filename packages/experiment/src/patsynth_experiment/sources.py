@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from patsynth_core.documents import Document
+from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import training_rows
 from patsynth_experiment.runs import Available, Source, TrainingRun
 from patsynth_gen.augmenters import augment
 from patsynth_train.training_set import label_names
-
-if TYPE_CHECKING:
-    from patsynth_experiment.experiment import Experiment
 
 UNWEIGHTED = (1.0,)
 
@@ -25,19 +22,19 @@ def drawn(documents: Sequence[Document], count: int, seed: int) -> list[Document
     return [documents[row] for row in np.resize(order, count).tolist()] if documents else []
 
 
-def _corpus(experiment: "Experiment", run: TrainingRun) -> Sequence[Document]:
+def _corpus(experiment: Experiment, run: TrainingRun) -> Sequence[Document]:
     return experiment.corpus(run.generator, run.ratio, run.strategy)
 
 
-def _model_labelled(experiment: "Experiment", run: TrainingRun) -> Sequence[Document]:
+def _model_labelled(experiment: Experiment, run: TrainingRun) -> Sequence[Document]:
     return training_rows(experiment.store.model_labels(), experiment.prepared.split)
 
 
-def _names(experiment: "Experiment", run: TrainingRun) -> Sequence[Document]:
+def _names(experiment: Experiment, run: TrainingRun) -> Sequence[Document]:
     return label_names(experiment.prepared.taxonomy)
 
 
-def _reworded(augmenter: str, experiment: "Experiment", run: TrainingRun) -> Sequence[Document]:
+def _reworded(augmenter: str, experiment: Experiment, run: TrainingRun) -> Sequence[Document]:
     real = experiment.prepared.real[run.ratio]
     return augment(augmenter, real, experiment.params.augmenters, experiment.memo)
 

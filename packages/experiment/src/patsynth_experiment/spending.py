@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from patsynth_experiment.arms import ASK, DESCRIBE, LABEL, TOGETHER, WRITE
+from patsynth_experiment.arms import TOGETHER
 from patsynth_experiment.experiment import Experiment
+from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, WRITE
 from patsynth_gen.describing import Description
 from patsynth_gen.funnel import Funnel
 from patsynth_gen.labelling import Answer

@@ -17,9 +17,10 @@ from patsynth_core.settings import Metric
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.gates import Gates
+from patsynth_experiment.results import Result
 from patsynth_experiment.rows import Block, Rows
 from patsynth_experiment.run_key import RunKey
-from patsynth_experiment.selection import Result, can_judge, select
+from patsynth_experiment.selection import can_judge, select
 from patsynth_experiment.tuning import Outputs, Tuner
 from patsynth_train.calibration import curve_errors
 from patsynth_train.classifiers import (

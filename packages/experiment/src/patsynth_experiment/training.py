@@ -13,10 +13,11 @@ from patsynth_core.progress import note
 from patsynth_core.rounds import TEST
 from patsynth_experiment.arms import uses_llm
 from patsynth_experiment.experiment import Experiment
+from patsynth_experiment.grid import shipped
 from patsynth_experiment.measured_fits import FitKeeper, as_arrays, measured_fit, ships_unchanged
+from patsynth_experiment.results import Result
 from patsynth_experiment.rows import Block
 from patsynth_experiment.runs import Source, TrainingRun
-from patsynth_experiment.selection import Result
 from patsynth_experiment.trainer import Trainer
 from patsynth_train.classifiers import FineTuned
 from patsynth_train.model import Model
@@ -126,7 +127,7 @@ def _trainer(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
 def tested_models(experiment: Experiment) -> Iterator[tuple[Model, TrainingRun, list[Document]]]:
     """What each round would ship, fitted again, with the patents that the round tests on."""
     split, grid = experiment.prepared.split, experiment.params.grid
-    for each, chosen in zip(split.rounds, experiment.shipped().rounds, strict=True):
+    for each, chosen in zip(split.rounds, shipped(experiment).rounds, strict=True):
         if not each.test:
             continue
         best, tested = int(chosen.validation_ap.argmax()), split.part(each.test)
@@ -151,7 +152,7 @@ def shipped_model(
     classifier is the very fit that was measured.
     """
     prepared, grid = experiment.prepared, experiment.params.grid
-    chosen = experiment.shipped().rounds[-1]
+    chosen = shipped(experiment).rounds[-1]
     run, best = chosen.run, int(chosen.validation_ap.argmax())
     trainer, seed = _trainer(experiment, [run]), grid.seeds[best]
     was_kept = ships_unchanged(trainer, run.ratio)

@@ -10,12 +10,12 @@ from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document
 from patsynth_core.settings import Metric
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_experiment.selection import RoundResult
+from patsynth_experiment.results import RoundResult
 from patsynth_train.calibration import chances, fit_similar_curves
 from patsynth_train.ranking import average_precision
 from patsynth_train.review import doubt
 from patsynth_train.settings import ScreeningSettings
-from patsynth_train.thresholds import Decision, blind_micro_f1, f1, guessed_labels
+from patsynth_train.thresholds import DecisionRule, blind_micro_f1, f1, guessed_labels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,14 +81,14 @@ class Tuner:
         ]
         return int(np.argmax(figures)), max(figures)
 
-    def decision(self, outputs: Outputs, variant: int) -> Decision:
+    def decision(self, outputs: Outputs, variant: int) -> DecisionRule:
         """With no label to tune on, the classifier's own guesses for the pool stand in."""
         variants, targets = self._evidence(outputs)
         held_out, tuned_on = outputs.validation[variant], variants[variant]
         pool = held_out[:0] if outputs.pool is None else outputs.pool[variant]
         if len(pool) and not targets.any():
             tuned_on, targets = pool, guessed_labels(pool, self.taxonomy)
-        decision = Decision.tuned(tuned_on, targets, self.metric, self.rule)
+        decision = DecisionRule.tuned(tuned_on, targets, self.metric, self.rule)
         fair = held_out[self.is_fair], self._truth[self.is_fair]
         return decision.for_screening(
             self.screening, self.taxonomy, np.vstack([held_out, pool]), fair

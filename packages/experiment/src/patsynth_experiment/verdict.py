@@ -7,18 +7,13 @@ from patsynth_core.documents import Picked
 from patsynth_core.settings import Metric
 from patsynth_eval.metrics import MixUp, Scores, f1_by_seed, f1_by_seed_and_label, mix_ups, score
 from patsynth_eval.significance import Comparison, compare, micro_f1_interval
-from patsynth_experiment.arms import ASK, CONTROL, REAL_ONLY, WRITE, uses_llm
+from patsynth_experiment.arms import CONTROL, REAL_ONLY, uses_llm
 from patsynth_experiment.asking import REPORTED_SHARE, Asked
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
-from patsynth_experiment.selection import (
-    Result,
-    can_judge,
-    is_trusted,
-    select,
-    select_arms,
-    select_shipped,
-)
+from patsynth_experiment.results import Result
+from patsynth_experiment.runs import ASK, WRITE
+from patsynth_experiment.selection import can_judge, is_trusted, select, select_arms, select_shipped
 from patsynth_experiment.spending import Spent
 
 NOT_TESTED = "not_tested"

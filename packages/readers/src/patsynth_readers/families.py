@@ -1,48 +1,83 @@
-"""Families that a service gives as lists of members, and not as an id."""
+"""Which patents are one family."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from patsynth_core.documents import Document
 from patsynth_readers.merging import Patent
-from patsynth_readers.numbers import parse_number
+from patsynth_readers.numbers import Number, parse_number
+from patsynth_readers.values import fold
+
+SHORTEST_SERIAL = 5
+# A shorter abstract may be a stock phrase, such as "Published without an abstract".
+SHORTEST_ABSTRACT = 50
 
 
-def join_families(patents: Sequence[Patent]) -> None:
-    """Give one family to the patents that list each other or a common relative.
+def group_families(patents: Sequence[Patent]) -> list[int]:
+    """For each patent, the position of the first member of its family.
 
-    It is named by an id that one of them has, or else by its lowest number. A patent with no
-    relative among those read needs none.
+    Patents are one family if they have one family id, list each other or a common relative, or
+    have equal abstracts and no differing family ids. A title alone joins nothing.
     """
-    if not any(record.relatives for patent in patents for _, record in patent.mentions):
-        return
-    leaders: dict[str, str] = {}
+    first = list(range(len(patents)))
 
-    def leader(key: str) -> str:
-        while (above := leaders.setdefault(key, key)) != key:
-            leaders[key] = leaders[above]
-            key = above
-        return key
+    def root(position: int) -> int:
+        while first[position] != position:
+            first[position] = first[first[position]]
+            position = first[position]
+        return position
 
-    keys = [_keys(patent) for patent in patents]
-    for own in keys:
-        tops = set(map(leader, own))
-        leaders.update(dict.fromkeys(tops, min(tops, default="")))
-    families: dict[str, list[Patent]] = {}
-    for patent, own in zip(patents, keys, strict=True):
-        if own:
-            families.setdefault(leader(own[0]), []).append(patent)
-    for name, members in families.items():
-        for patent in members if len(members) > 1 else ():
-            patent.document = replace(patent.document, family=name.lstrip())
+    for members in _linked(patents):
+        if len(members) > 1:
+            roots = set(map(root, members))
+            lowest = min(roots)
+            for each in roots:
+                first[each] = lowest
+    return [root(position) for position in range(len(patents))]
 
 
-def _keys(patent: Patent) -> list[str]:
-    """An id of a family starts with a space, so that it sorts first and is no patent's number."""
-    numbers = [parse_number(each) for _, record in patent.mentions for each in record.relatives]
-    numbers += [patent.number] if patent.number else []
-    family = patent.document.family
-    return [f" {family}"] * bool(family) + [
-        f"{number.country}{number.serial}{number.kind}"
-        for number in numbers
-        if len(number.serial) > 4
-    ]
+def _linked(patents: Sequence[Patent]) -> Iterator[list[int]]:
+    by_key: defaultdict[object, list[int]] = defaultdict(list)
+    by_abstract: defaultdict[int, list[int]] = defaultdict(list)
+    for position, patent in enumerate(patents):
+        document = patent.document
+        for key in filter(None, (document.family, *_relatives(patent))):
+            by_key[key].append(position)
+        if document.abstract:
+            is_short = len(document.abstract) < SHORTEST_ABSTRACT
+            text = document.text if is_short else document.abstract
+            by_abstract[hash(fold(text))].append(position)
+    for position, patent in enumerate(patents):
+        if patent.number in by_key:
+            by_key[patent.number].append(position)
+    yield from by_key.values()
+    for members in by_abstract.values():
+        if len(members) > 1 and len({patents[x].document.family for x in members} - {None}) > 1:
+            members = [each for each in members if not patents[each].document.family]
+        yield members
+
+
+def _relatives(patent: Patent) -> list[Number]:
+    numbers = (parse_number(each) for _, record in patent.mentions for each in record.relatives)
+    return [number for number in numbers if len(number.serial) >= SHORTEST_SERIAL]
+
+
+def with_family_names(patents: Sequence[Patent], families: Sequence[int]) -> list[Document]:
+    """The patents' documents, with one `family` for all members of each.
+
+    That is an id which one of them has, or else the lowest number that they list.
+    """
+    documents = [patent.document for patent in patents]
+    groups: dict[int, list[int]] = {}
+    for position, first in enumerate(families):
+        if position != first:
+            groups.setdefault(first, [first]).append(position)
+    for members in groups.values():
+        ids = {documents[each].family or "" for each in members} - {""}
+        listed = (number for each in members for number in _relatives(patents[each]))
+        name = min(ids or (f"{x.country}{x.serial}{x.kind}" for x in listed), default=None)
+        for each in members:
+            if documents[each].family != name:
+                documents[each] = replace(documents[each], family=name)
+    return documents

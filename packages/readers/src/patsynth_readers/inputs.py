@@ -10,7 +10,7 @@ from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import advice
 from patsynth_readers.answers import Answer
-from patsynth_readers.families import join_families
+from patsynth_readers.families import group_families, with_family_names
 from patsynth_readers.labelling import give_labels, labelled_stream, load
 from patsynth_readers.merging import Patent, merge, with_unique_ids
 from patsynth_readers.phrases import counted
@@ -46,7 +46,6 @@ class Inputs:
     """`labelled` has one list for each file of documents. `answers` is as in `Reading`.
 
     `former_pool` has, without their labels, the labelled patents that an unlabelled file holds too.
-    `pool_since` is the entry of a project's log that brought its newest unlabelled patent.
     """
 
     taxonomy: Taxonomy
@@ -54,11 +53,20 @@ class Inputs:
     validation: list[Document]
     test: list[Document]
     unlabelled: list[Document]
-    files: list[FileSummary]
-    warnings: list[str]
+    files: list[FileSummary] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     answers: dict[str, list[Answer]] = field(default_factory=dict)
     former_pool: list[Document] = field(default_factory=list)
-    pool_since: int = 0
+
+    def lines(self) -> list[str]:
+        """What was understood, for the user."""
+        labelled, pool = sum(map(len, self.labelled)), len(self.unlabelled)
+        return [
+            *(line for file in self.files for line in file.lines()),
+            f"To learn from: {labelled:,} labelled and {pool:,} unlabelled patents, and "
+            f"{len(self.taxonomy):,} labels.",
+            *(f"Warning: {warning}" for warning in self.warnings),
+        ]
 
 
 def read_file(source: str, settings: ReadSettings, taxonomy: Taxonomy | None = None) -> Reading:
@@ -153,8 +161,8 @@ def _merged(files: Sequence[LoadedFile], roles: Sequence[str], taxonomy: Taxonom
         for file, role in zip(files, roles, strict=True)
     ]
     patents = merge([file.records for file in files], roles)
-    join_families(patents)
-    documents = with_unique_ids([patent.document for patent in patents if patent.document.text])
+    named = with_family_names(patents, group_families(patents))
+    documents = with_unique_ids([document for document in named if document.text])
     for patent in patents:
         if not patent.document.text:
             for file, record in patent.mentions:

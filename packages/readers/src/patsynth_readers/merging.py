@@ -19,77 +19,95 @@ LONGEST_COMMON_TITLE = 100
 
 @dataclass(slots=True)
 class Patent:
-    """`owner` is the file that keeps it. `mentions` has each of its rows, with the row's file."""
+    """One patent, merged from its rows.
+
+    `owner` is the file that keeps it, and `position` its place in the index. `mentions` has each
+    of its rows, with the row's file.
+    """
 
     document: Document
     number: Number | None
     owner: int
+    position: int
     mentions: list[tuple[int, Record]] = field(default_factory=list)
     answered: bool = False
 
 
-def merge(files: Sequence[Sequence[Record]], roles: Sequence[str]) -> list[Patent]:
-    """Files come in order of precedence. Labels are united only between files of one role."""
-    patents: list[Patent] = []
-    by_serial: dict[str, list[Patent]] = {}
-    by_text: dict[int, list[Patent]] = {}
-    by_cells: dict[int | None, Patent] = {}
-    all_have_ids = all(record.has_id for records in files for record in records)
-    for file, records in enumerate(files):
-        above = None
+class PatentIndex:
+    """The patents of several files, each once. Files are added in order of precedence."""
+
+    def __init__(self) -> None:
+        self.patents: list[Patent] = []
+        self.roles: list[str] = []
+        self._by_serial: dict[str, list[Patent]] = {}
+        self._by_cells: dict[int | None, Patent] = {}
+        # Texts tell patents apart only where an id is missing, so they are indexed from then on.
+        self._by_text: dict[int, list[Patent]] | None = None
+
+    def add(self, records: Sequence[Record], role: str) -> list[int]:
+        """Merge a file's rows in, and return the position of each one's patent.
+
+        Labels are united only between files of one role.
+        """
+        file, above, positions = len(self.roles), None, []
+        self.roles.append(role)
         for record in records:
-            document, text = record.document, record.document.text
+            document = record.document
             number = parse_number(document.id) if record.has_id else None
-            namesakes = by_serial.setdefault(number.serial, []) if number else []
-            twins = by_text.setdefault(hash(fold(text)), []) if text and not all_have_ids else []
-            if number is None and not text:
+            if number is None and not document.text:
                 patent = above if above and _continues(above, record) else None
             else:
-                patent = by_cells.get(record.other_cells) or _find(
-                    record, number, file, namesakes, twins
-                )
+                patent = self._match(record, number, file)
             if patent is None:
-                patent = Patent(document, number, file)
-                patents.append(patent)
-                namesakes.append(patent)
+                patent = Patent(document, None, file, len(self.patents))
+                self.patents.append(patent)
             else:
-                if number and patent.number is None:
-                    patent.number = number
+                _absorb(patent, document, same_role=role == self.roles[patent.owner])
+            if number and patent.number is None:
+                patent.number = number
+                if patent.mentions:
                     patent.document = replace(patent.document, id=document.id)
-                    namesakes.append(patent)
-                _absorb(patent, document, same_role=roles[file] == roles[patent.owner])
-            if record.answered and not patent.answered and roles[file] == roles[patent.owner]:
+                self._by_serial.setdefault(number.serial, []).append(patent)
+            if record.answered and not patent.answered and role == self.roles[patent.owner]:
                 patent.owner, patent.answered = file, True
             patent.mentions.append((file, record))
+            self._index_text(patent, document.text)
+            if record.other_cells is not None and document.text:
+                self._by_cells[record.other_cells] = patent
+            above = patent
+            positions.append(patent.position)
+        return positions
+
+    def find(self, record: Record) -> int | None:
+        """The position of the patent that a row of another file would be merged with."""
+        number = parse_number(record.document.id) if record.has_id else None
+        found = self._match(record, number, len(self.roles))
+        return found.position if found else None
+
+    def _match(self, record: Record, number: Number | None, file: int) -> Patent | None:
+        if self._by_text is None and not number:
+            self._by_text = {}
+            for patent in self.patents:
+                for _, each in patent.mentions:
+                    self._index_text(patent, each.document.text)
+        namesakes = self._by_serial.get(number.serial, []) if number else []
+        twins = self._by_text.get(hash(fold(record.document.text)), []) if self._by_text else []
+        same_cells = self._by_cells.get(record.other_cells)
+        return same_cells or _find(record, number, file, namesakes, twins)
+
+    def _index_text(self, patent: Patent, text: str) -> None:
+        if text and self._by_text is not None:
+            twins = self._by_text.setdefault(hash(fold(text)), [])
             if len(twins) < MOST_NAMESAKES and not any(each is patent for each in twins):
                 twins.append(patent)
-            if record.other_cells is not None and text:
-                by_cells[record.other_cells] = patent
-            above = patent
-    return patents
 
 
-class Finder:
-    """Finds a row's patent among those that were merged, by the same rules."""
-
-    def __init__(self, patents: Sequence[Patent]) -> None:
-        self._positions = {id(patent): at for at, patent in enumerate(patents)}
-        self._by_serial: dict[str, list[Patent]] = {}
-        self._by_text: dict[int, list[Patent]] = {}
-        for patent in patents:
-            if patent.number:
-                self._by_serial.setdefault(patent.number.serial, []).append(patent)
-            for text in {record.document.text for _, record in patent.mentions} - {""}:
-                self._by_text.setdefault(hash(fold(text)), []).append(patent)
-
-    def find(self, document: Document, has_id: bool, certain_id: bool = True) -> int | None:
-        """The patent's position, if there is one."""
-        number = parse_number(document.id) if has_id else None
-        namesakes = self._by_serial.get(number.serial, []) if number else []
-        twins = self._by_text.get(hash(fold(document.text)), [])[:MOST_NAMESAKES]
-        record = Record(0, document, has_id, certain_id=certain_id)
-        found = _find(record, number, -1, namesakes, twins)
-        return self._positions[id(found)] if found else None
+def merge(files: Sequence[Sequence[Record]], roles: Sequence[str]) -> list[Patent]:
+    """The patents of files that come in order of precedence."""
+    index = PatentIndex()
+    for records, role in zip(files, roles, strict=True):
+        index.add(records, role)
+    return index.patents
 
 
 def _continues(above: Patent, record: Record) -> bool:

@@ -55,6 +55,8 @@ def take_answers(files: Sequence[LoadedFile], taxonomy: Taxonomy | None) -> str 
                 )
             record.document = replace(record.document, labels=classes)
             record.says = next((s for s in (Says.YES, Says.NO) if s in said_here), record.says)
+            if Says.UNSURE in said_here and not classes and record.says is Says.NOTHING:
+                record.says = Says.UNSURE
             if Says.YES in said_here:
                 names.append(stream.label_columns[0].name)
     return " ".join(names[0].split()) or "relevant" if names else None

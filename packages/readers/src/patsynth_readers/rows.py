@@ -10,6 +10,7 @@ from patsynth_readers.aliases import LEVELS, PATENT_ALIASES
 from patsynth_readers.answers import Says
 from patsynth_readers.evidence import weigh_columns
 from patsynth_readers.fields import Fields, Identity
+from patsynth_readers.formats.sheet import Sheet
 from patsynth_readers.label_columns import TEXT_FIELDS, LabelColumns, find_label_columns
 from patsynth_readers.labels import PATH_SEPARATOR
 from patsynth_readers.phrases import listed, quoted
@@ -144,6 +145,7 @@ def open_patents(
     likely_sheets: Sequence[str] = (),
     aliases: Mapping[str, str] = PATENT_ALIASES,
     text_optional: bool = False,
+    sheets: Sequence[Sheet] = (),
 ) -> Table:
     search = Search(
         aliases=aliases,
@@ -154,7 +156,7 @@ def open_patents(
         sheet=settings.sheet,
         likely_sheets=likely_sheets,
     )
-    table = open_table(source, search)
+    table = open_table(source, search, sheets)
     read_whole_header(table, search)
     weigh_columns(table, search.named)
     return table

@@ -186,8 +186,9 @@ class Table:
             )
 
 
-def open_table(source: str, search: Search) -> Table:
-    sheets = open_sheets(source)
+def open_table(source: str, search: Search, sheets: Sequence[Sheet] = ()) -> Table:
+    """Find the table in a file, or in the `sheets` that are in memory already."""
+    sheets = sheets or open_sheets(source)
     asked = [sheet for sheet in sheets if search.sheet and _is_called(sheet, search.sheet)]
     sheets = asked or [sheet for sheet in sheets if not sheet.hidden]
     with explaining_failures(source):

@@ -11,13 +11,14 @@ from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed, Embedder
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_readers.in_memory import Patents, as_documents
 from patsynth_train.classifiers import Classifier
 from patsynth_train.fields import Fields
 from patsynth_train.neighbours import nearest
 from patsynth_train.reference import Reference
 from patsynth_train.review import doubt
 from patsynth_train.settings import ScreeningSettings
-from patsynth_train.thresholds import Decision
+from patsynth_train.thresholds import DecisionRule
 from patsynth_train.topic import Topic
 from patsynth_train.unseen import Unseen
 
@@ -63,7 +64,7 @@ class Model:
         self,
         taxonomy: Taxonomy,
         classifier: Classifier,
-        decision: Decision,
+        decision: DecisionRule,
         topic: Topic,
         patents: Sequence[Document],
         embed: Embed,
@@ -76,13 +77,13 @@ class Model:
         self.taxonomy, self.classifier, self.decision = taxonomy, classifier, decision
         self.topic, self.patents, self.embed = topic, patents, embed
 
-    def predict(self, documents: Iterable[Document]) -> list[Prediction]:
-        """One prediction per document, in order."""
+    def predict(self, documents: Patents) -> list[Prediction]:
+        """One prediction for each document, text, dict or row of a DataFrame, in order."""
         return list(self.stream(documents))
 
-    def stream(self, documents: Iterable[Document]) -> Iterator[Prediction]:
+    def stream(self, documents: Patents) -> Iterator[Prediction]:
         """Like `predict`, holding only a few hundred documents at a time."""
-        remaining = iter(documents)
+        remaining = as_documents(documents)
         while batch := list(islice(remaining, DOCUMENTS_AT_ONCE)):
             found = self._predict_texts([each for each in batch if each.text])
             for each in batch:

@@ -77,13 +77,13 @@ class Ranker:
     def held_out(
         self,
         labelled: Sequence[Document],
-        folds: Sequence[int],
+        folds: Sequence[str],
         keep: Callable[[list[Document]], list[Document]] = list,
     ) -> Floats:
         """Each patent's outputs from a fit on what `keep` leaves of the other folds."""
         outputs = np.zeros((len(labelled), len(self.taxonomy)), dtype=np.float32)
         for fold in set(folds):
-            is_out: Bools = np.equal(folds, fold)
+            is_out: Bools = np.array(folds) == fold
             out, others = (list(compress(labelled, marks)) for marks in (is_out, ~is_out))
             outputs[is_out] = self.fit(keep(others), out).outputs(out)[0]
         return outputs

@@ -22,7 +22,7 @@ from patsynth_train.model import Model
 from patsynth_train.reference import Reference
 from patsynth_train.settings import ClassifierSettings, ScreeningSettings
 from patsynth_train.strangers import Strangers
-from patsynth_train.thresholds import Decision
+from patsynth_train.thresholds import DecisionRule
 from patsynth_train.topic import Topic
 from patsynth_train.unseen import Unseen
 
@@ -113,8 +113,8 @@ def _load(folder: Path, memo: Memo | None) -> Model:
         Document(id=row["id"], title=row["title"], labels=tuple(row["labels"]))
         for row in load_json(folder / "evidence.json")
     ]
-    names = [each.name for each in fields(Decision)]
-    decision = Decision(
+    names = [each.name for each in fields(DecisionRule)]
+    decision = DecisionRule(
         **{name: np.array(list(card[name].values())) for name in names if name in card}
     )
     classifier = classifier_kind(card["kind"]).load(folder, taxonomy, embed)

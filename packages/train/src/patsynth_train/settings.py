@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, Tag
 
+from patsynth_core.arrays import Floats
 from patsynth_core.errors import SettingsError
 from patsynth_core.settings import DEFAULT_EMBEDDER, Choices, Section, Share
 from patsynth_core.taxonomy import Taxonomy
@@ -26,6 +27,11 @@ class ScreeningSettings(Section):
                 "`patsynth labels` lists them."
             )
         return [taxonomy.column[self.label]]
+
+    def relevance(self, scores: Floats, taxonomy: Taxonomy) -> Floats:
+        """Each patent's highest score among the labels that make it relevant."""
+        highest: Floats = scores[:, self.columns(taxonomy)].max(axis=1)
+        return highest
 
     def is_relevant(self, labels: Collection[str]) -> bool:
         """`labels` include their parents."""

@@ -69,7 +69,7 @@ def guessed_labels(outputs: Floats, taxonomy: Taxonomy) -> Bools:
 
 
 @dataclass(frozen=True)
-class Decision:
+class DecisionRule:
     """One entry per label: the curve from output to probability, and the probability it needs.
 
     `errors` are the `curve_errors`. Only a model that was tuned on people's labels has them.
@@ -83,7 +83,7 @@ class Decision:
     @classmethod
     def tuned(
         cls, outputs: Floats, truth: Bools, metric: Metric, rule: str = "shrunk"
-    ) -> "Decision":
+    ) -> "DecisionRule":
         slopes, intercepts = fit_curves(outputs, truth)
         found = chances(outputs, slopes, intercepts)
         if rule == "plain":
@@ -96,7 +96,7 @@ class Decision:
         taxonomy: Taxonomy,
         everything: Floats,
         fair: tuple[Floats, Bools],
-    ) -> "Decision":
+    ) -> "DecisionRule":
         """With the threshold that a recall target asks for, on its label or on all.
 
         `everything` has outputs for the whole export. `fair` has held-out ones, with the truth.

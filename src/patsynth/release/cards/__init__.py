@@ -9,7 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ruamel.yaml import YAML
 
-from patsynth import project
+from patsynth.project import paths
 from patsynth.release import layout
 from patsynth.release.cards.generators import describe_generator
 from patsynth.release.contents import STUDIES_ON_CARDS, Contents
@@ -50,7 +50,7 @@ class Cards:
     def __init__(self, contents: Contents, version: str, scores: dict[str, float] | None) -> None:
         """`scores` are those of the released model."""
         self._contents, self._version, self._scores = contents, version, scores
-        self._model = load_json(project.MODEL / "model.json")
+        self._model = load_json(contents.project / paths.MODEL / "model.json")
         split = contents.prepared.split
         self._templates = Environment(
             loader=FileSystemLoader(Path(__file__).parent),
@@ -72,14 +72,14 @@ class Cards:
             "patsynth": importlib.metadata.version("patsynth"),
             "metrics": contents.metrics,
             "model": self._model,
-            "classifier": contents.params.classifiers[self._model["about"]["classifier"]],
+            "classifier": contents.project.params.classifiers[self._model["about"]["classifier"]],
             "own_embedder": self._model["embedder"] == OWN_EMBEDDER,
             "title": title,
             "verdicts": verdict_line(contents.metrics["verdict"], contents.verdict_by_use),
             "tested": sum(each.is_fair for each in split.tested) * split.is_measured,
             "cross_validated": TEST not in split.part_of.values(),
             "refitted": not set(split.tested) <= set(split.supplied),
-            "demo": contents.params.data.is_demo,
+            "demo": contents.project.params.data.is_demo,
             "generators": [describe_generator(name, contents) for name in contents.corpora],
             "studies": STUDIES_ON_CARDS,
             "reasons": REASONS,

@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, meta
 from pydantic import TypeAdapter
 
-from patsynth import project
+from patsynth.project import Project, paths
 from patsynth.release.contents import Contents
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.hub import cached_commit
@@ -37,8 +37,10 @@ class Generator:
 
 
 def describe_generator(name: str, contents: Contents) -> Generator:
-    settings = contents.params.generators[name]
-    funnel = TypeAdapter(Funnel).validate_python(load_json(project.funnel_path(name))[0])
+    settings = contents.project.params.generators[name]
+    funnel = TypeAdapter(Funnel).validate_python(
+        load_json(contents.project / paths.funnel(name))[0]
+    )
     if not isinstance(settings, GeneratorSettings):
         recorded = is_recorded(settings.file)
         return Generator(name=name, funnel=funnel, licence=settings.licence, recorded=recorded)
@@ -48,7 +50,7 @@ def describe_generator(name: str, contents: Contents) -> Generator:
     if licence is None:
         note(
             f"Warning: the licence of {settings.model} is not known, and the cards say so. To "
-            f"state it, set generators.{name}.licence in {project.PARAMS}."
+            f"state it, set generators.{name}.licence in {paths.PARAMS}."
         )
     hidden = {*EngineSettings.model_fields, "licence"} - ENGINE_SETTINGS_SHOWN
     used = {"system", *(row.prompt_family for row in contents.corpora[name])}
@@ -59,7 +61,9 @@ def describe_generator(name: str, contents: Contents) -> Generator:
         model=settings.model,
         revision=cached_commit(settings.model, settings.revision) if is_local else None,
         settings=settings.model_dump(mode="json", exclude=hidden, exclude_none=True),
-        templates=_templates(used | ({"angles"} if "angled" in settings.strategies else set())),
+        templates=_templates(
+            contents.project, used | ({"angles"} if "angled" in settings.strategies else set())
+        ),
     )
 
 
@@ -75,16 +79,16 @@ def _stated_licence(settings: GeneratorSettings) -> str | None:
     return None
 
 
-def _templates(names: set[str]) -> dict[str, str]:
+def _templates(project: Project, names: set[str]) -> dict[str, str]:
     """Their sources, with those that they include. No prompt is filled in."""
     sources: dict[str, str] = {}
     wanted = [f"{name}.j2" for name in sorted(names)]
     for name in wanted:
-        paths = (folder / name for folder in (project.PROMPTS, BUILT_IN))
+        files = (folder / name for folder in (project / paths.PROMPTS, BUILT_IN))
         if (
             name not in sources
             and ".." not in name
-            and (path := next(filter(Path.is_file, paths), None))
+            and (path := next(filter(Path.is_file, files), None))
         ):
             sources[name] = path.read_text(encoding="utf-8-sig")
             wanted += filter(

@@ -8,7 +8,8 @@ from patsynth_core.imbalance import Balance
 from patsynth_core.rounds import TEST
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Label, Taxonomy
-from patsynth_experiment.arms import CONTROL, WRITE, title
+from patsynth_experiment.arms import CONTROL, title
+from patsynth_experiment.runs import WRITE
 from patsynth_experiment.spending import Spent
 from patsynth_experiment.study_result import StudyResult
 from patsynth_experiment.verdict import JudgedArm, Verdict

@@ -6,9 +6,10 @@ from textwrap import fill
 from patsynth_core.rounds import VALIDATION
 from patsynth_eval.significance import FEWEST_FAMILIES
 from patsynth_experiment import arms
-from patsynth_experiment.arms import ASK, CONTROL, TOGETHER, title
+from patsynth_experiment.arms import CONTROL, TOGETHER, title
 from patsynth_experiment.report import plain
 from patsynth_experiment.report.findings import ANALYSIS, Findings, LabelRow
+from patsynth_experiment.runs import ASK
 
 MOST_NAMED = 8
 WIDTH = 100

@@ -1,8 +1,8 @@
 """What a study works with."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from patsynth_core.documents import SyntheticDocument
+from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.embeddings import Embedder
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
@@ -11,9 +11,19 @@ from patsynth_experiment.settings import ExperimentSettings
 
 
 class StudyContext(Experiment):
-    def __init__(self, params: ExperimentSettings, store: Store, memo: Memo, name: str) -> None:
+    """An experiment for the study `name`. `real_patents` gives all, beyond the run's sample."""
+
+    def __init__(
+        self,
+        params: ExperimentSettings,
+        store: Store,
+        memo: Memo,
+        name: str,
+        real_patents: Callable[[], list[Document]],
+    ) -> None:
         super().__init__(params, store, memo)
         self.name, self.notes = name, list[str]()
+        self.real_patents = real_patents
 
     def skip(self, reason: str) -> None:
         if (line := f"Skipped: {reason}") not in self.notes:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from patsynth_core.documents import Document
+from patsynth_experiment.results import Result
 from patsynth_experiment.runs import TrainingRun
-from patsynth_experiment.selection import Result, rankings
+from patsynth_experiment.selection import rankings
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies.context import StudyContext
 from patsynth_experiment.studies.groups import (

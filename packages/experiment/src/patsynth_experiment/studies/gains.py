@@ -10,7 +10,9 @@ import numpy as np
 from patsynth_core.memo import content_key
 from patsynth_eval.metrics import f1_by_seed
 from patsynth_eval.statistics import FEWEST_POINTS, Correlation, compare_correlations, correlate
-from patsynth_experiment.arms import REAL_ONLY, WRITE
+from patsynth_experiment.arms import REAL_ONLY
+from patsynth_experiment.grid import grid_results
+from patsynth_experiment.runs import WRITE
 from patsynth_experiment.studies.context import StudyContext
 from patsynth_experiment.study_result import Chart, Row, Table
 
@@ -28,7 +30,7 @@ def _distinct_corpora(study: StudyContext, ratio: str) -> set[tuple[str, str]]:
 def _with_gains(study: StudyContext, measured: Sequence[Row]) -> list[Row]:
     rows: list[Row] = []
     for ratio in study.params.grid.ratios:
-        results = study.grid_results(ratio)
+        results = grid_results(study, ratio)
         f1 = {each.run: f1_by_seed(study.truth, each.predicted).mean() for each in results}
         distinct = _distinct_corpora(study, ratio)
         alone = {run.classifier: f1[run] for run in f1 if run.name == REAL_ONLY}

@@ -7,8 +7,9 @@ from patsynth_core.arrays import Bools
 from patsynth_core.documents import Document
 from patsynth_eval.metrics import f1_by_seed, f1_by_seed_and_label
 from patsynth_eval.significance import Comparison, compare
+from patsynth_experiment.results import Result
 from patsynth_experiment.runs import TrainingRun, View
-from patsynth_experiment.selection import Result, select
+from patsynth_experiment.selection import select
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.sources import WRITTEN
 from patsynth_experiment.studies.context import StudyContext

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from patsynth_experiment.arms import grid_runs
+from patsynth_experiment.grid import grid_runs
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies import load_study
 

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from patsynth_eval.leakage import LabelNames
 from patsynth_eval.significance import Comparison, compare
+from patsynth_experiment.results import Result
 from patsynth_experiment.runs import TrainingRun
-from patsynth_experiment.selection import Result
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies.context import StudyContext
 from patsynth_experiment.studies.groups import (

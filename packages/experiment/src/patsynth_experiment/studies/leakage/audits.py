@@ -7,7 +7,7 @@ import numpy as np
 from patsynth_eval.leakage import LabelNames
 from patsynth_eval.metrics import f1_by_seed_and_label
 from patsynth_eval.statistics import correlate
-from patsynth_experiment.selection import Result
+from patsynth_experiment.results import Result
 from patsynth_experiment.studies.context import StudyContext
 from patsynth_experiment.studies.leakage.checks import AS_IS, cosines_to_test
 from patsynth_experiment.study_result import Row, Table

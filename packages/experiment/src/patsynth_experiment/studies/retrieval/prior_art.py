@@ -17,7 +17,7 @@ from patsynth_retrieval.relevance import graded
 def judged_benchmark(
     study: StudyContext, source: str, synthetic: Sequence[SyntheticDocument]
 ) -> Benchmark:
-    settings, patents = study.params.study_settings.retrieval, study.store.real_patents()
+    settings, patents = study.params.study_settings.retrieval, study.real_patents()
     judgements = read_judgements(source)
     judged = match(judgements, patents)
     unknown = f"{listed(judged.unknown, 3)}, which the project lacks or cannot tell from another"

@@ -1,0 +1,87 @@
+"""What a training run chose and predicted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+
+import numpy as np
+
+from patsynth_core.arrays import Bools, Floats, Integers
+from patsynth_core.executor import Arrays
+from patsynth_experiment.runs import TrainingRun
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoundResult:
+    """What a run chose and predicted in one round. Every array is indexed by seed first.
+
+    `weights` has one for the real patents and one for each source,
+    and `variant` numbers the classifier's own settings.
+    `collapsed` means that the classifier does no better than one that ignores the text.
+    """
+
+    run: TrainingRun = field(default_factory=TrainingRun)
+    validation_f1: Floats
+    validation_ap: Floats
+    validation: Bools
+    test: Bools
+    doubts: Floats
+    weights: Floats
+    variant: Integers
+    collapsed: Bools
+
+    @property
+    def rank(self) -> float:
+        """What candidates are compared by: their average precision on validation.
+
+        F1 jumps with every patent that crosses a threshold, so among many candidates and few
+        patents it picks the lucky one.
+        """
+        return float(self.validation_ap.mean())
+
+
+STORED = [each.name for each in fields(RoundResult) if each.name != "run"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One entry for each round. The last round makes the model that would be shipped."""
+
+    rounds: Sequence[RoundResult]
+
+    @property
+    def run(self) -> TrainingRun:
+        return self.rounds[-1].run
+
+    @property
+    def validation_f1(self) -> float:
+        return float(self.rounds[-1].validation_f1.mean())
+
+    @property
+    def predicted(self) -> Bools:
+        """By seed, tested patent and label. Each round predicts the patents that it held out."""
+        return np.concatenate([each.test for each in self.rounds], axis=1)
+
+    @property
+    def doubts(self) -> Floats:
+        """By seed and tested patent: how unsure the classifier was."""
+        return np.concatenate([each.doubts for each in self.rounds], axis=1)
+
+    @property
+    def collapses(self) -> int:
+        """At how many seeds the last round collapsed."""
+        return int(self.rounds[-1].collapsed.sum())
+
+    def arrays(self) -> Arrays:
+        rounds = enumerate(self.rounds)
+        return {f"{name}_{n}": getattr(each, name) for n, each in rounds for name in STORED}
+
+    @classmethod
+    def of(cls, run: TrainingRun, seeds: Sequence[Arrays]) -> "Result":
+        """From what `arrays` gave, for one or more seeds at a time."""
+        joined = {name: np.concatenate([each[name] for each in seeds]) for name in seeds[0]}
+        return cls(
+            [
+                RoundResult(run=run, **{name: joined[f"{name}_{n}"] for name in STORED})
+                for n in range(len(joined) // len(STORED))
+            ]
+        )

@@ -1,0 +1,79 @@
+"""The labels with their counts, and the decisions as a plain sheet."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from patsynth.decisions.current import Decisions
+from patsynth.decisions.history import LoggedDecision
+from patsynth.decisions.log import Labels
+from patsynth.decisions.own_columns import EXPORTED
+from patsynth.project.outputs import safe_output
+from patsynth.project.sheets import SHEET_WRITERS
+from patsynth_core.documents import Document
+from patsynth_core.errors import InputError
+
+HEADER = ("id", "title", "abstract", "claim", "family", "labels", *EXPORTED)
+
+
+def label_lines(decisions: Decisions) -> Iterator[str]:
+    """List the labels, parents before their children. A parent's count includes theirs."""
+    taxonomy, counts, unasked = decisions.taxonomy, decisions.counts(), decisions.unasked_counts()
+    lineage = {x: [*reversed(decisions.history.labels.above(x)), x] for x in taxonomy.ids}
+    judged, unit = decisions.judged().values(), decisions.table.unit
+    yield f"{unit.capitalize():>8}  Label"
+    for each in sorted(lineage, key=lambda x: [taxonomy.column[one] for one in lineage[x]]):
+        name = taxonomy[each].name
+        title = each if each == name or each.endswith(f"> {name}") else f"{each}  {name}"
+        remark = f"  (not asked of {unasked[each]:,} earlier decisions)" if unasked[each] else ""
+        yield f"{counts[each]:8,}  {'  ' * (len(lineage[each]) - 1)}{title}{remark}"
+    none = sum(not each.labels for each in judged)
+    yield f"\n{len(judged):,} {unit} decided, {none:,} of them as having no label."
+
+
+def export(decisions: Decisions, out: Path, *, everything: bool) -> int:
+    """Write a row for each decided patent, or for each decision. Returns how many."""
+    if not (writer := SHEET_WRITERS.get(out.suffix.lower())):
+        raise InputError(f"{out}: end the name in .csv or .xlsx.")
+    rows = list(_every_decision(decisions) if everything else _decided_patents(decisions))
+    with safe_output(out) as draft:
+        writer(draft, HEADER, rows)
+    return len(rows)
+
+
+def _every_decision(decisions: Decisions) -> Iterator[list[object]]:
+    for logged in sorted(decisions.history.decisions, key=lambda each: each.order):
+        each = logged.decision
+        if each.stands:
+            patent = _patent_cells(each.patent.document, each.patent.has_id)
+            yield [*patent, *_decision_cells(each.labels, logged, each.picked, each.unasked)]
+
+
+def _decided_patents(decisions: Decisions) -> Iterator[list[object]]:
+    table, decided = decisions.table, decisions.decided_rows() | decisions.own
+    first = {row: decisions.first_answer(row) for row in decided}
+    for row in sorted(decided, key=lambda row: (first[row].position, row)):
+        each, picked = decided[row], first[row].decision.picked
+        assert each.logged
+        patent = _patent_cells(
+            replace(table.documents[row], id=table.patents[row].document.id),
+            bool(table.patents[row].number),
+        )
+        yield [*patent, *_decision_cells(each.labels, each.logged, picked, each.unasked)]
+
+
+def _patent_cells(patent: Document, has_id: bool) -> list[object]:
+    return [
+        patent.id if has_id else None,
+        patent.title,
+        patent.abstract,
+        patent.claim,
+        patent.family,
+    ]
+
+
+def _decision_cells(
+    labels: Labels | None, logged: LoggedDecision, picked: str, unasked: Labels
+) -> list[object]:
+    answer = None if labels is None else labels or "none"
+    return [answer, logged.time, picked, logged.decision.source, logged.decision.by, unasked]

@@ -1,0 +1,218 @@
+"""`patsynth labels`: changes to the taxonomy, which earlier decisions follow."""
+
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from patsynth.decisions.log import Edit, Entry
+from patsynth.decisions.own_sheets import ACCEPTS
+from patsynth.decisions.recorder import Recorder
+from patsynth.project import Project, paths
+from patsynth.project.params import editing
+from patsynth_core.errors import InputError
+from patsynth_core.taxonomy import Label
+from patsynth_readers.answers import answer_key, says
+from patsynth_readers.labels import PATH_SEPARATOR, LabelMatcher, label_key, steps
+from patsynth_readers.limits import check_label_count, check_label_length
+from patsynth_readers.phrases import counted, listed
+
+
+class LabelEditor:
+    """Checks and logs edits of the taxonomy. Each method yields what to tell the user."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        if recorder.project.params.data.is_demo:
+            raise InputError(
+                "The demo's labels are fixed. Make your own project with `patsynth init "
+                "--documents`."
+            )
+        self._recorder, self._labels = recorder, recorder.history.labels
+        self._taxonomy = recorder.decisions.taxonomy
+        # Labels that fell out of use would otherwise stand in the way of their names.
+        unused = [each for each in self._labels.by_id if each not in self._taxonomy.column]
+        if unused:
+            recorder.record(Entry(edits=[Edit("drop", each) for each in unused]))
+
+    def add(
+        self, written: str, name: str | None, parent: str | None, description: str
+    ) -> Iterator[str]:
+        *path, last = steps(_clean(written)) or [""]
+        if path and parent:
+            raise InputError("Give the parent either with --parent or before a '>', not both.")
+        above = self._find(parent or PATH_SEPARATOR.join(path)) if path or parent else None
+        label_id = f"{above.id}{PATH_SEPARATOR}{last}" if above and path else last
+        label = Label(label_id, _clean(name or last), above.id if above else None, description)
+        self._check_free(label, None)
+        check_label_count(label.id, len(self._taxonomy) + 1)
+        self._record([Edit("put", label.id, label)])
+        yield f"Added {label.id!r}."
+        if count := self._unasked(label.id):
+            yield (
+                f"{counted(count, 'earlier decision')} will not count as no for it. Add a sheet "
+                "that names it for the patents that have it, which keep their other labels. "
+                f"Then run: patsynth labels confirm {shlex.quote(label.id)}"
+            )
+
+    def confirm(self, written: Sequence[str]) -> Iterator[str]:
+        ids = [self._find(each).id for each in written]
+        counts = [self._unasked(each) for each in ids]
+        self._record([Edit("confirm", each) for each in ids])
+        for label, count in zip(ids, counts, strict=True):
+            yield f"{counted(count, 'earlier decision')} now count as no for {label!r}."
+
+    def describe(self, written: str, description: str) -> Iterator[str]:
+        label = replace(self._find(written), description=description.strip())
+        self._record([Edit("put", label.id, label)])
+        yield f"{'Set' if label.description else 'Removed'} the scope note of {label.id!r}."
+
+    def rename(self, written: str, new: str, *, keep_code: bool = False) -> Iterator[str]:
+        """Rename a label. If it has a code and a name, the one that was typed changes."""
+        old, new = self._find(written), _clean(new)
+        *path, last = steps(new) or [""]
+        if path and self._find(PATH_SEPARATOR.join(path)).id != old.parent:
+            raise InputError("To give a label another parent, use `patsynth labels move`.")
+        if self._is_path(old):
+            label = replace(old, id=f"{old.parent}{PATH_SEPARATOR}{last}", name=last)
+        elif label_key(written) == label_key(old.id) and (old.name == old.id or not keep_code):
+            label = replace(old, id=last, name=last if old.name == old.id else old.name)
+        else:
+            label = replace(old, name=last)
+        self._check_free(label, old)
+        self._record([Edit("rename", old.id, label), *self._repathed(old, label.id)])
+        yield f"Renamed {written!r} to {last!r}, on {self._patents(label.id)}."
+
+    def merge(self, written: Sequence[str], into: str) -> Iterator[str]:
+        target = self._find(into)
+        sources = list(dict.fromkeys(map(self._find, written)))
+        ids = [each.id for each in sources]
+        if set(ids) & set(self._taxonomy.with_ancestors([target.id])):
+            raise InputError(
+                f"{target.id!r} cannot take in itself or a label above it. Name the label that "
+                "stays last."
+            )
+        # The deepest go first, while they still have their ids.
+        deepest = sorted(sources, key=lambda each: -len(self._labels.above(each.id)))
+        edits = [Edit("merge", each.id, target) for each in deepest]
+        edits += (edit for each in deepest for edit in self._repathed(each, target.id, ids))
+        self._record(edits)
+        yield f"Merged {listed(ids)} into {target.id!r}, now on {self._patents(target.id)}."
+
+    def move(self, written: str, parent: str | None) -> Iterator[str]:
+        old, above = self._find(written), self._find(parent).id if parent else None
+        if above and old.id in self._taxonomy.with_ancestors([above]):
+            raise InputError(f"{old.id!r} cannot move under itself or a label below it.")
+        label = self._under(old, above)
+        self._check_free(label, old)
+        self._record([Edit("rename", old.id, label), *self._repathed(old, label.id)])
+        place = f"under {above!r}" if above else "to the top"
+        yield f"Moved {old.name!r} {place}, with its {self._patents(label.id)}."
+
+    def drop(self, written: str) -> Iterator[str]:
+        old = self._find(written)
+        if len(self._taxonomy) == 1:
+            raise InputError(f"{old.id!r} is the only label. Add another before you drop it.")
+        had, without = self._patents(old.id), self._without_label()
+        self._record([Edit("drop", old.id), *self._repathed(old, old.parent)])
+        yield f"Dropped {old.id!r}, which was on {had}."
+        if old.parent:
+            yield f"They keep its parent, {old.parent!r}."
+        elif emptied := self._without_label() - without:
+            yield f"Now decided as having no label: {counted(emptied, 'patent')}."
+
+    def _record(self, edits: list[Edit]) -> None:
+        # An edit must not make a label vanish that only lasted through the one edited.
+        kept = [Edit("put", x.id, x) for x in self._taxonomy if x.id in self._labels.implied]
+        touched = {each for edit in edits for each in self._labels.closed((edit.id,))}
+        edits = [*(x for x in kept if x.id in touched), *edits]
+        screened = self._recorder.project.params.screening.label
+        self._recorder.record(Entry(action="edit", edits=edits, screened=screened))
+
+    def _find(self, written: str) -> Label:
+        if written in self._taxonomy.column:
+            return self._taxonomy[written]
+        matcher = LabelMatcher(self._taxonomy)
+        found, unknown = matcher.match([written])
+        if unknown or len(found) != 1:
+            raise InputError(f"{matcher.complaint(written)} `patsynth labels` lists them.")
+        return self._taxonomy[found[0]]
+
+    def _check_free(self, label: Label, old: Label | None) -> None:
+        check_label_length(label.id[:20], label.id)
+        for each in {label.id, label.name} - ({old.id, old.name} if old else set()):
+            if not each or ";" in each or "|" in each:
+                raise InputError("A label needs a name, without ; or |, which separate labels.")
+            if answer_key(each) in ACCEPTS or (says(each, marks=False) and len(self._taxonomy) > 1):
+                raise InputError(f"{each!r} is an answer in a sheet. Choose another name.")
+        own = old and old.id
+        for other in self._taxonomy:
+            is_sibling = other.parent == label.parent
+            if other.id != own and (
+                label_key(label.id) == label_key(other.id)
+                or (is_sibling and label_key(label.name) == label_key(other.name))
+            ):
+                raise InputError(
+                    f"There is a label {other.id!r} already. To join two labels, use "
+                    "`patsynth labels merge`."
+                )
+        for spelling, now in self._labels.former.items():
+            if now not in (None, own, label.parent) and label_key(spelling) == label_key(label.id):
+                raise InputError(
+                    f"In earlier sheets and models, {spelling!r} means what is now {now!r}. "
+                    "Choose another name."
+                )
+
+    def _is_path(self, label: Label) -> bool:
+        return label.id == f"{label.parent}{PATH_SEPARATOR}{label.name}"
+
+    def _under(self, label: Label, parent: str | None) -> Label:
+        if not self._is_path(label):
+            return replace(label, parent=parent)
+        path = PATH_SEPARATOR.join(filter(None, (parent, label.name)))
+        return replace(label, id=path, parent=parent)
+
+    def _repathed(self, old: Label, heir: str | None, gone: Sequence[str] = ()) -> Iterator[Edit]:
+        """Rename the labels below `old` whose id is their path."""
+        for child in self._labels.children(old.id):
+            moved = self._under(child, heir)
+            if child.id not in gone and moved.id != child.id:
+                yield Edit("rename", child.id, moved)
+                yield from self._repathed(child, moved.id, gone)
+
+    def _patents(self, label: str) -> str:
+        return counted(self._recorder.decisions.counts()[label], "patent")
+
+    def _without_label(self) -> int:
+        return sum(not each.labels for each in self._recorder.decisions.judged().values())
+
+    def _unasked(self, label: str) -> int:
+        return self._recorder.decisions.unasked_counts()[label]
+
+
+def edit_labels(recorder: Recorder, change: Callable[[LabelEditor], Iterable[str]]) -> list[str]:
+    """Log a change of the taxonomy, and return what to tell. The label to find follows it."""
+    labels, sought = recorder.history.labels, recorder.project.params.screening.label
+    was_known = sought in labels.by_id
+    said = list(change(LabelEditor(recorder)))
+    if sought and was_known and sought not in labels.by_id:
+        if any(
+            x.kind == "drop" and x.id == sought for each in recorder.pending for x in each.edits
+        ):
+            raise InputError(
+                f"The project screens for {sought!r}. To drop it, first change screening.label "
+                "in params.yaml."
+            )
+        [heir] = labels.follow((sought,))
+        recorder.write()
+        screen_for(recorder.project, heir)
+        said.append(f"Screening is now for {heir!r}, and its stopping rule starts again.")
+    return said
+
+
+def screen_for(project: Project, label: str) -> None:
+    """Name `label` in params.yaml as the one to find."""
+    with editing(project / paths.PARAMS) as params:
+        params["screening"]["label"] = label
+
+
+def _clean(name: str) -> str:
+    return " ".join("".join(filter(str.isprintable, " ".join(name.split()))).split())

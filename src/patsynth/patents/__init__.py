@@ -1,0 +1,1 @@
+"""The table of patents: each once, with its key and its family."""

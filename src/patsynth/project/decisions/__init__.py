@@ -1,1 +1,0 @@
-"""People's decisions: one append-only log, which neither git nor DVC restores."""

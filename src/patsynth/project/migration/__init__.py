@@ -1,0 +1,1 @@
+"""All that reads a project's earlier formats."""
