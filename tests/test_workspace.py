@@ -12,11 +12,13 @@ from projects import init
 
 ROOT = Path(__file__).parent.parent
 COMMAND_LINE_ONLY = {
+    "cleanco>=2.3",
     "click>=8.2",
     "dvc>=3.67,<3.68",
     "flask>=3.1",
     "gto>=1.10",
     "plotly>=6",
+    "python-pptx>=1.0",
     "ruamel-yaml-clib>=0.2.12",
     "ruamel-yaml>=0.18",
     "waitress>=3.0.2",

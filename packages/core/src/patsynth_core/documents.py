@@ -41,6 +41,14 @@ class Document:
     year: int | None = None
     applicants: tuple[str, ...] = ()
     extra: str = ""
+    priority_year: int | None = None
+    filing_year: int | None = None
+    publication_year: int | None = None
+    office: str | None = None
+    legal_status: str | None = None
+    language: str | None = None
+    priority_countries: tuple[str, ...] = ()
+    citations: int | None = None
     unasked: tuple[str, ...] = ()
     picked: str = Picked.SUPPLIED
 
