@@ -97,6 +97,7 @@ class Project:
         unlabelled: bool = False,
         withdraw: bool = False,
         overwrite: bool = False,
+        random: bool = False,
         by: str | None = None,
         columns: Mapping[str, str] | None = None,
         sheet: str | None = None,
@@ -104,7 +105,9 @@ class Project:
         """Import a file, and return what `patsynth add` would print."""
         lines = upgrade_project(self._project, lambda: log_file_changes(self._project))
         settings = read_settings(columns=columns, sheet=sheet)
-        options = ImportOptions(by=by or login_name(), withdraw=withdraw, overwrite=overwrite)
+        options = ImportOptions(
+            by=by or login_name(), withdraw=withdraw, overwrite=overwrite, random=random
+        )
         lines += add_file(self._project, fspath(source), settings, options, unlabelled=unlabelled)
         return "\n".join(lines)
 

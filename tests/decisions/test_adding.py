@@ -309,6 +309,14 @@ def test_an_export_says_how_each_patent_was_picked_and_what_was_not_asked(projec
     assert not any(each.unasked for each in inputs(again).labelled[0])
 
 
+def test_a_file_can_be_declared_a_random_sample(project, tmp_path):
+    add(project, "drawn.csv", {1: "Pump", 5: "none"}, "--random")
+    picked = {x.id: x.picked for batch in inputs(project).labelled for x in batch}
+    assert [id for id, how in picked.items() if how == "random"] == [number(1), number(5)]
+    drawn = init(tmp_path / "drawn", "--random", documents=tmp_path / "drawn.csv")
+    assert {each.picked for each in inputs(drawn).labelled[0]} == {"random"}
+
+
 def test_a_sheet_of_only_a_new_label_adds_it_to_the_others(project):
     patsynth(project, "labels", "add", "Hose")
     for cells in ({1: "Hose", 3: "no"}, {1: "Hose", 3: "no", 2: "Hose"}):

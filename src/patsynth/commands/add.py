@@ -1,7 +1,5 @@
 """patsynth add"""
 
-from typing import Any
-
 import click
 
 from patsynth.commands.options import by_option, table_options
@@ -13,10 +11,16 @@ from patsynth.commands.upgrade import upgraded
 @click.option("--unlabelled", is_flag=True, help="Add FILE to the patents still to be sorted.")
 @click.option("--withdraw", is_flag=True, help="Let every empty cell withdraw a patent's labels.")
 @click.option("--overwrite", is_flag=True, help="Also take answers that have been replaced since.")
+@click.option("--random", is_flag=True, help="Its patents are a random sample of the export.")
 @by_option
 @table_options
 def add(
-    file: str, unlabelled: bool, withdraw: bool, overwrite: bool, by: str | None, **columns: Any
+    file: str,
+    unlabelled: bool,
+    by: str | None,
+    columns: dict[str, str],
+    sheet: str | None,
+    **flags: bool,
 ) -> None:
     """Add labels or corrections to the project in this folder. The latest decision wins.
 
@@ -28,8 +32,14 @@ def add(
     from patsynth.decisions.log import login_name
     from patsynth.project.params import read_settings
 
-    if unlabelled and withdraw:
-        raise click.UsageError("Give either --unlabelled or --withdraw.")
-    options = ImportOptions(by=by or login_name(), withdraw=withdraw, overwrite=overwrite)
-    lines = add_file(upgraded(), file, read_settings(**columns), options, unlabelled=unlabelled)
+    if unlabelled and (flags["withdraw"] or flags["random"]):
+        raise click.UsageError("--unlabelled adds no labels: leave out --withdraw and --random.")
+    options = ImportOptions(by=by or login_name(), **flags)
+    lines = add_file(
+        upgraded(),
+        file,
+        read_settings(columns=columns, sheet=sheet),
+        options,
+        unlabelled=unlabelled,
+    )
     click.echo("\n".join([*lines, "", "Next:", "  patsynth run"]))

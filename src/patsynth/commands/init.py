@@ -70,16 +70,21 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
     help="accurate: slower than the default, and better. Or any sentence-transformers model.",
 )
 @table_options
+@click.option(
+    "--random", is_flag=True, help="The labelled patents are a random sample of the export."
+)
 @click.option("--negatives", is_flag=True, help="A row without labels belongs to none of them.")
 @click.option("--multilingual", is_flag=True, help="For patents that are not all in English.")
-def init(folder: Path, **options: Any) -> None:
+def init(folder: Path, random: bool, **options: Any) -> None:
     """Make a project in DIR. Without any file it uses the demo corpus."""
     from patsynth.decisions.access import log_file_changes
     from patsynth.project.creating import InitOptions, create_project
 
+    if random and not options["documents"]:
+        raise click.UsageError("--random needs labelled patents: name them with --documents.")
     lines, preset = create_project(folder, InitOptions(**options))
     if not (project := Project(folder)).params.data.is_demo:
-        lines += log_file_changes(project)
+        lines += log_file_changes(project, random=random)
     click.echo("\n".join([*lines, f"Made the project {folder} with the {preset} preset."]))
     if not str(folder.absolute()).isascii():
         click.echo(

@@ -8,6 +8,7 @@ from patsynth.decisions import storage
 from patsynth.decisions.current import Decisions
 from patsynth.decisions.demo import demo_decisions
 from patsynth.decisions.file_changes import FileChanges
+from patsynth.decisions.import_rules import ImportOptions
 from patsynth.decisions.log import login_name
 from patsynth.decisions.recorder import Recorder
 from patsynth.patents.table import PatentTable
@@ -17,7 +18,11 @@ from patsynth_core.progress import note
 
 @contextmanager
 def recording(
-    project: Project, by: str | None = None, table: PatentTable | None = None
+    project: Project,
+    by: str | None = None,
+    table: PatentTable | None = None,
+    *,
+    random: bool = False,
 ) -> Iterator[Recorder]:
     """Yield the log, up to date and locked. Nothing is logged unless the block succeeds."""
     project.params  # noqa: B018  It says that this is no project, before a folder is made.
@@ -27,14 +32,17 @@ def recording(
         lines += input_files.put_back(project, recorder.history.kept, log_replaced=bool(restored))
         for line in lines:
             note(line)
-        FileChanges(recorder, by or login_name()).catch_up()
+        FileChanges(recorder, ImportOptions(by=by or login_name(), random=random)).catch_up()
         yield recorder
         recorder.write()
 
 
-def log_file_changes(project: Project) -> list[str]:
-    """Bring the log up to date with the project's files, and return what to tell."""
-    with recording(project) as recorder:
+def log_file_changes(project: Project, *, random: bool = False) -> list[str]:
+    """Bring the log up to date with the project's files, and return what to tell.
+
+    With `random`, the patents of files that are new to it are a random sample.
+    """
+    with recording(project, random=random) as recorder:
         return recorder.lines
 
 
@@ -47,7 +55,7 @@ def current_decisions(project: Project) -> Decisions:
             pass
     else:
         recorder = Recorder(project)
-        FileChanges(recorder, login_name()).catch_up()
+        FileChanges(recorder, ImportOptions(by=login_name())).catch_up()
     for line in recorder.lines:
         note(line)
     return recorder.decisions

@@ -10,6 +10,7 @@ from patsynth.decisions.history import History, LoggedDecision
 from patsynth.decisions.log import Labels
 from patsynth.patents.table import HELD_OUT, PatentTable
 from patsynth_core.arrays import Bools
+from patsynth_core.documents import Picked
 from patsynth_core.taxonomy import Taxonomy
 
 
@@ -188,9 +189,16 @@ class Decisions:
         }
 
     def first_answer(self, row: int) -> LoggedDecision:
-        """The earliest decision on a judged family, which says how the family was picked."""
-        answers = (x for member in self.table.members(row) for x in self.answers.get(member, ()))
-        return min(answers, key=lambda each: each.position)
+        """The earliest decision on a judged family."""
+        return min(self._family_answers(row), key=lambda each: each.position)
+
+    def picked(self, row: int) -> str:
+        """How a judged family first came before a person, unless a random sample has held it."""
+        is_drawn = any(x.decision.picked == Picked.RANDOM for x in self._family_answers(row))
+        return Picked.RANDOM if is_drawn else self.first_answer(row).decision.picked
+
+    def _family_answers(self, row: int) -> list[LoggedDecision]:
+        return [x for member in self.table.members(row) for x in self.answers.get(member, ())]
 
     def is_open(self) -> Bools:
         """Marks one row of each family that is neither decided nor held out, if it has text."""

@@ -53,7 +53,7 @@ def _decided_patents(decisions: Decisions) -> Iterator[list[object]]:
     table, decided = decisions.table, decisions.decided_rows() | decisions.own
     first = {row: decisions.first_answer(row) for row in decided}
     for row in sorted(decided, key=lambda row: (first[row].position, row)):
-        each, picked = decided[row], first[row].decision.picked
+        each, picked = decided[row], decisions.picked(row)
         assert each.logged
         patent = _patent_cells(
             replace(table.documents[row], id=table.patents[row].document.id),

@@ -23,10 +23,10 @@ HELD_OUT: tuple[Role, ...] = ("validation", "test")
 
 
 class FileChanges:
-    """Compares the project's files with their last logged versions. Edits are `by` this person."""
+    """Compares the project's files with their last logged versions."""
 
-    def __init__(self, recorder: Recorder, by: str) -> None:
-        self.recorder, self.by = recorder, by
+    def __init__(self, recorder: Recorder, options: ImportOptions) -> None:
+        self.recorder, self.options = recorder, options
         self.project, self.history = recorder.project, recorder.history
         self._digests = input_files.input_digests(self.project)
 
@@ -76,7 +76,7 @@ class FileChanges:
         roles += [(getattr(data, role), role) for role in HELD_OUT]
         roles.append((data.labels, "labels"))
         entry, warnings = first_entry(
-            self.project, [self._version(x, r) for x, r in roles if x], self.by
+            self.project, [self._version(x, r) for x, r in roles if x], self.options
         )
         if (self.project / input_files.WITNESS).exists():
             warnings.append(
@@ -153,9 +153,13 @@ class FileChanges:
             for row, before in _paired(sheet.rows, old.rows, last.digest == version.digest):
                 is_same = self.history.labels.are_same(row.labels, before.labels)
                 (untouched if is_same else typed).add(row.number)
-        options = ImportOptions(by=self.by)
         imported = SheetImport(
-            self.recorder.decisions, sheet, version.path, options, typed=typed, untouched=untouched
+            self.recorder.decisions,
+            sheet,
+            version.path,
+            self.options,
+            typed=typed,
+            untouched=untouched,
         )
         self.recorder.record(
             Entry(

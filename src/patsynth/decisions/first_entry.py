@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from patsynth.decisions.import_rules import decision_of
+from patsynth.decisions.import_rules import ImportOptions, decision_of
 from patsynth.decisions.label_history import LabelHistory
 from patsynth.decisions.log import Decision, Edit, Entry, FileVersion, Labels
 from patsynth.decisions.own_columns import CHECK, is_own_sheet, own_column
@@ -17,7 +17,9 @@ from patsynth_readers.merging import PatentIndex
 from patsynth_readers.phrases import counted, listed
 
 
-def first_entry(project: Project, files: Sequence[FileVersion], by: str) -> tuple[Entry, list[str]]:
+def first_entry(
+    project: Project, files: Sequence[FileVersion], options: ImportOptions
+) -> tuple[Entry, list[str]]:
     """Return the entry and its warnings. A sheet with row checks is left to be imported later."""
     data = project.params.data
     given = read_taxonomy(project.locate(data.labels)) if data.labels else None
@@ -37,10 +39,11 @@ def first_entry(project: Project, files: Sequence[FileVersion], by: str) -> tupl
         if version.role != "documents":
             logged.append(replace(version, labels=labels_used(rows)))
             continue
-        if is_own_sheet(file.stream.header):
-            rows = [replace(row, picked=Picked.DOUBT) for row in rows]
+        if options.random or is_own_sheet(file.stream.header):
+            picked = Picked.RANDOM if options.random else Picked.DOUBT
+            rows = [replace(row, picked=picked) for row in rows]
         answered = (row for row in rows if row.labels is not None)
-        answers.append([decision_of(row, version.path, by) for row in answered])
+        answers.append([decision_of(row, version.path, options.by) for row in answered])
         logged.append(version)
     decisions, differing = _united(answers)
     edits = [Edit("put" if given else "imply", label.id, label) for label in taxonomy]

@@ -24,6 +24,7 @@ class ImportOptions:
     by: str
     withdraw: bool = False
     overwrite: bool = False
+    random: bool = False
 
 
 def decision_of(row: SheetRow, source: str, by: str) -> Decision:
@@ -56,6 +57,8 @@ class SheetImport:
         typed: Collection[int] = (),
         untouched: Collection[int] = (),
     ) -> None:
+        if options.random:
+            sheet = replace(sheet, rows=[replace(x, picked=Picked.RANDOM) for x in sheet.rows])
         self._decisions, self._labels = decisions, decisions.history.labels
         self._sheet, self._source, self._options = sheet, source, options
         self._typed, self._untouched = typed, untouched
@@ -131,6 +134,8 @@ class SheetImport:
             self.counts["unchanged"] += 1
             if set(current.unasked) - set(answer.unasked):
                 self.counts["restated"] += 1
+                self._log(answer)
+            elif self._options.random and self._decisions.picked(at) != Picked.RANDOM:
                 self._log(answer)
             elif not (is_known or row.number in self._untouched):
                 self._log(answer, stands=not own)

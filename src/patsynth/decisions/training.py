@@ -35,7 +35,7 @@ def labelled_patents(decisions: Decisions) -> dict[int, Document]:
 
     for row in sorted(decided, key=arrival):
         if table.has_text[row] and not decisions.in_file(row):
-            decision, picked = decided[row], decisions.first_answer(row).decision.picked
+            decision, picked = decided[row], decisions.picked(row)
             found[row] = replace(
                 table.documents[row],
                 labels=decision.labels,

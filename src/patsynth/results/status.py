@@ -61,7 +61,7 @@ class Status:
 
 def project_status(project: Project) -> Status:
     params, decisions = project.params, current_decisions(project)
-    picks = [decisions.first_answer(family).decision.picked for family in decisions.judged()]
+    picks = [decisions.picked(family) for family in decisions.judged()]
     left, disputed = int(decisions.is_open().sum()), len(conflicts(decisions))
     lines = {"Decisions": _decisions(decisions.history, picks, left)}
     if disputed:

@@ -18,12 +18,16 @@ Value = TypeVar("Value", bound=np.generic)
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """`id` is what documents and predictions carry; `name` is what prompts and people read."""
+    """One label. Documents and predictions carry its `id`, and prompts and people read its `name`.
+
+    `query` is a search whose hits are evidence for it.
+    """
 
     id: str
     name: str
     parent: str | None = None
     description: str = ""
+    query: str = ""
 
 
 class Taxonomy:
