@@ -75,7 +75,7 @@ def test_a_vector_depends_neither_on_its_batch_nor_on_a_damaged_graph(
 
 @pytest.mark.parametrize("sublinear", [False, True])
 def test_tf_idf_is_scikit_learns(sublinear):
-    texts = [*TEXTS, "", "a"]
+    texts = [*TEXTS[2:], "Übertragung, 5 µm² of ﬁlm", "", "a"]
     words, counts = count_all(texts)
     expected = TfidfVectorizer(vocabulary=words, sublinear_tf=sublinear).fit_transform(texts)
     found = tf_idf(counts, idf_of(counts), sublinear=sublinear)

@@ -1,31 +1,24 @@
 """Finding the words of real patents in other text, whatever the case and punctuation."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from patsynth_core.documents import Document
+from patsynth_core.words import word_sequence
 
 RUN = 12
 # A shorter title, such as "Surgical stapler", is also just the name of a thing.
 SHORTEST_PHRASE = 4
-# Thai, Japanese and Chinese have no spaces, so each of their signs counts as a word.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 
 Words = tuple[str, ...]
 
 
-def words(text: str) -> Words:
-    return tuple(WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
-
-
 def runs(text: str) -> Iterator[int]:
     """A hash of every 12 words in a row."""
-    all_words = words(text)
+    all_words = word_sequence(text)
     return (hash(all_words[start : start + RUN]) for start in range(len(all_words) - RUN + 1))
 
 
@@ -37,23 +30,23 @@ class RealText:
     def __init__(self, patents: Sequence[Document]) -> None:
         self.ids = {each.id for each in patents}
         self._numbers = {number for each in self.ids for number in _long_numbers(each)}
-        self._titles = {words(each.title) for each in patents} - {()}
+        self._titles = {word_sequence(each.title) for each in patents} - {()}
         self._runs = np.sort(_array(run for each in patents for run in runs(whole_text(each))))
         self._phrases: defaultdict[Words, set[Words]] = defaultdict(set)
         for each in patents:
-            for part in map(words, (each.title, each.abstract, each.claim)):
+            for part in map(word_sequence, (each.title, each.abstract, each.claim)):
                 if SHORTEST_PHRASE <= len(part) < RUN:
                     self._phrases[part[:SHORTEST_PHRASE]].add(part)
 
     def is_title(self, text: str) -> bool:
-        return words(text) in self._titles
+        return word_sequence(text) in self._titles
 
     def has_number(self, text: str) -> bool:
         return not self._numbers.isdisjoint(_long_numbers(text))
 
     def has_phrase(self, text: str) -> bool:
         """Whether `text` holds a whole title, abstract or claim that is too short for a run."""
-        found = words(text)
+        found = word_sequence(text)
         return any(
             found[start : start + len(phrase)] == phrase
             for start in range(len(found))

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from patsynth.release.real_text import RealText, runs, whole_text, words
+from patsynth.release.real_text import RealText, runs, whole_text
 from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.near_copies import borrowings, similar_pairs, text_views, word_vectors
 from patsynth_core.rounds import TEST
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_core.words import BY_CHARACTER, word_sequence, words_of
 
 REASONS = {
     "real_title": "shared a title with a real patent",
@@ -75,13 +76,13 @@ def find_rare_words(
     """
     rows_with: defaultdict[str, set[int]] = defaultdict(set)
     for number, row in enumerate(rows):
-        for word in words(row.text):
+        for word in _distinct_words(row.text):
             rows_with[word].add(number)
-    for word in words(" ".join(f"{each.name} {each.description}" for each in taxonomy)):
+    for word in _distinct_words(" ".join(f"{each.name} {each.description}" for each in taxonomy)):
         rows_with.pop(word, None)
     patents_with: defaultdict[str, set[str]] = defaultdict(set)
     for patent in patents:
-        for word in rows_with.keys() & words(whole_text(patent)):
+        for word in rows_with.keys() & _distinct_words(whole_text(patent)):
             if len(patents_with[word]) <= MOST_PATENTS_OF_A_RARE_WORD:
                 patents_with[word].add(patent.id)
     rare = {x: ids for x, ids in patents_with.items() if len(ids) <= MOST_PATENTS_OF_A_RARE_WORD}
@@ -96,6 +97,11 @@ def find_rare_words(
     return found | {x for word in names for x in rows_with[word] if supplied[x]}
 
 
+def _distinct_words(text: str) -> set[str]:
+    """A name in Chinese is made of common characters, so their pairs count too."""
+    return {*word_sequence(text), *words_of(text)}
+
+
 def _names(patents: Sequence[Document], rows: Sequence[Document]) -> set[str]:
     """The words that the patents write only with a capital or a digit, as they would a code name.
 
@@ -103,7 +109,7 @@ def _names(patents: Sequence[Document], rows: Sequence[Document]) -> set[str]:
     """
     plain, inside, first = set[str](), set[str](), set[str]()
     for sentence in (x for each in patents for x in re.split(r"[.:]\s|\n", whole_text(each))):
-        spellings = re.findall(r"[^\W_]+", sentence)
+        spellings = re.findall(rf"[^\W_{BY_CHARACTER}]+", sentence)
         plain.update(each for each in spellings if each.isalpha() and each.islower())
         # In a heading, every word may have a capital.
         start = 1 if any(len(each) > 4 and each.islower() for each in spellings) else len(spellings)

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable
 
 from patsynth_core.taxonomy import Label
+from patsynth_core.words import BY_CHARACTER
 
 SHORTEST_TELLING_WORD = 4
+# Anywhere but between two letters of one word. In Chinese, a word may end at any character.
+EDGE = rf"(?!(?<=[^\W{BY_CHARACTER}])[^\W{BY_CHARACTER}])"
 # What names of labels have that have no subject: "Class 3", or a column called "relevant".
 FILLERS = re.compile(
     r"\b(class|category|label|group|topic|code|relevant|relevance|include|included|scope|yes|"
@@ -23,7 +26,7 @@ def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
     """Matches any of the names as whole words, in any case, singular or plural."""
     forms = {_either_number(name) for name in names if name.strip()}
     longest_first = sorted(forms, key=lambda form: (-len(form), form))
-    return re.compile(rf"(?<!\w)(?:{'|'.join(longest_first) or '(?!)'})(?!\w)", re.IGNORECASE)
+    return re.compile(f"{EDGE}(?:{'|'.join(longest_first) or '(?!)'}){EDGE}", re.IGNORECASE)
 
 
 def _either_number(name: str) -> str:

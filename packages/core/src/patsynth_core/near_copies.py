@@ -1,13 +1,14 @@
 """Texts that are alike or taken from one another, found without a matrix of all pairs."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import Document
-from patsynth_core.words import count_all, idf_of, tf_idf
+from patsynth_core.words import count_all, idf_of, tf_idf, words_of
 
 NEAR_COPY = 0.95
 TAKEN = 0.3
@@ -52,9 +53,9 @@ def similar_pairs(
     step = max(1, PAIRS_AT_ONCE // max(1, others.shape[0]))
     for start in range(0, queries.shape[0], step):
         block = queries[start : start + step]
-        partial = (_rare_words(block, least - from_rare_words, norm) @ by_word).tocoo()
-        is_candidate = partial.data >= from_rare_words - 1e-5
-        rows, columns = partial.row[is_candidate] + start, partial.col[is_candidate]
+        rare = (_rare_words(block, least - from_rare_words, norm) @ by_word).tocoo()
+        is_candidate = rare.data >= from_rare_words - 1e-5
+        rows, columns = rare.row[is_candidate] + start, rare.col[is_candidate]
         yield from _checked(queries, others, rows, columns, least)
 
 
@@ -102,7 +103,14 @@ def taken_from(texts: Sequence[str], originals: Sequence[str], share: float = TA
     from sklearn.preprocessing import normalize
 
     hasher = HashingVectorizer(
-        ngram_range=(1, 2), binary=True, norm=None, alternate_sign=False, dtype=np.float32
+        # Any two texts in Chinese share most of their single characters.
+        tokenizer=partial(words_of, characters=False),
+        token_pattern=None,
+        ngram_range=(1, 2),
+        binary=True,
+        norm=None,
+        alternate_sign=False,
+        dtype=np.float32,
     )
     known = hasher.transform(originals)
     frequency = np.bincount(known.indices, minlength=known.shape[1])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from patsynth_core.engine import Completion, Engine, Request
 from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_core.words import first_words
 from patsynth_gen.outline import outline
 from patsynth_gen.prompts import Templates
 from patsynth_gen.replies import object_schema, parse_field, tidy
@@ -26,7 +27,7 @@ class Description:
 
 def _text(completion: Completion) -> str:
     said, _ = parse_field(completion, "description")
-    return " ".join(tidy(said).split()[:MOST_WORDS]) if isinstance(said, str) else ""
+    return first_words(tidy(said), MOST_WORDS) if isinstance(said, str) else ""
 
 
 def _is_usable(completion: Completion) -> bool:

@@ -15,6 +15,7 @@ from patsynth_core.engine import Completion, Engine, Request
 from patsynth_core.errors import GenerationError
 from patsynth_core.memo import stable_seed
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_core.words import first_words
 from patsynth_gen.engines.budget import estimate_tokens
 from patsynth_gen.outline import outline
 from patsynth_gen.prompts import Templates
@@ -211,7 +212,7 @@ def fault_counts(answers: Sequence[Answer], *ignored: str) -> str:
 
 
 def _shortened(patent: Document, words: int) -> Document:
-    # Text without spaces is cut by its length.
+    # A sequence listing can be one endless word.
     parts = (patent.title, patent.abstract, patent.claim)
-    title, abstract, claim = (" ".join(part.split()[:words])[: 10 * words] for part in parts)
+    title, abstract, claim = (first_words(part, words)[: 10 * words] for part in parts)
     return Document(id=patent.id, title=title, abstract=abstract, claim=claim)

@@ -13,7 +13,7 @@ OBJECT_START = re.compile(r'\{\s*"')
 CODE_FENCE = re.compile(r"^```(?:json)?|```$")
 HEADING = re.compile(r"(?:^|\s)(title|abstract|first claim|claims?)\s*:", re.IGNORECASE)
 # The full stop in "as follows: 1." ends no sentence.
-WHOLE_SENTENCES = re.compile(r".*(?<![:;.] \d)[.!?](?=\s|$)", re.DOTALL)
+WHOLE_SENTENCES = re.compile(r".*(?<![:;.] \d)(?:[.!?](?=\s|$)|[\u3002\uff01\uff1f])", re.DOTALL)
 
 
 @dataclass(frozen=True)

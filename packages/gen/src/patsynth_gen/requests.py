@@ -12,6 +12,7 @@ from patsynth_core.label_names import scrub
 from patsynth_core.memo import content_key, stable_seed
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_core.words import first_words
 from patsynth_gen.examples import Examples, by_fold
 from patsynth_gen.prompts import Templates
 from patsynth_gen.replies import reply_schema
@@ -82,7 +83,7 @@ class GenerationContext:
     def shown(self, patent: Document, labels: Sequence[str], words: int | None) -> Document:
         """The patent as a prompt shows it."""
         parts = (patent.title, patent.abstract, patent.claim)
-        texts = [" ".join(part.split()[:words]) for part in parts]
+        texts = [first_words(part, words) for part in parts]
         if self.settings.label_names == "scrubbed":
             names = [self.taxonomy[label].name for label in labels]
             texts = [scrub(text, names) for text in texts]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from patsynth_core.words import split_words
 from patsynth_gen.replies import Reply
 
 AMPLE_WORDS = 100
@@ -11,7 +12,7 @@ def quality(reply: Reply) -> float:
     """Length, structure and lexical diversity, each from 0 to 1, added up."""
     if reply.fault:
         return -1.0
-    words = reply.abstract.lower().split()[:AMPLE_WORDS]
+    words = split_words(reply.abstract.lower())[:AMPLE_WORDS]
     length = len(words) / AMPLE_WORDS
     structure = sum(map(bool, (reply.title, reply.abstract, reply.claim))) / 3
     diversity = len(set(words)) / max(1, len(words))

@@ -8,6 +8,7 @@ import numpy as np
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embedder
 from patsynth_core.rounds import TEST
+from patsynth_core.words import word_count
 from patsynth_eval.fidelity import distances
 from patsynth_eval.fidelity.variety import variety
 from patsynth_experiment.settings import ExperimentSettings
@@ -58,7 +59,7 @@ def _measured(study: StudyContext, ratio: str) -> Iterator[Row]:
                 "ratio": ratio,
                 "embedder": name.rpartition("/")[2],
                 "texts": size,
-                "mean_words": round(np.mean([len(text.split()) for text in texts[:size]])),
+                "mean_words": round(np.mean([word_count(text) for text in texts[:size]])),
                 "mmd": distances.squared_mmd(reference, vectors, gamma),
                 "frechet": distances.frechet_distance(reference, vectors),
                 "centroid_cosine": distances.centroid_cosine(reference, vectors),

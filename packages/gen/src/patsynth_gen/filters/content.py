@@ -4,17 +4,12 @@ import re
 from collections.abc import Sequence
 
 from patsynth_core.label_names import name_pattern
+from patsynth_core.words import word_count
 from patsynth_gen.filters.context import FilterContext
 from patsynth_gen.samples import Sample
 
-# Chinese and Japanese have no spaces; about two characters make a word.
-WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\s\u3040-\u30ff\u4e00-\u9fff]+")
 CLASS_CODE = re.compile(r"(?<!\w)[A-HY]\d\d[A-Z](?: ?\d+(?:/\d+)?)?(?!\w)")
 FEWEST_STUFFED_NAMES = 5
-
-
-def _words(text: str) -> int:
-    return len(text.split()) if text.isascii() else len(WORD.findall(text))
 
 
 def missing_labels(samples: Sequence[Sample], context: FilterContext) -> list[str | None]:
@@ -25,9 +20,9 @@ def missing_labels(samples: Sequence[Sample], context: FilterContext) -> list[st
 
 def too_short(samples: Sequence[Sample], context: FilterContext) -> list[str | None]:
     def reason(sample: Sample) -> str | None:
-        if _words(sample.document.abstract) < context.settings.min_abstract_words:
+        if word_count(sample.document.abstract) < context.settings.min_abstract_words:
             return "abstract_too_short"
-        if _words(sample.document.title) < context.settings.min_title_words:
+        if word_count(sample.document.title) < context.settings.min_title_words:
             return "title_too_short"
         return None if sample.document.text else "empty_reply"
 
@@ -45,8 +40,8 @@ def label_stuffing(samples: Sequence[Sample], context: FilterContext) -> list[st
         if any(code.startswith(label[:4]) for code in codes for label in labels if len(label) > 3):
             return "label_stuffing"
         names = [name for label in labels for name in patterns[label].findall(text)]
-        limit = context.settings.label_name_share * _words(text)
-        stuffed = len(names) >= FEWEST_STUFFED_NAMES and sum(map(_words, names)) > limit
+        limit = context.settings.label_name_share * word_count(text)
+        stuffed = len(names) >= FEWEST_STUFFED_NAMES and sum(map(word_count, names)) > limit
         return "label_stuffing" if stuffed else None
 
     return [reason(sample) for sample in samples]

@@ -1,19 +1,21 @@
 """How much of each label's name a text repeats."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_core.words import count_known, words_of
+from patsynth_core.words import BY_CHARACTER, count_known, words_of
 
 # Words count as one from so many letters on: "magnet" and "magnetic".
 STEM = 5
+CHARACTER_PAIR = re.compile(f"[{BY_CHARACTER}]{{2}}")
 
 
 def _stems(words: Sequence[str]) -> set[str]:
-    return {word[:STEM] for word in words if len(word) > 2}
+    return {word[:STEM] for word in words if len(word) > 2 or CHARACTER_PAIR.match(word)}
 
 
 class NameWords:
