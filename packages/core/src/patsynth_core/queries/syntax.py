@@ -34,9 +34,9 @@ NOT.3: /not(?![^\s("])|-(?=[^\s)])/i
 NEAR.3: /near\/\d+(?![^\s("])/i
 FIELD.4: /[a-z_]+:/i
 SYMBOL.2: /[A-HY]\d\d[A-Z] \d{1,4}\/\d{1,6}\*?(?![^\s,;|)])/i
-NUMBER.2: _OFFICE? /RE|PP|D/? _DIGITS /[A-Za-z]\d?| [ABCUE]\d?/? _END
-_OFFICE: /[A-Za-z]{2}-?|(?!OR)[A-Z]{2} /
-_DIGITS: /\d{1,2}([, .]\d{3}){2}|(\d{2,4}[\/-]){0,2}\d{5,14}/
+NUMBER.2: _OFFICE? /(RE|PP|D)/? _DIGITS /([A-Za-z]\d?| [ABCUE]\d?)/? _END
+_OFFICE: /([A-Za-z]{2}-?|(?!OR)[A-Z]{2} )/
+_DIGITS: /(\d{1,2}([, .]\d{3}){2}|(\d{2,4}[\/-]){0,2}\d{5,14})/
 _END: /(?![^\s,;|)])/
 PHRASE: /"[^"]*"/
 WORD: /([^\s()",;|、\uff0c\uff1b]|(?<=\d),(?=\d))+/
