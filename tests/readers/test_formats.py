@@ -16,7 +16,10 @@ RECORDS = [
     {"id": "US9900001", "title": "Chair", "labels": ["Seats", "Hinges"]},
     {"id": "US9900002", "title": "Saddle", "labels": ["Seats"]},
 ]
-DOCUMENTS = [Document(**record | {"labels": tuple(record["labels"])}) for record in RECORDS]
+DOCUMENTS = [
+    Document(**record | {"labels": tuple(record["labels"])}, office=record["id"][:2])
+    for record in RECORDS
+]
 GRANT = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE us-patent-grant SYSTEM "grant.dtd" [ {entities} ]>
 <us-patent-grant><us-bibliographic-data-grant>
@@ -133,6 +136,8 @@ def test_uspto_documents_end_to_end(read):
         claim="1. A chair: a leg.",
         codes=("A47C4/04",),
         year=2020,
+        publication_year=2020,
+        office="US",
         applicants=("Seat Works",),
     )
     assert "  3 rows: 2 documents, 1 blank or not a patent" in reading.summary.lines()

@@ -20,7 +20,7 @@ def test_two_spellings_are_one_document_with_the_fullest_text(inputs):
         unlabelled=[HEADER + "US-9900001-B1,Chair,It folds.,C\n"],
     )
     merged = Document(
-        id="US9900001", title="Folding chair", abstract="It folds.", labels=("A", "B")
+        id="US9900001", title="Folding chair", abstract="It folds.", labels=("A", "B"), office="US"
     )
     assert (found.labelled, found.unlabelled) == ([[merged]], [])
     assert "  2 rows: 1 document, 1 duplicate merged" in found.files[0].lines()
@@ -62,7 +62,7 @@ def test_which_rows_are_one_patent(inputs, first, second, count):
 @pytest.mark.parametrize("labels", ["number,label\nUS9900001,A\n", "number,A\nUS9900001,x\n"])
 def test_a_sheet_of_numbers_and_labels_takes_its_text_from_the_export(inputs, labels):
     found = inputs(labels, unlabelled=["id,title\nUS9900001B2,Chair\nUS9900002B2,Desk\n"])
-    assert found.labelled == [[Document(id="US9900001", title="Chair", labels=("A",))]]
+    assert found.labelled == [[Document(id="US9900001", title="Chair", labels=("A",), office="US")]]
 
 
 def test_unlabelled_rows_are_the_pool_or_negatives(inputs):

@@ -15,6 +15,8 @@ CHECKS = {
     "abstract_starts": lambda document, text: document.abstract.startswith(text),
     "has_abstract": lambda document, has: bool(document.abstract) == has,
     "claim_has": lambda document, text: text in document.claim,
+    "claim_starts": lambda document, text: document.claim.startswith(text),
+    "year": lambda each, year: (each.publication_year or each.filing_year or each.year) == year,
     "claim_lacks": lambda document, text: text not in document.claim,
 }
 

@@ -20,7 +20,7 @@ ROWS = [
     ["US9900002", "The rider\u2019s saddle", "It costs 5 € to mould.", "Seats"],
 ]
 DOCUMENTS = [
-    Document(id=id, title=title, abstract=abstract, labels=tuple(labels.split(";")))
+    Document(id=id, title=title, abstract=abstract, labels=tuple(labels.split(";")), office=id[:2])
     for id, title, abstract, labels in ROWS[1:]
 ]
 

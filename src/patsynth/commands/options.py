@@ -70,7 +70,8 @@ def table_options(command: Command) -> Command:
         metavar="FIELD=HEADER",
         callback=_pairs,
         help="Name the column that holds id, title, abstract, claim, labels, codes, family, year, "
-        "applicants or extra (further text). Repeatable.",
+        "applicants, extra (further text), priority_year, filing_year, publication_year, office, "
+        "legal_status, priority_countries or citations. Repeatable.",
     )
     sheet = click.option("--sheet", metavar="NAME", help="The sheet or dataset split to read.")
     return column(sheet(command))

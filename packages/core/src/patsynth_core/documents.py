@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from patsynth_core.languages import language_of
+
+YEARS = ("priority_year", "filing_year", "publication_year")
+FACTS = (*YEARS, "office", "legal_status", "priority_countries", "citations")
+
 
 class Picked(StrEnum):
     """How a patent came before the person.
@@ -27,6 +32,11 @@ def is_fair(picked: str) -> bool:
 class Document:
     """One patent. `codes` are IPC or CPC symbols like `A61B5/00`; `extra` is further text.
 
+    `year` is the file's plain year, or else the first known of the priority, filing and publication
+    years. `office` and `priority_countries` are two-letter codes. `legal_status` is pending,
+    granted, alive (one of those two), dead or unknown, and None where the file has no status at
+    all. `citations` counts the patents that cite this one.
+
     `unasked` are labels that were added after it was decided: it has neither yes nor no for them.
     `picked` says how it first came before the person who labelled it.
     """
@@ -46,7 +56,6 @@ class Document:
     publication_year: int | None = None
     office: str | None = None
     legal_status: str | None = None
-    language: str | None = None
     priority_countries: tuple[str, ...] = ()
     citations: int | None = None
     unasked: tuple[str, ...] = ()
@@ -55,6 +64,11 @@ class Document:
     @property
     def is_fair(self) -> bool:
         return is_fair(self.picked)
+
+    @property
+    def language(self) -> str | None:
+        """The ISO 639-1 code of the text's language. It is worked out when it is asked for."""
+        return language_of(text) if (text := self.text) else None
 
     @property
     def text(self) -> str:

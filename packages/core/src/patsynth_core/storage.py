@@ -6,17 +6,20 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from patsynth_core.documents import Document, Picked, SyntheticDocument
+from patsynth_core.documents import FACTS, Document, SyntheticDocument
 from patsynth_core.files import write_json, write_json_lines, write_text
 from patsynth_core.taxonomy import Label, Taxonomy
 
 CORPUS_FORMAT = 1
+# These are written only where they have a value.
+OPTIONAL_KEYS = (*FACTS, "unasked", "picked")
+BLANK = Document(id="")
 
 
 def document_row(document: Document) -> dict[str, Any]:
     row = {name: getattr(document, name) for name in document.__dataclass_fields__}
-    for name, usual in (("unasked", ()), ("picked", Picked.SUPPLIED)):
-        if row[name] == usual:
+    for name in OPTIONAL_KEYS:
+        if row[name] == getattr(BLANK, name):
             del row[name]
     if isinstance(document, SyntheticDocument):
         row |= {"synthetic": True, "format": CORPUS_FORMAT}

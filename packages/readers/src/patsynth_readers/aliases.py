@@ -42,6 +42,9 @@ APPLICATION_NUMBERS = """
     numéro de demande, 申请号, 出願番号, 출원번호"""
 # Written by the service and not by the applicant, or more than an abstract.
 STAND_INS = "title dwpi, dwpi title, abstract dwpi, dwpi abstract, summary, text, snippet"
+PRIORITY_NUMBERS = """
+    priority numbers, priority number, priority data, priorities data, priority details,
+    priorities, priority, pi, priorität, 优先权号, 优先权信息, 优先权, 優先権, 우선권 번호"""
 FURTHER_CODES = """
     cpca, cpc additional, ipc secondary / additional classes, ipc secondary classes,
     ipc-neben-/indexklassen, ipc-nebenklassen, further cpc, further ipc, secondary ipc"""
@@ -52,8 +55,8 @@ PATENT_ALIASES = {
         nr""",
     "office": """
         jurisdiction, publication country, publication country code, authority, patent office,
-        office, publn auth, 국가코드, 公开国别, 受理局, country code, country, land, pays, país,
-        国家, 国名, 국가""",
+        office, publn auth, appln auth, 국가코드, 公开国别, 受理局, country code, country, land,
+        pays, país, 国家, 国名, 국가""",
     "title": """
         title, patent title, invention title, title of invention, title of the invention,
         title text, title localized, biblio.invention_title, ti, titles, invention name,
@@ -103,15 +106,51 @@ PATENT_ALIASES = {
         inpadoc family members, inpadoc family, extended family members, familienmitglieder,
         简单同族, 简单同族成员, inpadoc同族, 扩展同族, epo패밀리 문헌번호, wips패밀리 문헌번호,
         패밀리정보""",
-    "year": """
-        year, publication year, publication date, date published, pub date, published,
-        patent date, patent year, publication/issue date, publication dates,
-        family publication details, publication data including kind & date, pd, date, jahr,
-        veröffentlichungsdatum, année, date de publication, año, fecha de publicación,
-        data de publicação, 公开(公告)日, 公开日, 公知日, 公開日, 공개일자, 공개일, 공고일자,
-        grant date, issue date, 등록일자, 등록일, earliest publication date, application date,
-        filing date, application year, anmeldedatum, 申请日, 出願日, 출원일자, 출원일, 출원년도,
-        priority date, earliest priority date, priority dates""",
+    "year": "year, jahr, année, año, ano, 年份, 年, 연도",
+    "priority_year": f"""
+        priority year, earliest priority year, earliest priority date, earliest priority,
+        earliest patent priority date, priority date earliest, priority year earliest,
+        priority date earliest dwpi, first priority date, oldest priority date,
+        earliest filing date, earliest filing year, priority date, priority dates,
+        biblio.priority_claims.earliest_claim.date, prioritätsdatum, date de priorité,
+        fecha de prioridad, 最早优先权日, 优先权日, 最先優先日, 優先日, 최우선출원일, 우선권 주장일,
+        {PRIORITY_NUMBERS}""",
+    "filing_year": """
+        filing year, application year, filing date, application date, filing/creation date,
+        date of application, date of filing, date filed, filed, application filing date, app date,
+        appln filing date, appln filing year, earliest application date, application dates,
+        biblio.application_reference.date, applications.app_date, application.filing_date, ad,
+        anmeldedatum, anmeldetag, date de dépôt, fecha de solicitud, data de depósito,
+        data do depósito, дата подачи заявки, 申请日, 申请年, 出願日, 出願年, 출원일자, 출원일,
+        출원년도""",
+    "publication_year": """
+        publication year, publication date, date published, pub date, pub year, published,
+        patent date, patent year, publication/issue date, publication dates, publn date,
+        family publication details, publication data including kind & date, pd,
+        veröffentlichungsdatum, date de publication, fecha de publicación, data de publicação,
+        дата публикации, 公开(公告)日, 公开日, 公知日, 公開日, 공개일자, 공개일, 공고일자,
+        earliest publication date, earliest publication, earliest publn date, earliest publn year,
+        grant date, grant year, issue date, 授权公告日, 登録日, 등록일자, 등록일""",
+    "date": "date, datum, fecha, 日期",
+    "legal_status": """
+        legal_status.patent_status, legal status, legal status current, current legal status,
+        legal status & events, simple legal status, patent status, application status,
+        family legal status, legal state, family legal state, dead/alive, alive/dead,
+        inpadoc legal status, status, rechtsstand, verfahrensstand, statut, statut juridique,
+        estado, 法律状态/事件, 当前法律状态, 法律状态, 简单法律状态, 专利有效性, ステージ,
+        権利状況, 生死情報, 법적상태, 상태정보, 행정상태""",
+    "priority_countries": f"""
+        priority countries, priority country, priority country code, priority country/region,
+        earliest priority country, priority country earliest,
+        biblio.priority_claims.claims.jurisdiction, 优先权国家/地区, 优先权国家, 优先权国别,
+        優先権主張国, 우선권 국가, 최우선출원국가, {PRIORITY_NUMBERS}""",
+    "citations": """
+        cited by patent count, cited by count, cited count, count of citing patents,
+        count of cited by patents, citing patents count, forward citations, forward citation count,
+        number of forward citations, times cited, cited by, nb citing docdb fam,
+        patent num cited by us patents, biblio.cited_by.patent_count, citations, citation count,
+        被引用专利数量, 被引证次数, 被引用次数, 被引次数, 被引用回数, 被引用数, 피인용 문헌 수,
+        피인용 횟수""",
     "applicants": """
         applicants, applicant, assignees, assignee, assignee/applicant, applicant/assignee,
         applicant/owner, current assignee, current assignees, original assignee,

@@ -3,15 +3,19 @@
 import re
 from collections.abc import Callable, Mapping
 
+from patsynth_core.documents import YEARS
 from patsynth_readers.aliases import LEVELS
 from patsynth_readers.answers import Says, says
 from patsynth_readers.codes import codes_of
+from patsynth_readers.facts import count_of, countries_of, office_of, status_of
 from patsynth_readers.headers import Column, header_words
 from patsynth_readers.numbers import id_of, parse_number
 from patsynth_readers.phrases import quoted
 from patsynth_readers.table import Table
+from patsynth_readers.values import PLACEHOLDERS, text_of, year_of
 
 MOST = 0.8
+EMPTY = (PLACEHOLDERS - {"none"}) | {"[]"}
 PROSE_CHARACTERS = 150
 SERIAL = re.compile(r"(?:#|no\.? ?)?\d{1,5}(?:\.0?)?", re.IGNORECASE)
 DATE = re.compile(r"\d{4}[-./]\d\d?[-./]\d\d?(?:[ T].*)?|\d\d?[-./]\d\d?[-./]\d{2,4}")
@@ -28,6 +32,13 @@ NO_NAME = re.compile(
     r"|cit(ed|ing)|国|地|数|类型|국적|주소|수$|코드"
 )
 PLACE_OF_A_PARTY = re.compile(r"applicant|assignee|inventor|owner|company|city|town|state|address")
+FACT_TESTS: Mapping[str, Callable[[str], object]] = {
+    **dict.fromkeys((*YEARS, "date"), year_of),
+    "office": office_of,
+    "legal_status": status_of,
+    "priority_countries": countries_of,
+    "citations": lambda text: count_of(text) is not None,
+}
 ANY_COUNTRY = {"country", "country code", "land", "pays", "país", "国家", "国名", "국가"}
 
 
@@ -35,6 +46,12 @@ def weigh_columns(table: Table, named: Mapping[str, str]) -> None:
     """Correct the table's columns by its first rows. A field that the user named stays."""
     samples = Samples(table)
     _release_ticks(table, samples, named)
+    for field in (FACT_TESTS.keys() & table.columns.keys()) - named.keys():
+        table.columns[field] = [
+            column
+            for column in table.columns[field]
+            if not samples[column] or samples.mostly(column, FACT_TESTS[field])
+        ]
     for field, weigh in WEIGHERS.items():
         # A name that this file lacks says nothing about it, but naming nothing does.
         is_named = field in named and (not named[field] or table.has_column(named[field]))
@@ -53,8 +70,11 @@ class Samples:
     def __getitem__(self, column: Column) -> list[str]:
         if column not in self._texts:
             cells = (column.cell(row) for row in self._table.sample)
-            texts = (str(cell)[:400].strip() for cell in cells if cell is not None)
-            self._texts[column] = [text for text in texts if text not in ("", "-", "[]")]
+            shown = (
+                text_of(cell) if column.path else str(cell) for cell in cells if cell is not None
+            )
+            texts = (text[:400].strip() for text in shown)
+            self._texts[column] = [text for text in texts if text.casefold() not in EMPTY]
         return self._texts[column]
 
     def mostly(self, column: Column, holds: Callable[[str], object]) -> bool:
@@ -124,16 +144,10 @@ def _is_words(text: str) -> bool:
 
 def _office(table: Table, samples: Samples) -> list[Column]:
     """A plain `Country` after a name or a town is where someone lives."""
-    if table.sheet.one_office or "id" not in table.columns:
-        return []
-    ids = table.columns["id"]
-    needed = any(re.match(r"\W?\d", text) for column in ids[:3] for text in samples[column])
     return [
         column
         for column in table.columns.get("office", ())
-        if needed
-        and samples.mostly(column, re.compile(r"[A-Za-z]{2}").fullmatch)
-        and not (
+        if not (
             header_words(column.name) in ANY_COUNTRY
             and column.position
             and PLACE_OF_A_PARTY.search(header_words(table.header[column.position - 1]))

@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from patsynth_core.documents import Document
+from patsynth_core.documents import YEARS, Document
 from patsynth_core.errors import InputError
 from patsynth_readers import aliases
 from patsynth_readers.applicants import applicants_of
 from patsynth_readers.claims import first_claim_of
 from patsynth_readers.codes import Cut, codes_of, cut_of, digits_without_slash
+from patsynth_readers.facts import count_of, countries_of, office_of, status_of
 from patsynth_readers.headers import ENGLISH, OTHER_LANGUAGE, Column, header_words, is_among
-from patsynth_readers.numbers import family_of, id_of, ids_of
+from patsynth_readers.numbers import family_of, id_of, ids_of, office_in
 from patsynth_readers.phrases import quoted
 from patsynth_readers.prose import Version, best_of, versions_of, without_markup
 from patsynth_readers.table import Table
@@ -57,6 +58,13 @@ class Fields:
             ]
             for field in ("title", "abstract", "claim")
         }
+        # "Active" means granted only at a service that has another word for pending, as Lens does.
+        statuses = {
+            self.cell(column, status_of, table.header_number, cells)
+            for column in table.columns.get("legal_status", ())
+            for cells in table.sample
+        }
+        self._active = "granted" if "pending" in statuses or "lens id" in words else "alive"
         self._claims = sorted(self._prose["claim"], key=lambda each: not each[1])
         self._applications = {
             column
@@ -68,6 +76,11 @@ class Fields:
         abstract = best_of(self._versions("abstract", number, cells))
         extra = (self.cell(each, text_of, number, cells) for each in self._columns.get("extra", ()))
         claims = (self.cell(each, first_claim_of, number, cells) for each, _, _ in self._claims)
+        priority, filing, publication = (
+            self.value(field, year_of, number, cells) if field in self._columns else None
+            for field in YEARS
+        )
+        year = self.value("year", year_of, number, cells) or priority or filing or publication
         return Document(
             id=id,
             title=best_of(self._versions("title", number, cells), beside=abstract),
@@ -76,9 +89,16 @@ class Fields:
             labels=labels,
             codes=self._all_codes(number, cells),
             family=self.value("family", family_of, number, cells, only_first=True) or None,
-            year=self.value("year", year_of, number, cells),
+            year=year or self.value("date", year_of, number, cells),
             applicants=self.value("applicants", self._applicants, number, cells) or (),
             extra="\n".join(map(without_markup, filter(None, extra))),
+            priority_year=priority,
+            filing_year=filing,
+            publication_year=publication,
+            office=office_in(id) or self.value("office", office_of, number, cells),
+            legal_status=self._status(number, cells),
+            priority_countries=self.value("priority_countries", countries_of, number, cells) or (),
+            citations=self.value("citations", count_of, number, cells, only_first=True),
         )
 
     def identity(self, number: int, cells: Cells) -> Identity:
@@ -86,10 +106,9 @@ class Fields:
         for column in self._columns.get("id", ()):
             if not (found := self.cell(column, id_of, number, cells)):
                 continue
-            if "office" in self._columns and BARE_NUMBER.fullmatch(found):
-                office = self.value("office", text_of, number, cells) or ""
-                if len(office) == 2 and office.isalpha():
-                    return Identity(office.upper() + ungrouped(found), certain=False)
+            is_bare = not self.table.sheet.one_office and BARE_NUMBER.fullmatch(found)
+            if is_bare and (office := self.value("office", office_of, number, cells)):
+                return Identity(office + ungrouped(found), certain=False)
             return Identity(found, certain=column not in self._applications)
         return Identity("")
 
@@ -129,6 +148,12 @@ class Fields:
         except CellError as error:
             place = f"{self.table.place(number)}, column {quoted(column.name)}"
             raise InputError(f"{place}: {error}.") from error
+
+    def _status(self, number: int, cells: Cells) -> str | None:
+        if "legal_status" not in self._columns:
+            return None
+        status = self.value("legal_status", status_of, number, cells) or "unknown"
+        return self._active if status == "active" else status
 
     def _versions(self, field: str, number: int, cells: Cells) -> list[Version]:
         found = []

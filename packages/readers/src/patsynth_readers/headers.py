@@ -10,7 +10,7 @@ from patsynth_readers.aliases import PATENT_ALIASES
 
 LONGEST_HEADER = 200
 # Derwent's tags could as well be an analyst's labels, so they count only beside its title tag.
-FIELD_TAGS = {"ab", "ip", "pd", "ae"}
+FIELD_TAGS = {"ab", "ip", "pd", "ae", "ad", "pi"}
 REMARK = re.compile(r"(\s*[(\[][^()\[\]]*[)\]])\s*$")
 ENGLISH = re.compile(r"\b(in )?(english|englisch|anglais|eng?)\b|英文|英語|영문")
 OTHER_LANGUAGE = re.compile(

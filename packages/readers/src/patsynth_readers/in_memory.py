@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
 
-from patsynth_core.documents import Document
+from patsynth_core.documents import FACTS, Document
 from patsynth_core.errors import InputError
 from patsynth_readers.formats.sheet import Sheet, aligned
 from patsynth_readers.rows import RowStream, open_patents
@@ -16,7 +16,8 @@ Patents = Iterable[Document | str | Mapping[str, Any]]
 ROWS_AT_ONCE = 2000
 # How pandas prints an empty cell.
 EMPTY = ("nan", "NaT", "<NA>")
-FIELDS = ("id", "title", "abstract", "claim", "codes", "family", "year", "applicants")
+NONE = (None, ())
+FIELDS = ("id", "title", "abstract", "claim", "codes", "family", "year", "applicants", *FACTS)
 
 
 def as_documents(patents: Patents) -> Iterator[Document]:
@@ -35,9 +36,15 @@ def as_documents(patents: Patents) -> Iterator[Document]:
 def as_rows(patents: Patents, settings: ReadSettings | None = None) -> RowStream:
     """Read the patents like a file whose header is the dicts' keys. A text is an abstract."""
     # The added cell keeps an empty patent from being skipped as a blank row.
-    rows = [_cells(each) | {"given in Python": "-"} for each in _each(patents)]
+    given = list(_each(patents))
+    rows = [_cells(each) | {"given in Python": "-"} for each in given]
     header = list(dict.fromkeys(key for row in rows for key in row)) or ["title"]
-    sheet = Sheet(rows=lambda: aligned(enumerate(rows, 1), header), form="Python", header=header)
+    sheet = Sheet(
+        rows=lambda: aligned(enumerate(rows, 1), header),
+        form="Python",
+        header=header,
+        one_office=all(isinstance(each, Document) for each in given),
+    )
     return RowStream(open_patents("The patents", settings or ReadSettings(), sheets=[sheet]))
 
 
@@ -51,7 +58,8 @@ def _cells(patent: object) -> dict[str, object]:
     if isinstance(patent, str):
         return {"abstract": patent}
     if isinstance(patent, Document):
-        return {name: getattr(patent, name) for name in FIELDS}
+        cells = {name: getattr(patent, name) for name in FIELDS}
+        return {name: cell for name, cell in cells.items() if name not in FACTS or cell not in NONE}
     if isinstance(patent, Mapping):
         return {str(key): None if repr(each) in EMPTY else each for key, each in patent.items()}
     raise InputError(f"A patent must be a Document, a text or a dict, not {type(patent).__name__}.")

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from patsynth_core.documents import Document
+from patsynth_core.documents import YEARS, Document
 from patsynth_readers.answers import Says
+from patsynth_readers.facts import STATUS_ORDER
 from patsynth_readers.numbers import Number, parse_number
 from patsynth_readers.records import Record
 from patsynth_readers.values import fold
@@ -150,8 +151,15 @@ def _is_twin(twin: Patent, record: Record, number: Number | None, file: int) -> 
 
 
 def _differ(old: Document, new: Document) -> bool:
-    pairs = [(old.family, new.family), (old.year, new.year), (old.applicants, new.applicants)]
+    pairs = [(getattr(old, name), getattr(new, name)) for name in ("family", "applicants", *YEARS)]
+    # `year` may be the priority year in one file and the publication year in another.
+    if old.year not in _years(new) and new.year not in _years(old):
+        pairs.append((old.year, new.year))
     return any(first and second and first != second for first, second in pairs)
+
+
+def _years(document: Document) -> list[int | None]:
+    return [getattr(document, name) for name in YEARS]
 
 
 def _is_same(patent: Patent, record: Record, number: Number, file: int) -> bool:
@@ -174,6 +182,13 @@ def _is_same(patent: Patent, record: Record, number: Number, file: int) -> bool:
 
 def _absorb(patent: Patent, new: Document, *, same_role: bool) -> None:
     old = patent.document
+    years = [
+        min(filter(None, pair), default=None) for pair in zip(_years(old), _years(new), strict=True)
+    ]
+    # A year that a file gives apart from the three dates is the user's own, and stays.
+    own_years = [
+        each.year for each in (old, new) if each.year != next(filter(None, _years(each)), None)
+    ]
     patent.document = Document(
         id=old.id,
         title=max(old.title, new.title, key=len),
@@ -182,9 +197,16 @@ def _absorb(patent: Patent, new: Document, *, same_role: bool) -> None:
         labels=tuple(dict.fromkeys(old.labels + new.labels)) if same_role else old.labels,
         codes=tuple(dict.fromkeys(old.codes + new.codes)),
         family=old.family or new.family,
-        year=old.year or new.year,
+        year=next(filter(None, (*own_years, *years)), None),
         applicants=old.applicants or new.applicants,
         extra=max(old.extra, new.extra, key=len),
+        priority_year=years[0],
+        filing_year=years[1],
+        publication_year=years[2],
+        office=old.office or new.office,
+        legal_status=max(old.legal_status, new.legal_status, key=STATUS_ORDER.index),
+        priority_countries=tuple(dict.fromkeys(old.priority_countries + new.priority_countries)),
+        citations=max({old.citations, new.citations} - {None}, key=lambda x: x or 0, default=None),
     )
 
 

@@ -23,6 +23,15 @@ PLAIN = re.compile(r"[A-Z]{2}\d{4,14}(?:[A-Z]\d?)?|\d{1,20}")
 JAPANESE_KINDS = {"特開": "A", "特表": "A", "特許": "B", "実開": "U", "実登": "U"}
 # Elsewhere, as in Japan, China and Korea, one number can serve two inventions of different kinds.
 ONE_SERIES_OFFICES = {"US", "EP", "WO", "GB", "FR", "CA", "AU"}
+# The codes of WIPO's standard ST.3, for the offices that publish patents or once did.
+OFFICE_CODES = """
+    AD AE AL AM AP AR AT AU AZ BA BD BE BG BH BN BO BR BW BX BY BZ CA CH CL CN CO CR CS CU CY CZ DD
+    DE DK DO DZ EA EC EE EG EM EP ES ET FI FR GB GC GE GH GR GT HK HN HR HU IB ID IE IL IN IQ IR IS
+    IT JM JO JP KE KG KH KP KR KW KZ LA LB LI LK LT LU LV MA MC MD ME MK MN MO MT MW MX MY NG NI NL
+    NO NZ OA OM PA PE PH PK PL PT PY QA RO RS RU SA SE SG SI SK SM SU SV SY TH TJ TM TN TR TT TW TZ
+    UA UG US UY UZ VE VN WO YU ZA ZM ZW"""
+OFFICES = frozenset(OFFICE_CODES.split())
+WITH_OFFICE = re.compile(r"([A-Z]{2})[ _-]?[A-Z]{0,2}[ -]?\d[\d ,./-]{3}")
 
 
 class Number(NamedTuple):
@@ -69,6 +78,13 @@ def ids_of(cell: object) -> list[str]:
 def family_of(cell: object) -> str:
     family = ungrouped(id_of(cell))
     return "" if family in ("0", "-1") else family
+
+
+def office_in(spelling: str) -> str | None:
+    """The office that a number names."""
+    if found := WITH_OFFICE.match(spelling.upper()):
+        return found[1] if found[1] in OFFICES else None
+    return "JP" if spelling[:2] in JAPANESE_KINDS else None
 
 
 def parse_number(spelling: str) -> Number:

@@ -7,8 +7,10 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from patsynth_core.settings import Section
 
 FieldName = Literal[
-    "id", "title", "abstract", "claim", "labels", "codes", "family", "year", "applicants", "extra"
-]
+    "id", "title", "abstract", "claim", "labels", "codes", "family", "year", "applicants", "extra",
+    "priority_year", "filing_year", "publication_year", "office", "legal_status",
+    "priority_countries", "citations",
+]  # fmt: skip
 CodeDepth = Literal["section", "class", "subclass", "group", "subgroup"]
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
+from patsynth_core.documents import FACTS
 from patsynth_core.errors import InputError
 from patsynth_readers.formats import explaining_failures, open_sheets
 from patsynth_readers.formats.delimited import BAD_QUOTE
@@ -257,7 +258,7 @@ def _width(sheet: Sheet, below: list[Sequence[object]], named: int) -> int:
 
 def _refuse_twin_columns(table: Table) -> None:
     for name, columns in table.columns.items():
-        if name not in ("labels", "office", "members") and table.header.count(columns[0].name) > 1:
+        if name not in ("labels", "members", *FACTS) and table.header.count(columns[0].name) > 1:
             raise InputError(
                 f"{table.place(table.header_number)}: two columns are called "
                 f"{quoted(columns[0].name)}. Rename the one that is not the {name}."

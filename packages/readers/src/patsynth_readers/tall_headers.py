@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from patsynth_core.documents import YEARS
 from patsynth_readers.aliases import PATENT_ALIASES
 from patsynth_readers.answers import says
 from patsynth_readers.formats.sheet import Merge, RawRow
@@ -127,9 +128,8 @@ def _is_second_header(table: Table, row: RawRow, others: Sequence[RawRow]) -> bo
         for at in range(len(cells))
         if sum(bool(DIGIT.search(_cell(other, at))) for other in others) > len(others) / 2
     }
-    numbers = [
-        table.columns[field][0].position for field in ("id", "year") if field in table.columns
-    ]
+    fields = ("id", "year", "date", *YEARS)
+    numbers = {table.columns[field][0].position for field in fields if field in table.columns}
     if any(DIGIT.search(cells[at]) for at in numbers):
         return False
     worded = [at for at in numbers if at in numbered and not is_missing(cells[at])]

@@ -43,6 +43,12 @@ GUARDED_FORMULAS = ("'=", "'+", "'@", "'-")
 LIST_SEPARATOR = re.compile(r"[;|\n\N{FULLWIDTH SEMICOLON}]")
 QUOTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?""", re.DOTALL)
 YEAR = re.compile(r"(?<![\w.]\d)(?<![A-Za-z\d])((?:1[89]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
+# Eight digits straight after a country are a number, as in `DE 19901203 A`.
+NUMBER_LIKE_A_DATE = re.compile(r"\b[A-Z]{2} \d{8}\b")
+WHOLE_DATE = re.compile(
+    r"(?<![\w/.-])(?:((?:1[89]|20)\d\d)(?:[-./年] ?\d\d?[-./月] ?\d\d?|[01]\d[0-3]\d)"
+    r"|\d\d?[-./ ](?:\d\d?|[A-Za-z]{3})[-./ ]((?:1[89]|20)\d\d))(?!\d)"
+)
 GROUPED = re.compile(r"\d{1,3}([,.'\s])\d{3}(\1\d{3})*")
 EXCEL_DAY = re.compile(r"[1-6]\d{4}(\.\d+)?")
 EXCEL_EPOCH = datetime.date(1899, 12, 30)
@@ -102,10 +108,16 @@ def labels_of(cell: object) -> tuple[str, ...]:
 
 @remembering
 def year_of(cell: object) -> int | None:
-    """None where the year has two digits, since 01/02/03 can be read in three ways."""
+    """The year of the cell's earliest date.
+
+    None where the year has two digits, since 01/02/03 can be read in three ways.
+    """
     text = ungrouped(text_of(cell))
     if EXCEL_DAY.fullmatch(text):
         return (EXCEL_EPOCH + datetime.timedelta(days=float(text))).year
+    text = NUMBER_LIKE_A_DATE.sub("", text)
+    if dates := WHOLE_DATE.findall(text):
+        return min(int(first or last) for first, last in dates)
     found = YEAR.search(text)
     return int(found[1]) if found else None
 

@@ -6,7 +6,10 @@ from xml.etree.ElementTree import Element
 from patsynth_readers.formats.uspto import symbol
 from patsynth_readers.formats.xml_text import words_in
 
-HEADER = ("id", "family id", "date", "title", "abstract", "cpc", "ipc", "applicants")
+HEADER = (
+    *("id", "family id", "publication date", "filing date", "priorities"),
+    *("title", "abstract", "cpc", "ipc", "applicants"),
+)
 PATENTS = ("exchange-document",)
 
 
@@ -20,6 +23,13 @@ def cells(patent: Element) -> list[object]:
         "".join(patent.get(name, "") for name in ("country", "doc-number", "kind")),
         patent.get("family-id"),
         words_in(patent.find("*/publication-reference/document-id/date")),
+        words_in(patent.find("*/application-reference/document-id/date")),
+        "; ".join(
+            f"{words_in(each.find('country')) or words_in(each.find('doc-number'))[:2]}: "
+            + words_in(each.find("date"))
+            for each in patent.iterfind("*/priority-claims/priority-claim/document-id")
+            if each.find("date") is not None
+        ),
         _by_language(patent.iterfind("*/invention-title")),
         _by_language(patent.iterfind("abstract")),
         "; ".join(

@@ -47,7 +47,7 @@ RIS = Dialect(
     "RisParser",
     re.compile(r"TY\s{1,3}[-\u2013]"),
     "TY SN IS TI T1 AB N2 PY Y1 DA PB A2 AU A1 KW",
-    ("patent number", "title", "abstract", "date", "assignee", "inventors", "keywords"),
+    ("patent number", "title", "abstract", "published", "assignee", "inventors", "keywords"),
     _ris_cells,
 )
 DERWENT_TAGS = "PN TI AU AE GA AB TF EA DC MC IP PD AD FD PI UT"

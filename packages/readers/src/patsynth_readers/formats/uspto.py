@@ -1,6 +1,6 @@
 """USPTO full-text XML (version 4, from 2005): grants or applications."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -8,7 +8,17 @@ from patsynth_readers.claims import first_claim_of
 from patsynth_readers.formats.text import encoding_of
 from patsynth_readers.formats.xml_text import outermost, roots, words_in
 
-HEADER = ("id", "country", "kind", "date", "title", "abstract", "claim", "cpc", "ipc", "applicants")
+HEADER = (
+    *("id", "office", "kind", "publication date", "filing date", "priorities"),
+    *("title", "abstract", "claim", "cpc", "ipc", "applicants"),
+)
+# A priority may be foreign, a provisional application, or the parent of a continuation.
+PRIORITIES = (
+    "*/priority-claims/priority-claim",
+    "*/us-related-documents/us-provisional-application/document-id",
+    "*/us-related-documents/*/relation/parent-doc/document-id",
+    "*/pct-or-regional-filing-data/document-id",
+)
 PATENTS = ("us-patent-grant", "us-patent-application")
 OWNERS = (
     "*/assignees/assignee",
@@ -29,6 +39,8 @@ def cells(patent: Element) -> list[object]:
     return [
         *(words_in(patent.find(f"{number}/{tag}")) for tag in ("doc-number", "country", "kind")),
         words_in(patent.find(f"{number}/date")),
+        words_in(patent.find("*/application-reference/document-id/date")),
+        priorities(each for path in PRIORITIES for each in patent.iterfind(path)),
         words_in(patent.find("*/invention-title")),
         words_in(patent.find("abstract")),
         next(filter(first_claim_of, claims), ""),
@@ -46,6 +58,12 @@ def cells(patent: Element) -> list[object]:
         ),
         "; ".join(next(filter(None, owners), [])),
     ]
+
+
+def priorities(claims: Iterable[Element]) -> str:
+    """Each claim's country and date, as in `JP: 20120131`."""
+    parts = ([words_in(each.find(f".//{tag}")) for tag in ("country", "date")] for each in claims)
+    return "; ".join(": ".join(filter(None, each)) for each in parts)
 
 
 def symbol(code: Element) -> str:
