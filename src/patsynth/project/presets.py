@@ -6,6 +6,7 @@ from typing import Any
 
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.errors import SettingsError
+from patsynth_core.settings import MULTILINGUAL_EMBEDDER
 
 GENERATORS = {
     "instant": None,
@@ -16,7 +17,6 @@ GENERATORS = {
 }
 EMBEDDERS = {"accurate": "ibm-granite/granite-embedding-small-english-r2"}
 PAPER = Path(__file__).with_name("paper.yaml")
-MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def default_preset(*, url: str | None, model: str | None, without_llm: bool) -> str:

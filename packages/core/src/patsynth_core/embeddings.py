@@ -3,21 +3,30 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from patsynth_core.arrays import Floats
-from patsynth_core.errors import TrainingError
+from patsynth_core.errors import SettingsError, TrainingError
 from patsynth_core.executor import open_executor
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Failure, Work
 from patsynth_core.files import file_digest
+from patsynth_core.languages import ENGLISH, language_of
 from patsynth_core.memo import Memo, content_key
-from patsynth_core.progress import progress
+from patsynth_core.multilingual import (
+    LANGUAGES,
+    Rotation,
+    knows_only_english,
+    require_multilingual_model,
+    rotation_to,
+)
+from patsynth_core.progress import note, progress
 from patsynth_core.runtimes import runtime_for
+from patsynth_core.settings import MULTILINGUAL_EMBEDDER
 
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -79,37 +88,106 @@ class Embedded:
 
 
 class Embedder:
-    """Texts to unit vectors. The model is loaded only for a text that was never embedded."""
+    """Texts to unit vectors. A model is loaded only for a text that was never embedded.
+
+    If `model` knows only English, other languages go to the multilingual model, and their vectors
+    are rotated into the space of `model`.
+    """
 
     def __init__(self, model: str, memo: Memo | None = None, *, quiet: bool = False) -> None:
-        self.model, self._memo, self._quiet = model, memo, quiet
-        self._identity = embedder_identity(model)
+        self.model = model
+        self._own = ModelVectors(model, memo, quiet=quiet)
+        self._multilingual = ModelVectors(MULTILINGUAL_EMBEDDER, memo, quiet=quiet)
         self._latest: dict[str, Floats] = {}
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         if len(self._latest) > TEXTS_HELD:
             self._latest = {text: self._latest[text] for text in texts if text in self._latest}
-        if others := [text for text in texts if text not in self._latest]:
-            self._latest |= self._vectors(others)
+        foreign: list[str] = []
+        new = dict.fromkeys(text for text in texts if text not in self._latest)
+        own = list(self._own_texts(new, foreign))
+        if foreign:
+            rotate, vectors = self._rotation, self._multilingual.by_text(foreign)
+            self._latest |= {text: rotate(vector) for text, vector in vectors.items()}
+        if own:
+            self._latest |= self._own.by_text(own)
         return np.array([self._latest[text] for text in texts], dtype=np.float32)
 
+    def ahead(self, texts: Iterable[str], executor: ExecutorSettings) -> None:
+        """Have the executor's workers put these texts' vectors in the memo, if they are many."""
+        foreign: list[str] = []
+        self._own.ahead(self._own_texts(texts, foreign), executor)
+        if foreign:
+            require_multilingual_model()
+            self._multilingual.ahead(foreign, executor)
+
+    def reads(self, language: str) -> bool:
+        """Whether its vectors mean something. A model that we do not know is trusted."""
+        if language == ENGLISH:
+            return True
+        if self._knows_only_english:
+            return language in LANGUAGES and self._has_multilingual_model
+        return language in LANGUAGES or self.model != MULTILINGUAL_EMBEDDER
+
+    def _own_texts(self, texts: Iterable[str], foreign: list[str]) -> Iterator[str]:
+        """Yield the texts that `model` reads itself, and append the others to `foreign`."""
+        for text in texts:
+            if language_of(text) != ENGLISH and self._knows_only_english:
+                foreign.append(text)
+            else:
+                yield text
+
+    @cached_property
+    def _knows_only_english(self) -> bool:
+        return knows_only_english(self.model)
+
+    @cached_property
+    def _has_multilingual_model(self) -> bool:
+        try:
+            require_multilingual_model()
+        except SettingsError as error:
+            note(f"Warning: only the patents in English are sorted. {error}")
+            return False
+        return True
+
+    @cached_property
+    def _rotation(self) -> Rotation:
+        def embed_both(terms: Sequence[str]) -> list[Floats]:
+            note("Preparing to read other languages than English. This is done once.")
+            return [ModelVectors(each)(terms) for each in (MULTILINGUAL_EMBEDDER, self.model)]
+
+        require_multilingual_model()
+        return rotation_to(self._own.identity, embed_both)
+
+
+class ModelVectors:
+    """One model's vectors for texts in whatever language, by way of the memo."""
+
+    def __init__(self, model: str, memo: Memo | None = None, *, quiet: bool = False) -> None:
+        self.model, self._memo, self._quiet = model, memo, quiet
+        self.identity = embedder_identity(model)
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        vectors = self.by_text(texts)
+        return np.array([vectors[text] for text in texts], dtype=np.float32)
+
     def _stored(self, text: str) -> Floats | None:
-        value = self._memo and self._memo.get("embedding", content_key(self._identity, text))
+        value = self._memo and self._memo.get("embedding", content_key(self.identity, text))
         return np.frombuffer(value, "<f4") if value and _is_unit_vector(value) else None
 
     def _store(self, texts: Sequence[str], vectors: Floats) -> None:
         if self._memo:
-            keys = (content_key(self._identity, text) for text in texts)
+            keys = (content_key(self.identity, text) for text in texts)
             self._memo.put("embedding", zip(keys, map(np.ndarray.tobytes, vectors), strict=True))
 
-    def _vectors(self, texts: Sequence[str]) -> dict[str, Floats]:
+    def by_text(self, texts: Sequence[str]) -> dict[str, Floats]:
         stored = {text: self._stored(text) for text in dict.fromkeys(texts)}
         vectors = {text: each for text, each in stored.items() if each is not None}
         missing = sorted((text for text in stored if text not in vectors), key=len)
         with progress("Embedding", len(missing), quiet=self._quiet or not missing) as advance:
             for start in range(0, len(missing), TEXTS_PER_WRITE):
                 batch = missing[start : start + TEXTS_PER_WRITE]
-                found = _encode(self.model, self._identity, len(missing), batch)
+                found = _encode(self.model, self.identity, len(missing), batch)
                 vectors.update(zip(batch, found, strict=True))
                 self._store(batch, found)
                 advance(len(batch))
@@ -126,7 +204,7 @@ class Embedder:
         missing = (text for text in texts if self._stored(text) is None)
         if len(first := list(islice(missing, WORTH_WORKERS))) < WORTH_WORKERS:
             return
-        encode = partial(_encode, self.model, self._identity, TEXTS_PER_WORK)
+        encode = partial(_encode, self.model, self.identity, TEXTS_PER_WORK)
         works = (Work("embedding", encode, batch) for batch in _batches(chain(first, missing)))
         with progress("Embedding", None) as advance, closing(open_executor(executor, 1)) as workers:
             for work, found in workers.run(works):

@@ -8,6 +8,7 @@ from typing import Any
 
 from patsynth_core.errors import SettingsError
 from patsynth_core.files import write_text
+from patsynth_core.settings import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 
 ANSWER_SECONDS = 20
 SAFETENSORS = ("model.safetensors", "model.safetensors.index.json")
@@ -17,6 +18,11 @@ DESCRIPTIONS = ("config.json", "modules.json")
 CONVERTER = "SFconvertbot"
 # The name under which the cache keeps the commit of such a pull request.
 CONVERTED = "patsynth-safetensors"
+# Memos and saved models hold these models' vectors under their names alone.
+PINNED = {
+    DEFAULT_EMBEDDER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MULTILINGUAL_EMBEDDER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 
 
 @contextmanager
@@ -49,7 +55,8 @@ def check_available(model: str, revision: str | None = None) -> str | None:
     A model that is published only as a pickle is pinned to the hub's conversion of it.
     """
     if Path(model).is_dir() or (revision is None and cached_folder(model, SAFETENSORS[:1])):
-        return revision
+        return revision or PINNED.get(model)
+    revision = revision or PINNED.get(model)
     from huggingface_hub import errors
 
     def refusal(reason: str) -> SettingsError:
@@ -93,7 +100,7 @@ def check_available(model: str, revision: str | None = None) -> str | None:
 
 
 def cached_folder(model: str, names: Sequence[str]) -> Path | None:
-    """The cache's folder of a model's main branch, if it has all these files.
+    """The cache's folder of a model's pinned commit or main branch, if it has all these files.
 
     The hub's own lookup imports its HTTP library, which takes longer than loading a small model.
     """
@@ -101,7 +108,8 @@ def cached_folder(model: str, names: Sequence[str]) -> Path | None:
 
     root = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
     with suppress(OSError, ValueError):
-        folder = root / "snapshots" / (root / "refs" / "main").read_text(encoding="utf-8")
+        commit = PINNED.get(model) or (root / "refs" / "main").read_text(encoding="utf-8")
+        folder = root / "snapshots" / commit
         return folder if all((folder / name).is_file() for name in names) else None
     return None
 
@@ -112,10 +120,12 @@ def downloaded_folder(model: str, names: Sequence[str]) -> Path:
         return folder
     from huggingface_hub import hf_hub_download
 
-    check_available(model)
-    local = _offline()
+    revision, local = check_available(model), _offline()
     try:
-        paths = [hf_hub_download(model, name, local_files_only=local) for name in names]
+        paths = [
+            hf_hub_download(model, name, revision=revision, local_files_only=local)
+            for name in names
+        ]
     except Exception as error:  # The hub and its HTTP library share no narrower base.
         reason = str(error).strip().partition("\n")[0]
         raise SettingsError(
@@ -178,6 +188,7 @@ def _offline() -> bool:
 
 def cached_commit(model: str, revision: str | None) -> str | None:
     """The commit that a downloaded model's revision stands for, or else `revision` itself."""
+    revision = revision or PINNED.get(model)
     with suppress(ValueError):  # A folder is no name on the hub.
         for name in [revision] if revision else [CONVERTED, None]:
             if config := _cached(model, name, ["config.json"]):

@@ -43,7 +43,10 @@ def language_of(text: str) -> str:
 
     A text that is too short to tell, or has no letters, counts as English.
     """
-    return _language_of(text[:SAMPLE_CHARACTERS].lower())
+    start = text[:SAMPLE_CHARACTERS]
+    if start.isascii() and start.count(" the ") > 1:
+        return ENGLISH
+    return _language_of(start.lower())
 
 
 @lru_cache(maxsize=4096)

@@ -17,12 +17,12 @@ from patsynth_core.arrays import Floats
 from patsynth_core.errors import SettingsError
 from patsynth_core.hardware import cpu_has_bfloat16, cpu_has_int8, has_gpu, may_have_gpu
 from patsynth_core.hub import cached_folder, downloaded_folder, loading
-from patsynth_core.settings import DEFAULT_EMBEDDER
+from patsynth_core.settings import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 
 Runtime = Callable[[Sequence[str]], Floats]
 
 # BERT models with mean pooling whose int8 vectors were compared with the library's.
-ON_ONNX = (DEFAULT_EMBEDDER,)
+ON_ONNX = (DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER)
 # Fewer texts are done on the processor before PyTorch has started.
 WORTH_A_GPU = 200
 # On a CPU, small batches stay in the cache and need little padding.

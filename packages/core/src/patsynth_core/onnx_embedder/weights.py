@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import load_file
 
 from patsynth_core.arrays import Floats
+
+TOKENS = "embeddings.word_embeddings.weight"
 
 
 @dataclass(frozen=True)
@@ -20,18 +21,20 @@ class Trace:
 
 
 class Inputs:
-    """The first layer's rows for a text. A graph that held this table would be slow to open."""
+    """The first layer's rows for a text. The table of tokens, of up to 400 MB, stays on disk."""
 
     def __init__(self, folder: Path) -> None:
-        with safe_open(folder / "model.safetensors", "numpy") as arrays:
-            self._tokens, places, kinds = (
-                arrays.get_tensor(f"embeddings.{name}_embeddings.weight")
-                for name in ("word", "position", "token_type")
-            )
+        self._arrays = safe_open(folder / "model.safetensors", "numpy")
+        self._tokens = self._arrays.get_slice(TOKENS)
+        places, kinds = (
+            self._arrays.get_tensor(f"embeddings.{name}_embeddings.weight")
+            for name in ("position", "token_type")
+        )
         self._places = places + kinds[0]
 
     def __call__(self, ids: list[int]) -> Floats:
-        return np.asarray(self._tokens[ids] + self._places[: len(ids)])
+        rows = np.concatenate([self._tokens[token : token + 1] for token in ids])
+        return np.asarray(rows + self._places[: len(ids)])
 
 
 class Bert:
@@ -39,7 +42,9 @@ class Bert:
         config = json.loads((folder / "config.json").read_bytes())
         self.heads, self.epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         self.layers = [f"encoder.layer.{n}" for n in range(config["num_hidden_layers"])]
-        self._arrays = load_file(folder / "model.safetensors")
+        with safe_open(folder / "model.safetensors", "numpy") as arrays:
+            names = set(arrays.keys()) - {TOKENS}
+            self._arrays = {name: arrays.get_tensor(name) for name in names}
 
     def pair(self, name: str) -> tuple[Floats, Floats]:
         """The weight and bias of a linear layer or a layer norm."""
