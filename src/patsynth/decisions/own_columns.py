@@ -61,22 +61,30 @@ def cell_digest(cell: object) -> str:
 
 
 def own_column(header: Sequence[str], name: str) -> Column | None:
-    """Find the last column of that name, since a sheet that is sorted again gains `scores (2)`."""
-    spelling = re.compile(rf"{name}( \(\d+\))?", re.IGNORECASE)
-    found = (Column(at, each) for at, each in enumerate(header) if spelling.fullmatch(each.strip()))
-    return max(found, default=None)
+    """Find the newest column of that name. A sheet that is sorted again gains `scores (2)`."""
+    spelling = re.compile(rf"{name}(?: \((\d{{1,9}})\))?", re.IGNORECASE)
+    numbered = [
+        (int(found[1] or 1), Column(at, each))
+        for at, each in enumerate(header)
+        if (found := spelling.fullmatch(each.strip()))
+    ]
+    return max(numbered)[1] if numbered else None
 
 
 def added_columns(header: Sequence[str]) -> list[Column]:
-    """The columns that patsynth added. They follow the user's."""
+    """The columns that patsynth added: the predictions, and all from the scores on."""
     columns = [Column(at, name) for at, name in enumerate(header)]
     first = next((each.position for each in columns if each.name == PREDICTED), len(header))
-    return columns[first:]
+    scores = next((x.position for x in columns[first:] if x.name.startswith(SCORES)), first)
+    return [x for x in columns if x.position >= scores or x.name.startswith((PREDICTED, NAMES))]
+
+
+def typed_columns(header: Sequence[str]) -> list[Column]:
+    return [Column(at, each) for at, each in enumerate(header) if header_key(each) == TYPED]
 
 
 def typed_column(header: Sequence[str]) -> Column | None:
-    found = (Column(at, each) for at, each in enumerate(header) if header_key(each) == TYPED)
-    return max(found, default=None)
+    return max(typed_columns(header), default=None)
 
 
 def is_own_sheet(header: Sequence[str]) -> bool:

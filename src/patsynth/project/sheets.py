@@ -17,7 +17,7 @@ FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 NUMBER = re.compile(r"[+-]?\d*[.,]?\d*(?:[eE][+-]?\d+)?")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_576, 32_767, 15
-ROWS_FOR_WIDTHS, FILTER_WIDTH, WIDEST = 100, 5, 60
+ROWS_FOR_WIDTHS, FILTER_WIDTH, WIDEST, WIDEST_WRAPPED = 100, 5, 60, 30
 
 Rows = Iterable[Sequence[object]]
 
@@ -49,8 +49,14 @@ class Workbook:
         self._book = openpyxl.Workbook(write_only=True)
         self._sheets: list[Sheet] = []
 
-    def sheet(self, name: str, header: Sequence[str], hidden: Sequence[str] = ()) -> "Sheet":
-        self._sheets.append(Sheet(self._book.create_sheet(name), header, hidden))
+    def sheet(
+        self,
+        name: str,
+        header: Sequence[str],
+        hidden: Sequence[str] = (),
+        in_view: Sequence[int] = (),
+    ) -> "Sheet":
+        self._sheets.append(Sheet(self._book.create_sheet(name), header, hidden, in_view))
         return self._sheets[-1]
 
     def save(self, path: Path) -> None:
@@ -64,11 +70,16 @@ class Workbook:
 
 
 class Sheet:
-    """The first rows wait, since the columns' widths follow from them. `cells` is openpyxl's."""
+    """The first rows wait, since the columns' widths follow from them. `cells` is openpyxl's.
 
-    def __init__(self, cells: Any, header: Sequence[str], hidden: Sequence[str]) -> None:
+    `in_view` has the widths of the first columns, if those are to stay in view and wrap their text.
+    """
+
+    def __init__(
+        self, cells: Any, header: Sequence[str], hidden: Sequence[str], in_view: Sequence[int]
+    ) -> None:
         self.cells, self.rows, self.shortened = cells, 1, 0
-        self._header, self._hidden = header, hidden
+        self._header, self._hidden, self._in_view = header, hidden, in_view
         self._waiting: list[Sequence[object]] | None = []
 
     def append(self, row: Sequence[object]) -> None:
@@ -76,7 +87,7 @@ class Sheet:
             raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows: write a .csv file instead.")
         self.rows += 1
         if self._waiting is None:
-            self.cells.append(list(map(self._typed, row)))
+            self.cells.append(self._row(row))
         else:
             self._waiting.append(row)
             if len(self._waiting) == ROWS_FOR_WIDTHS:
@@ -98,17 +109,32 @@ class Sheet:
 
         if (waiting := self._waiting) is None:
             return
-        self._waiting, self.cells.freeze_panes = None, "A2"
+        self._waiting, frozen = None, len(self._in_view)
+        self.cells.freeze_panes = f"{get_column_letter(frozen + 1)}2"
         for at, name in enumerate(self._header):
             lengths = sorted(len(_text(row[at])) for row in waiting if at < len(row)) or [0]
             width = max(len(name) + FILTER_WIDTH, lengths[len(lengths) * 9 // 10] + 2)
+            width = min(width, WIDEST_WRAPPED if frozen else WIDEST)
             column = self.cells.column_dimensions[get_column_letter(at + 1)]
-            column.width, column.hidden = min(width, WIDEST), name in self._hidden
+            column.width = self._in_view[at] if at < frozen else width
+            column.hidden = name in self._hidden
         header = [self._text_cell(name) for name in self._header]
         for cell in header:
             cell.font, cell.fill = Font(name="Calibri", bold=True), PatternFill("solid", "DDE6F1")
-        for row in (header, *(list(map(self._typed, each)) for each in waiting)):
+        for row in (header, *map(self._row, waiting)):
             self.cells.append(row)
+
+    def _row(self, row: Sequence[object]) -> list[Any]:
+        cells: list[Any] = list(map(self._typed, row))
+        if self._in_view:
+            from openpyxl.cell.cell import Cell, WriteOnlyCell
+            from openpyxl.styles import Alignment
+
+            cells = [x if isinstance(x, Cell) else WriteOnlyCell(self.cells, x) for x in cells]
+            # The column after the frozen ones wraps too, so that it can be read beside them.
+            for at, cell in enumerate(cells):
+                cell.alignment = Alignment(vertical="top", wrap_text=at <= len(self._in_view))
+        return cells
 
     def _typed(self, cell: object) -> object:
         if cell is None or cell == "" or _excel_can_hold(cell):

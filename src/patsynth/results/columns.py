@@ -13,10 +13,16 @@ from patsynth_readers.labels import LabelMatcher
 from patsynth_readers.values import items_of
 
 RUNNERS_UP = 3
+# The widths of a review sheet's first columns, which leave room for the prediction.
+WIDTHS, TYPED_WIDTH = {"id": 16, "title": 26, "abstract": 62}, 20
 
 
 class Columns:
-    """The user's columns, then ours. `review` has the rows of a sheet to type labels into."""
+    """The user's columns, then ours. `review` has the rows of a sheet to type labels into.
+
+    Such a sheet opens with the patent's number and text, the column to type in, and the
+    prediction. `in_view` has the widths of those up to the column to type in.
+    """
 
     def __init__(self, sorting: Sorting, review: Iterable[Row] | None) -> None:
         rows, taxonomy = sorting.rows, sorting.sorter.taxonomy
@@ -34,12 +40,25 @@ class Columns:
             *([own.TYPED] if self._blank else []),
             *(name for name in own.ADDED if self._named or name != own.NAMES),
         ]
-        self.header = [*theirs, *(_unused(name, theirs) for name in ours)]
-        self.hidden = self.header[-1:]
-        typed = own.typed_column(self.header)
-        self.typed_at = typed.position if typed and self.for_review else None
+        header = [*theirs, *(_unused(name, theirs) for name in ours)]
+        self.hidden, self.in_view = header[-1:], list[int]()
+        self._order, self.typed_at = list(range(len(header))), None
+        if self.for_review and (typed := own.typed_column(header)):
+            first = {rows.sources[x][0].position: WIDTHS[x] for x in WIDTHS if x in rows.sources}
+            first[typed.position] = TYPED_WIDTH
+            self.in_view, self.typed_at = list(first.values()), len(first) - 1
+            predicted = (own.own_column(header, name) for name in (own.PREDICTED, own.NAMES))
+            front = [*first, *(each.position for each in predicted if each)]
+            self._order = list(dict.fromkeys([*front, *self._order]))
+            for other in own.typed_columns(header)[:-1]:
+                header[other.position] = _unused("labels in export", header)
+        self.header = [header[at] for at in self._order]
 
     def row(self, each: SortedRow) -> list[object]:
+        cells = self._cells(each)
+        return [cells[at] for at in self._order] if self.for_review else cells
+
+    def _cells(self, each: SortedRow) -> list[object]:
         labels, closest, cells = each.labels, each.prediction.closest, each.row.cells
         ids, names = "; ".join(labels), "; ".join(self.taxonomy[label].name for label in labels)
         ranked = sorted(
