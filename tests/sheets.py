@@ -6,6 +6,7 @@ from itertools import chain
 import openpyxl
 
 from patsynth.decisions.access import current_decisions
+from patsynth.decisions.page import Answer, Change
 from patsynth.decisions.training import training_inputs
 from patsynth.project import Project
 from patsynth.review.session import Session
@@ -42,7 +43,7 @@ def workbook(path, **tabs):
 def page_session(project, by="Pat"):
     """The review page's session, with its patents read and no learner."""
     session = Session(Project(project), by)
-    session.decisions = decisions_of(project)
+    session.load(decisions_of(project))
     return session
 
 
@@ -51,7 +52,9 @@ def decide_in_page(project, labels, picked="noticed"):
     session = page_session(project)
     table = session.decisions.table
     keys = {each.id: key for each, key in zip(table.documents, table.keys, strict=True)}
-    session.decide("request", {keys[id]: each for id, each in labels.items()}, picked)
+    seen = len(session.decisions.history.entries)
+    answers = {keys[id]: Answer(each, seen) for id, each in labels.items()}
+    session.decide(session.tab(""), Change(id=f"after {seen}", how="card", picked=picked), answers)
 
 
 def write_table(path, rows):

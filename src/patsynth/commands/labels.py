@@ -35,9 +35,10 @@ def list_labels() -> None:
 @click.option("--parent", metavar="LABEL", help="The label that it belongs under.")
 @click.option("--name", help="What people read, if LABEL is a code.")
 @click.option("--description", default="", metavar="TEXT", help="A scope note.")
-def add(label: str, name: str | None, parent: str | None, description: str) -> None:
+@click.option("--query", default="", metavar="TEXT", help="A search that finds its patents.")
+def add(label: str, name: str | None, parent: str | None, description: str, query: str) -> None:
     """Add a label. Earlier decisions do not count as no for it until you confirm them."""
-    _edit(lambda editor: editor.add(label, name, parent, description))
+    _edit(lambda editor: editor.add(label, name, parent, description, query))
 
 
 @labels.command()
@@ -53,6 +54,14 @@ def confirm(names: tuple[str, ...]) -> None:
 def describe(label: str, text: str) -> None:
     """Give a label a scope note, in place of the one it has."""
     _edit(lambda editor: editor.describe(label, text))
+
+
+@labels.command(context_settings={"ignore_unknown_options": True})
+@click.argument("label")
+@click.argument("text")
+def query(label: str, text: str) -> None:
+    """Give a label a search query, whose hits are evidence for it. An empty TEXT removes it."""
+    _edit(lambda editor: editor.set_query(label, text))
 
 
 @labels.command()

@@ -1,7 +1,7 @@
 """Taking back an import, an edit of the taxonomy or a decision, by appending to the log."""
 
 from patsynth.decisions.history import History
-from patsynth.decisions.label_editor import screen_for
+from patsynth.decisions.label_editor import EditError, screen_for
 from patsynth.decisions.log import Entry
 from patsynth.decisions.recorder import Recorder
 from patsynth.project import paths
@@ -58,7 +58,9 @@ def _check_nothing_rests_on(history: History, number: int) -> None:
     added = {x.id for x in history.entries[number - 1].edits if x.kind == "put"} - before.keys()
     later = (each.decision.labels or () for each in history.decisions if each.entry > number)
     if used := added.intersection(label for labels in later for label in labels):
-        raise InputError(
-            f"Patents have been given {listed(sorted(used))} since it was added, so that cannot "
-            "be undone. To remove the label from them too, use `patsynth labels drop`."
+        names = (x.to.name for x in history.entries[number - 1].edits if x.to and x.id in used)
+        raise EditError(
+            f"Patents have been given {listed(names)} since it was added, so that cannot be "
+            "undone.",
+            "To remove the label from them too, use `patsynth labels drop`.",
         )

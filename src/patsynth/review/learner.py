@@ -1,17 +1,24 @@
 """The thread that reads the patents, embeds them and learns, so that no request waits for it."""
 
+import threading
 import traceback
+from contextlib import suppress
 from dataclasses import asdict
+from functools import cached_property
 
 from patsynth.decisions.access import current_decisions
+from patsynth.decisions.conflicts import agreements, conflicts
 from patsynth.decisions.current import Decisions
 from patsynth.project import paths
-from patsynth.review.session import Session
+from patsynth.review.session import NotReadyError, Session
 from patsynth.suggest.last_run import quick_embedder
 from patsynth.suggest.stopping import screening_progress
 from patsynth.suggest.suggester import Suggester, TrainingSnapshot
+from patsynth_core.documents import is_fair
+from patsynth_core.embeddings import Embedder
 from patsynth_core.errors import PatsynthError
 from patsynth_core.progress import note
+from patsynth_core.splits import FEWEST_MEASURED
 
 # So often it looks for what other commands wrote to the log, or tries again after a fault.
 LOOK_SECONDS = 2
@@ -26,13 +33,18 @@ class Learner:
         self._seen: object = None
         self._files: object = None
 
+    @cached_property
+    def _embed(self) -> Embedder:
+        return quick_embedder(self._session.project, quiet=True)
+
     def run(self) -> None:
         session = self._session
-        self._embed = quick_embedder(session.project, quiet=True)
         while True:
             session.changed.clear()
             try:
-                is_busy, session.fault = self._step(), ""
+                is_busy, session.fault = self.step(), ""
+            except NotReadyError:
+                is_busy = True
             except Exception as error:  # Deciding goes on without suggestions.
                 if str(error) != session.fault:
                     is_ours = isinstance(error, PatsynthError | OSError)
@@ -41,43 +53,71 @@ class Learner:
             if not is_busy:
                 session.changed.wait(LOOK_SECONDS)
 
-    def _step(self) -> bool:
+    def step(self) -> bool:
         """Do what is most due. Returns whether there may be more."""
         session, suggester = self._session, self._suggester
-        if not session.decisions or _files_of(session.decisions) != self._files:
+        with session.lock:
+            must_read = not session.decisions or _files_of(session.decisions) != self._files
+        if must_read:
             self._read()
             suggester = None
         params = session.project.params
         with session.current() as decisions:
             state = len(decisions.history.entries), len(session.skipped), session.wants_objections
+            if _files_of(decisions) != self._files:
+                return True
             is_current = suggester and suggester.params is params
             if state == self._seen and suggester and is_current and not suggester.has_more_to_embed:
                 return False
             is_new, self._seen = state != self._seen or not is_current, state
             decisions, available = decisions.copy(), session.available(decisions)
         snapshot = TrainingSnapshot(decisions, available)
-        if is_new and params.screening.recall:
-            progress = screening_progress(decisions, params.screening)
-            shown = asdict(progress) | {
-                "may_stop": progress.may_stop,
-                "sentence": progress.sentence(),
-            }
-            session.figures = session.figures | {"screening": shown}
+        if is_new:
+            self._count(decisions)
         if not (suggester and is_current and suggester.taxonomy is decisions.taxonomy):
             suggester = self._suggester = Suggester(session.project, snapshot, self._embed)
         before = suggester.embedded
         if suggester.has_more_to_embed:
             suggester.embed_more()
+            if not suggester.has_more_to_embed:
+                threading.Thread(target=self._index, daemon=True).start()
         # With no new decision, all patents are scored again only as their number doubles.
         has_grown = suggester.embedded.bit_length() > before.bit_length()
         if is_new or has_grown or not suggester.has_more_to_embed:
             self._publish(snapshot, suggester)
         if suggester.is_measuring_due(snapshot, eager=session.wants_objections):
             accuracy, session.objections = suggester.measure(snapshot)
-            session.figures = session.figures | {"accuracy": accuracy and asdict(accuracy)}
+            judged = len(decisions.judged())
+            trail = [each for each in session.figures.get("trail", ()) if each[0] < judged]
+            session.figures = session.figures | {
+                "accuracy": accuracy and asdict(accuracy),
+                "trail": [*trail, (judged, accuracy.f1)] if accuracy else [],
+            }
             self._publish(snapshot, suggester)
         session.embedded, session.objections = suggester.embedded, session.objections or {}
         return True
+
+    def _count(self, decisions: Decisions) -> None:
+        """Work out the figures that need no classifier."""
+        session, screening, shown = self._session, self._session.project.params.screening, {}
+        if screening.recall:
+            progress = screening_progress(decisions, screening)
+            shown = asdict(progress) | {
+                "may_stop": progress.may_stop,
+                "sentence": progress.sentence(),
+            }
+        fair = sum(is_fair(decisions.picked(family)) for family in decisions.judged())
+        session.figures = session.figures | {
+            "screening": shown,
+            "fair_missing": max(0, FEWEST_MEASURED - fair),
+            "conflicts": len(conflicts(decisions)),
+            "agreements": [each.sentence() for each in agreements(decisions)],
+        }
+
+    def _index(self) -> None:
+        """Build the search's index before anyone waits for it."""
+        with suppress(NotReadyError):
+            self._session.search()
 
     def _publish(self, snapshot: TrainingSnapshot, suggester: Suggester) -> None:
         suggestions = suggester.suggest(snapshot)
@@ -92,12 +132,8 @@ class Learner:
             decisions.history.read(session.project / paths.PRACTICE_LOG)
             decisions.refresh()
         decisions.table.work_out_everything()
-        with session.lock:
-            if session.suggestions and session.decisions:
-                old = session.decisions.table
-                session.suggestions = session.suggestions.for_table(old, decisions.table)
-            session.decisions, session.embedded = decisions, 0
-        self._files, self._seen = _files_of(decisions), None
+        self._files, self._seen, self._suggester = _files_of(decisions), None, None
+        session.load(decisions)
 
 
 def _files_of(decisions: Decisions) -> object:

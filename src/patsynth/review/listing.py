@@ -1,81 +1,109 @@
 """The list of patents: searched, filtered and put in order."""
 
 import re
-import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
 
+from patsynth.decisions.conflicts import conflicts
 from patsynth.decisions.current import Decisions
-from patsynth.patents.table import PatentTable
+from patsynth.patents.search import PatentSearch
 from patsynth.review import views
-from patsynth.review.session import Session
+from patsynth.review.session import NotReadyError, Session
+from patsynth.suggest.stopping import skipped_rows
 from patsynth_core.arrays import Bools, Floats, Integers
+from patsynth_core.documents import Document
+from patsynth_core.queries import Query, matching_words, parse_query
+from patsynth_core.queries.syntax import terms_of
 from patsynth_train.review import hardest
 
-MOST_AT_ONCE = 5000
+PAGE, MOST_AT_ONCE = 50, 5000
 UNSURE_SHARE = 0.1
-TERM = re.compile(r'(-?)(?:"([^"]*)"?|(\S+))')
+# Characters of a snippet before the word that matched.
+AROUND = 70
 
 
-class Query(BaseModel):
+class ListRequest(BaseModel):
     """What the list asks for. `label` is a person's where there is one, and else a suggestion."""
 
-    text: str = Field("", max_length=500)
+    text: str = ""
     label: str = ""
     who: Literal["anyone", "person", "classifier"] = "anyone"
-    only: Literal["all", "unsure", "doubted", "no_label", "off_topic", "skipped", "unasked"] = "all"
+    only: Literal[
+        "all", "unsure", "doubted", "no_label", "off_topic", "skipped", "unasked", "conflicts"
+    ] = "all"
     order: Literal["file", "doubt", "likeliest", "recent"] = "file"
     start: int = Field(0, ge=0)
-    count: int = Field(50, ge=1, le=MOST_AT_ONCE)
+    count: int = Field(PAGE, ge=1, le=MOST_AT_ONCE)
 
 
-def find(session: Session, query: Query) -> views.Json:
+def find(session: Session, asked: ListRequest) -> views.Json:
     """One page of the list. `waiting` means that the learner has yet to work out the answer."""
+    query = parse_query(asked.text) if asked.text.strip() else None
+    search = session.search() if query else None
     with session.current() as decisions:
-        if query.only == "doubted" and not session.wants_objections:
+        if asked.only == "doubted" and not session.wants_objections:
             session.wants_objections = True
             session.changed.set()
-        filters, rows = _Filters(session, decisions, query), _search(decisions.table, query.text)
-        rows = rows[(filters.by_label() & filters.only())[rows]]
-        if query.who != "anyone":
-            rows = rows[filters.is_decided[rows] == (query.who == "person")]
+        filters = _Filters(session, decisions, asked)
+        marks = decisions.table.can_be_reviewed & filters.only()
+        if asked.label and asked.only != "unasked":
+            marks &= filters.with_label(asked.label)
+        if asked.who != "anyone":
+            marks &= filters.is_decided == (asked.who == "person")
+        if query and search:
+            marks &= hits(search, decisions, query, filters.with_label)
+        rows = np.flatnonzero(marks)
         rows = rows[np.argsort(-filters.ranks()[rows], kind="stable")]
-        shown = rows[query.start : query.start + query.count].tolist()
-        needs_learning = query.only in ("unsure", "off_topic") and not session.suggestions
+        shown = rows[asked.start : asked.start + asked.count].tolist()
+        explained = query if asked.count <= PAGE else None
+        needs_learning = asked.only in ("unsure", "off_topic") and not session.suggestions
         return {
             "total": len(rows),
-            "rows": [views.summary(session, decisions, row) for row in shown],
-            "waiting": needs_learning or (query.only == "doubted" and session.objections is None),
+            "rows": [result(session, decisions, row, explained) for row in shown],
+            "waiting": needs_learning or (asked.only == "doubted" and session.objections is None),
         }
 
 
-def _search(table: PatentTable, query: str) -> Integers:
-    """The rows with every word and "quoted phrase", and without those after a minus."""
-    rows = np.flatnonzero(table.can_be_reviewed).tolist()
-    for minus, phrase, word in TERM.findall(query):
-        if term := _plain(phrase or word):
-            texts = _searched(table, table.version)
-            rows = [row for row in rows if (term in texts[row]) != bool(minus)]
-    return np.array(rows, dtype=int)
+def hits(
+    search: PatentSearch,
+    decisions: Decisions,
+    query: Query,
+    with_label: Callable[[str], Bools] | None = None,
+) -> Bools:
+    """Mark the rows that match. The table may have changed while the index was made."""
+    if search.documents is not decisions.table.documents:
+        raise NotReadyError("The patents are being read again.")
+    return search.search(query, decisions.taxonomy, with_label)
 
 
-@lru_cache(maxsize=1)
-def _searched(table: PatentTable, version: int) -> list[str]:
-    return [_plain(" ".join([x.id, x.text, *x.applicants, *x.codes])) for x in table.documents]
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+def result(session: Session, decisions: Decisions, row: int, query: Query | None) -> views.Json:
+    """A row of the list, with the words that `matched` and a `snippet` around the first."""
+    document, view = decisions.table.documents[row], views.summary(session, decisions, row)
+    if not query:
+        return view
+    words = matching_words(query, document)
+    names = Document(id="", title=document.id, abstract="\n".join(document.applicants))
+    for term in terms_of(query, with_negated=False):
+        if term.field in ("", "applicant"):
+            words += matching_words(replace(term, field=""), names)
+    text = " ".join(f"{document.abstract} {document.claim}".split())
+    found = (re.search(rf"(?<![a-z]){re.escape(word)}", text, re.IGNORECASE) for word in words)
+    if (at := min((each.start() for each in found if each), default=None)) is not None:
+        start = text.find(" ", at - AROUND, at) + 1 if at > AROUND else 0
+        start, end = max(start, at - AROUND), at + 2 * AROUND
+        view["snippet"] = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    return view | {"matched": list(dict.fromkeys(words))}
 
 
 class _Filters:
-    """Marks and ranks the table's rows for one query."""
+    """Marks and ranks the table's rows for one request."""
 
-    def __init__(self, session: Session, decisions: Decisions, query: Query) -> None:
-        self._session, self._decisions, self._query = session, decisions, query
+    def __init__(self, session: Session, decisions: Decisions, asked: ListRequest) -> None:
+        self._session, self._decisions, self._asked = session, decisions, asked
         self._suggestions, self._decided = session.suggestions, decisions.decided_rows()
         self.is_decided = self._marks(list(self._decided))
 
@@ -88,14 +116,9 @@ class _Filters:
         objection = views.objection_to(self._session, self._decisions, row)
         return objection.strength if objection else 0
 
-    def by_label(self) -> Bools:
-        label, suggestions = self._query.label, self._suggestions
-        if not label or self._query.only == "unasked":
-            return ~self._marks([])
-        given, closed = (
-            {x.labels for x in self._decided.values()},
-            self._decisions.history.labels.closed,
-        )
+    def with_label(self, label: str) -> Bools:
+        suggestions, closed = self._suggestions, self._decisions.history.labels.closed
+        given = {each.labels for each in self._decided.values()}
         having = {labels for labels in given if label in closed(labels)}
         marks = self._marks([row for row, each in self._decided.items() if each.labels in having])
         if suggestions and label in suggestions.taxonomy.column:
@@ -105,16 +128,20 @@ class _Filters:
 
     def only(self) -> Bools:
         suggestions, undecided, decided = self._suggestions, ~self.is_decided, self._decided
-        match self._query.only:
+        match self._asked.only:
             case "all":
                 return ~self._marks([])
             case "doubted":
                 return self._marks([row for row in decided if self._objection(row)])
             case "skipped":
-                return self._decisions.is_open() & ~self._session.available(self._decisions)
+                rows_by_key = self._decisions.table.row_of
+                aside = [rows_by_key[x] for x in self._session.skipped if x in rows_by_key]
+                return undecided & self._marks([*aside, *skipped_rows(self._decisions)])
+            case "conflicts":
+                return self._marks(conflicts(self._decisions))
             case "unasked":
                 silent = {row: each.unasked for row, each in decided.items() if each.unasked}
-                return self._marks([x for x in silent if self._query.label in ("", *silent[x])])
+                return self._marks([x for x in silent if self._asked.label in ("", *silent[x])])
             case "no_label":
                 marks = self._marks([row for row, each in decided.items() if not each.labels])
                 if suggestions:
@@ -132,15 +159,15 @@ class _Filters:
     def ranks(self) -> Floats:
         """The highest comes first."""
         ranks: Floats = np.zeros(len(self._decisions.table))
-        query, suggestions, decided = self._query, self._suggestions, self._decided
-        if query.order == "recent":
+        asked, suggestions, decided = self._asked, self._suggestions, self._decided
+        if asked.order == "recent":
             ranks[list(decided)] = [x.logged.entry if x.logged else 0 for x in decided.values()]
-        elif query.only == "doubted" and query.order != "likeliest":
+        elif asked.only == "doubted" and asked.order != "likeliest":
             ranks[list(decided)] = list(map(self._objection, decided))
-        elif suggestions and query.order == "doubt":
+        elif suggestions and asked.order == "doubt":
             ranks = np.where(self.is_decided, -1, suggestions.by_row(suggestions.doubts, -1))
-        elif suggestions and query.order == "likeliest":
-            scores, column = suggestions.scores, suggestions.taxonomy.column.get(query.label)
+        elif suggestions and asked.order == "likeliest":
+            scores, column = suggestions.scores, suggestions.taxonomy.column.get(asked.label)
             ranks = suggestions.by_row(
                 scores.max(axis=1) if column is None else scores[:, column], -1
             )

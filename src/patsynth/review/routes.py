@@ -1,60 +1,55 @@
 """The page's files and its requests. A change answers with the state that follows from it."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from flask import Blueprint, Flask, Response, request, send_from_directory
 from pydantic import BaseModel, Field, ValidationError
 
-from patsynth.decisions.label_editor import LabelEditor
+from patsynth.decisions.label_editor import EditError
+from patsynth.decisions.page import Answer, Change, WouldReplaceError
 from patsynth.review import listing, views
+from patsynth.review.editing import EditRequest, Text, try_query
 from patsynth.review.guard import Guard, with_headers
-from patsynth.review.session import NotReadyError, Session, row_of
+from patsynth.review.session import NotReadyError, Session, Tab, row_of
 from patsynth.review.views import Json
 from patsynth_core.errors import PatsynthError
+from patsynth_core.queries import QueryError
 
 STATIC = Path(__file__).parent / "static"
 # Windows takes these from its registry, where other programs put wrong ones.
 TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 LARGEST_REQUEST = 16 << 20
 
-Text = Annotated[str, Field(max_length=10_000)]
+Picked = Annotated[
+    str, Field(pattern=r"^(noticed|doubt|random|conflict|amended|best[a-z_]{0,12})$")
+]
 
 
 class DecideRequest(BaseModel):
-    """Labels by each patent's key; None withdraws. `id` stays the same when it is sent again."""
+    """A `Change`, with its `answers` by key. `id` stays the same when it is sent again."""
 
+    id: Annotated[str, Field(min_length=8, max_length=100)]
+    how: Literal["card", "set", "add", "remove"]
+    picked: Picked
+    label: Text = ""
+    confirmed: int | None = None
+    answers: dict[str, Answer] = Field(min_length=1, max_length=listing.MOST_AT_ONCE)
+
+
+class SkipRequest(BaseModel):
+    key: Text
+    picked: Picked
+    all_such: bool = False
+
+
+class UndoRequest(BaseModel):
     id: Text
-    picked: Annotated[str, Field(pattern=r"^(noticed|doubt|random|best[a-z_]{0,12})$")]
-    labels: dict[str, tuple[str, ...] | None] = Field(min_length=1, max_length=listing.MOST_AT_ONCE)
 
 
-class StepRequest(BaseModel):
-    id: Text
-
-
-class EditRequest(BaseModel):
-    """An edit of a label. `to` is its new name, code, scope note or parent, or a merge's target."""
-
-    action: Literal["add", "rename", "recode", "describe", "move", "merge", "drop", "confirm"]
+class TrialRequest(BaseModel):
+    query: Text
     label: Text
-    to: Text = ""
-    name: Text = ""
-    description: Text = ""
-
-    def apply(self, editor: LabelEditor) -> Iterable[str]:
-        label, to = self.label, self.to
-        return {
-            "add": lambda: editor.add(label, self.name or None, to or None, self.description),
-            "rename": lambda: editor.rename(label, to, keep_code=True),
-            "recode": lambda: editor.rename(label, to),
-            "describe": lambda: editor.describe(label, to),
-            "move": lambda: editor.move(label, to or None),
-            "merge": lambda: editor.merge([label], to),
-            "drop": lambda: editor.drop(label),
-            "confirm": lambda: editor.confirm([label]),
-        }[self.action]()
 
 
 def create_app(session: Session, guard: Guard) -> Flask:
@@ -65,9 +60,15 @@ def create_app(session: Session, guard: Guard) -> Flask:
     app.register_blueprint(_page(session), url_prefix=guard.path)
     app.register_error_handler(NotReadyError, lambda error: ({"error": str(error)}, 503))
     app.register_error_handler(PatsynthError, lambda error: ({"error": str(error)}, 409))
+    app.register_error_handler(EditError, lambda error: ({"error": error.reason}, 409))
+    app.register_error_handler(QueryError, _faulty_query)
     app.register_error_handler(OSError, lambda error: ({"error": str(error)}, 507))
     app.register_error_handler(ValidationError, _not_understood)
     return app
+
+
+def _faulty_query(error: QueryError) -> tuple[Json, int]:
+    return {"error": str(error).partition("\n")[0], "position": error.position}, 409
 
 
 def _not_understood(error: ValidationError) -> tuple[Json, int]:
@@ -83,53 +84,67 @@ def _page(session: Session) -> Blueprint:
     def file(name: str = "index.html") -> Response:
         return send_from_directory(STATIC, name, mimetype=TYPES.get(Path(name).suffix))
 
+    def tab() -> Tab:
+        return session.tab(request.headers.get("X-Tab", ""))
+
     @page.get("/api/state")
     def state() -> Json:
-        return {"state": views.state(session)}
+        return {"state": views.state(session, tab())}
 
     @page.get("/api/next")
     def next_patent() -> Json:
         with session.current() as decisions:
-            return state() | {"offer": views.offered(session, decisions)}
+            return {"offer": views.offered(session, tab(), decisions)} | state()
 
     @page.get("/api/labels")
     def labels() -> Json:
         with session.current() as decisions:
-            return state() | {"labels": views.labels(decisions)}
+            former = decisions.history.labels.former
+            return state() | {"labels": views.labels(decisions), "former": dict(former)}
 
     @page.get("/api/patents")
     def patents() -> Json:
-        return listing.find(session, listing.Query.model_validate(request.args.to_dict()))
+        return listing.find(session, listing.ListRequest.model_validate(request.args.to_dict()))
 
     @page.get("/api/patents/<key>")
     def patent(key: str) -> Json:
         with session.current() as decisions:
-            return {"patent": views.patent(session, decisions, row_of(decisions, key))}
+            return state() | {"patent": views.patent(session, decisions, row_of(decisions, key))}
 
     @page.post("/api/decide")
     def decide() -> Any:
         sent = DecideRequest.model_validate_json(request.data)
-        session.decide(sent.id, sent.labels, sent.picked)
-        return next_patent()
+        with session.current() as decisions:
+            try:
+                session.decide(tab(), Change(**sent.model_dump(exclude={"answers"})), sent.answers)
+            except WouldReplaceError as error:
+                return {"error": str(error), "replaces": views.replaced(decisions, error.rows)}, 409
+        return state() if sent.picked == "noticed" else next_patent()
 
     @page.post("/api/skip")
     def skip() -> Any:
-        session.skip(StepRequest.model_validate_json(request.data).id)
+        sent = SkipRequest.model_validate_json(request.data)
+        session.skip(tab(), (sent.key, sent.picked), all_such=sent.all_such)
         return next_patent()
 
     @page.post("/api/unskip")
     def unskip() -> Any:
-        session.unskip()
+        session.unskip(tab())
         return next_patent()
 
     @page.post("/api/undo")
     def undo() -> Any:
-        session.undo(StepRequest.model_validate_json(request.data).id)
-        return next_patent()
+        session.undo(tab(), UndoRequest.model_validate_json(request.data).id)
+        return state()
 
     @page.post("/api/edit")
     def edit() -> Any:
-        session.edit(EditRequest.model_validate_json(request.data).apply)
+        session.edit(tab(), EditRequest.model_validate_json(request.data).apply)
         return labels()
+
+    @page.post("/api/try")
+    def trial() -> Any:
+        sent = TrialRequest.model_validate_json(request.data)
+        return try_query(session, sent.query, sent.label)
 
     return page

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 
 import numpy as np
@@ -11,9 +12,10 @@ from bm25s.stopwords import STOPWORDS_EN_PLUS
 
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
+from patsynth_core.queries import QueryError, TextIndex, matching_words, parse_label_query
 from patsynth_core.taxonomy import Label
+from patsynth_core.words import words_of
 
-WORD = re.compile(r"[^\W\d_]{3,}")
 BACKGROUND, EXAMPLES, MOST_WORDS = 3000, 60, 6
 # A word tells of a label if the label's patents have it so many times as often as all do.
 LEAST_LIFT = 2.5
@@ -45,6 +47,14 @@ class WordEvidence:
         return sorted(weights, key=lambda word: -weights[word])[:MOST_WORDS]
 
 
+def query_words(label: Label, document: Document) -> list[str]:
+    """The words and codes by which the label's query finds the patent, if it does."""
+    with suppress(QueryError):
+        if label.query and TextIndex([document]).find(query := parse_label_query(label.query))[0]:
+            return matching_words(query, document)
+    return []
+
+
 def closest(vector: Floats, others: Floats, count: int) -> list[tuple[int, float]]:
     """Positions among the `others` and their cosines, nearest first."""
     cosines = others @ vector
@@ -53,8 +63,10 @@ def closest(vector: Floats, others: Floats, count: int) -> list[tuple[int, float
 
 @lru_cache(maxsize=4096)
 def _stems(text: str) -> dict[str, str]:
-    """Each word less its plural ending, with its first spelling."""
-    words = (each for each in reversed(WORD.findall(text.lower())) if each not in _stop_words())
+    """Each word less its plural ending, with its first spelling. Numbers are left out."""
+    found = reversed(words_of(text, characters=False))
+    words = (x for x in found if len(x) > 1 + x.isascii() and not re.search(r"[\d_]", x))
+    words = (each for each in words if each not in _stop_words())
     return {re.sub(r"(?:ies|y|(?<!s)s)$", "", word): word for word in words}
 
 

@@ -1,18 +1,23 @@
 """Which patents to offer next, for the page, a review sheet and a simulation alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from patsynth.decisions.conflicts import AMENDED, conflicts
 from patsynth.decisions.current import Decisions
-from patsynth.suggest.stopping import best_first
+from patsynth.suggest.stopping import best_first, skipped_rows
+from patsynth.suggest.suggestions import Suggestions
 from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import is_fair
 from patsynth_core.label_names import says_something
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.review import Candidates, doubt, pick, unseen_labels
 from patsynth_train.settings import ScreeningSettings
+
+# How a patent is picked on which two people differ.
+CONFLICT = "conflict"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +41,24 @@ class ReviewQueue:
 
     def __init__(self, decisions: Decisions, screening: ScreeningSettings) -> None:
         self._decisions, self._screening = decisions, screening
+
+    def unsettled(self, suggestions: Suggestions | None) -> Iterator[tuple[int, str]]:
+        """Yield the rows that come before any new patent, each with how it is picked.
+
+        These are the conflicts, the patents that were skipped while screening, and then those
+        that were decided before a label was added, the likeliest to have it first.
+        """
+        decisions, table = self._decisions, self._decisions.table
+        yield from ((row, CONFLICT) for row in conflicts(decisions) if table.can_be_reviewed[row])
+        if self._screening.recall:
+            yield from ((row, best_first(self._screening)) for row in skipped_rows(decisions))
+        if suggestions and suggestions.taxonomy.ids == decisions.taxonomy.ids:
+            column, place, chances = suggestions.taxonomy.column, suggestions.place, {}
+            for each in decisions.judged().values():
+                newer = [column[label] for label in each.unasked if label in column]
+                if newer and place[each.row] >= 0:
+                    chances[each.row] = suggestions.scores[place[each.row], newer].max()
+            yield from ((row, AMENDED) for row in sorted(chances, key=lambda x: -chances[x]))
 
     def best_first(
         self, taxonomy: Taxonomy, relevance: Floats, lots: Integers, count: int, *, has_found: bool
@@ -74,7 +97,7 @@ class ReviewQueue:
             embeddings=patents.embeddings,
         )
         judged = decisions.judged()
-        unfair = sum(not is_fair(decisions.first_answer(x).decision.picked) for x in judged)
+        unfair = sum(not is_fair(decisions.picked(x)) for x in judged)
         given = [each.labels for each in judged.values()]
         return list(
             pick(

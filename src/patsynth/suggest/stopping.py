@@ -1,7 +1,7 @@
 """How far screening has come, and whether reading may stop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class ScreeningProgress:
     """How many families were read best first, were found relevant, and are left.
 
     `more` must be read before stopping, if none of them is relevant. So must the `skipped` ones.
+    `found_at` says after how many that were read each relevant one was found.
     """
 
     recall: float
@@ -43,6 +44,7 @@ class ScreeningProgress:
     left: int
     skipped: int
     more: int
+    found_at: tuple[int, ...] = field(default=(), repr=False)
 
     @property
     def may_stop(self) -> bool:
@@ -85,16 +87,18 @@ def screening_progress(decisions: Decisions, screening: ScreeningSettings) -> Sc
         read=len(order),
         found=sum(order),
         left=len(open_rows),
-        skipped=len(skipped_families(decisions)),
+        skipped=len(skipped_rows(decisions)),
         more=more,
+        found_at=tuple(count for count, found in enumerate(order, start=1) if found),
     )
 
 
-def skipped_families(decisions: Decisions) -> set[int]:
-    """Those that were offered best first, were skipped, and are still undecided."""
-    table = decisions.table
-    rows = (table.find(patent) for _, patent in decisions.history.skipped)
-    return {int(table.family[row]) for row in rows if row is not None} - decisions.families.keys()
+def skipped_rows(decisions: Decisions) -> list[int]:
+    """A row for each family that was offered best first, was skipped, and is still undecided."""
+    table, is_open = decisions.table, decisions.is_open()
+    found = (table.find(patent) for _, patent in decisions.history.skipped)
+    rows = dict.fromkeys(table.members(row)[0] for row in found if row is not None)
+    return [row for row in rows if is_open[row]]
 
 
 def _last_arrival(decisions: Decisions, rows: Sequence[int]) -> int:

@@ -1,11 +1,13 @@
 // The taxonomy, and editing it.
-import { byId, make, number } from "./dom.js";
+import { byId, choose, counted, faint, fill, make, marked, number, percent, showFault } from "./dom.js";
 import { matching } from "./picker.js";
-import { alone, ask, fillWithLabels, known, outline, warn } from "./server.js";
+import { alone, ask, fillWithLabels, known, named, outline, Refusal, report } from "./server.js";
 
-const MOST = 300;
+const MOST = 300, TYPING_MILLISECONDS = 250;
 const editor = byId("editor"), form = editor.querySelector("form"), fields = form.elements;
-let edited = null;
+// The form's field for each of a label's.
+const FIELDS = { name: fields.title, parent: fields.parent, description: fields.note, query: fields.query };
+let edited = null, trials = 0, timer;
 
 export async function open() {
   await ask("labels");
@@ -18,8 +20,8 @@ function draw() {
   const typed = byId("label-filter").value.trim();
   const rows = typed ? matching(typed).map((each) => [each, 0]) : outline();
   const rest = rows.length > MOST ? `${number(rows.length - MOST)} more: type to find them.` : !rows.length && "No label matches.";
-  byId("taxonomy").replaceChildren(make("tbody", {},
-    make("tr", {}, ...["Label", "Decided patents", "Scope note"].map((each) => make("th", {}, each))),
+  fill(byId("taxonomy"), make("tbody", {},
+    make("tr", {}, ...["Label", "Decided patents", "Scope note and query"].map((each) => make("th", {}, each))),
     ...rows.slice(0, MOST).map(row),
     rest && make("tr", {}, make("td", { className: "faint" }, rest)),
   ));
@@ -29,10 +31,11 @@ function row([label, depth]) {
   const code = !label.id.endsWith(label.name) && make("span", { className: "faint" }, ` ${label.id}`);
   const name = make("td", {}, make("button", { className: "link", onclick: () => edit(label) }, label.name), code);
   name.style.paddingLeft = `${0.5 + 1.3 * depth}rem`;
-  const confirm = () => alone(() => change({ action: "confirm", label: label.id }));
-  const older = label.unasked && make("small", {}, `${number(label.unasked)} decisions are older. `,
+  const confirm = () => alone(() => change({ action: "confirm", seen: label }));
+  const older = label.unasked && make("small", {}, `${number(label.unasked)} decided before it was added. `,
     make("button", { className: "link", onclick: confirm }, "Count them as no"));
-  return make("tr", {}, name, make("td", {}, number(label.count), older), make("td", { className: "faint" }, label.description));
+  const about = make("td", { className: "faint" }, label.description, label.query && make("code", {}, label.query));
+  return make("tr", {}, name, make("td", {}, number(label.count), older), about);
 }
 
 async function change(request) {
@@ -40,48 +43,86 @@ async function change(request) {
   draw();
 }
 
-function edit(label) {
-  edited = label;
+/** Fills the form from a label, except for the fields that were changed from the `old` one. */
+function fillForm(label, old) {
+  const typed = Object.entries(FIELDS).filter(([name, field]) => old && field.value !== (old[name] ?? "")).map(([, field]) => [field, field.value]);
   fillWithLabels(fields.parent, "None");
   fillWithLabels(fields.into, "Keep it apart");
-  form.querySelector("h2").textContent = label ? `Edit ${label.id}` : "Add a label";
-  form.querySelector(".error").textContent = "";
-  [fields.title.value, fields.parent.value] = [label?.name ?? "", label?.parent ?? ""];
-  [fields.note.value, fields.into.value] = [label?.description ?? "", ""];
+  for (const [name, field] of Object.entries(FIELDS)) field.value = label?.[name] ?? "";
+  for (const [field, value] of typed) field.value = value;
+  form.querySelector("h3").textContent = label ? `Edit ${label.name}` : "Add a label";
+  edited = label;
+}
+
+function edit(label) {
+  fillForm(label);
+  fields.into.value = byId("edit-fault").textContent = "";
   for (const each of form.querySelectorAll(".existing")) each.hidden = !label;
   editor.showModal();
+  fill(byId("trial"));
+  tryQuery().catch(report);
 }
 
-/** Moving or renaming can change a label's id, so each step finds the label afresh. */
-async function save() {
-  const [name, parent, note] = [fields.title.value.trim(), fields.parent.value, fields.note.value.trim()];
-  if (!edited) return change({ action: "add", label: name, to: parent, description: note });
-  if (fields.into.value) return change({ action: "merge", label: edited.id, to: fields.into.value });
-  if (note !== edited.description) await change({ action: "describe", label: edited.id, to: note });
-  if (name !== edited.name) {
-    await change({ action: "rename", label: edited.id, to: name });
-    edited = [...known.labels.values()].find((each) => each.name === name && each.parent === edited.parent);
+export function editWithQuery(id, query) {
+  edit(known.labels.get(id));
+  fields.query.value = query;
+  tryQuery().catch(report);
+}
+
+async function tryQuery() {
+  const mine = ++trials, query = fields.query.value;
+  let trial = null, refusal = null;
+  try {
+    if (query.trim()) trial = await ask("try", { query, label: edited?.id ?? "" });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    refusal = error;
   }
-  if (parent !== (edited.parent ?? "")) await change({ action: "move", label: edited.id, to: parent });
+  if (mine !== trials) return;
+  showFault(byId("query-fault"), query, refusal);
+  fill(byId("trial"), ...(trial ? trialParts(trial) : [faint("Type a query to see which patents it finds, such as: stent* OR “bone screw” OR code:A61B17")]));
 }
 
-function submit(action) {
+function trialParts({ total, right, decided_hits, having, hits, missed }) {
+  const patents = (title, some) => (some.length ? [make("h2", {}, title), ...some.map((each) => make("p", {}, ...marked(each.title, each.matched),
+    make("small", {}, each.snippet ? make("span", {}, ...marked(each.snippet, each.matched)) : each.decided ? `Decided: ${named(each.decided)}` : !each.matched && "Suggested for this label")))] : []);
+  const scores = edited && [
+    decided_hits && `Precision ${percent(right / decided_hits)}: ${number(right)} of its ${counted(decided_hits, "decided hit")} have this label.`,
+    having && `Recall ${percent(right / having)}: it finds ${number(right)} of the ${number(having)} that have it.`,
+  ].filter(Boolean).join(" ");
+  return [
+    make("p", {}, make("b", {}, `Finds ${counted(total, "patent")}. `), scores),
+    scores && make("small", {}, "Patents that test the model are left out of these two figures."),
+    ...patents("Some hits", hits), ...patents("Likely patents that it misses", missed),
+  ];
+}
+
+function submit(request) {
   alone(async () => {
     try {
-      await action();
+      await change({ ...request, seen: edited });
       editor.close();
     } catch (error) {
-      form.querySelector(".error").textContent = error.message;
-      warn("");
+      byId("edit-fault").textContent = error instanceof Refusal ? error.message : "Nothing was saved, since the review does not answer.";
+      await ask("labels");
+      if (known.labels.has(edited?.id)) fillForm(known.labels.get(edited.id), edited);
     }
   });
 }
 
 form.onsubmit = (event) => {
   event.preventDefault();
-  submit(save);
+  const typed = Object.entries(FIELDS).map(([name, field]) => [name, field.value]);
+  submit({ action: "save", into: fields.into.value, ...Object.fromEntries(typed) });
+};
+fields.query.oninput = () => {
+  clearTimeout(timer);
+  timer = setTimeout(() => tryQuery().catch(report), TYPING_MILLISECONDS);
 };
 fields.cancel.onclick = () => editor.close();
-fields.drop.onclick = () => submit(() => change({ action: "drop", label: edited.id }));
+fields.drop.onclick = async () => {
+  const details = [`People gave it to ${counted(edited.count, "patent")}.`];
+  if (!edited.count || (await choose(`Delete “${edited.name}”?`, details, { yes: "Delete it", "": "Cancel" }))) submit({ action: "drop" });
+};
 byId("new-label").onclick = () => edit(null);
 byId("label-filter").oninput = draw;

@@ -1,66 +1,74 @@
-// The frame: which view is open, the figures at the top, undo, and the keys.
-import { byId, number, percent } from "./dom.js";
+// The frame: which view is open, the notices, undo, and the keys.
+import { byId, fill, make, number, warn } from "./dom.js";
 import * as labels from "./labels.js";
 import * as list from "./list.js";
 import * as one from "./one.js";
-import { alone, ask, deliverUnsent, known } from "./server.js";
+import * as progress from "./progress.js";
+import { alone, ask, deliverUnsent, known, report } from "./server.js";
 
 const VIEWS = { one, list, labels };
-const POLL_MILLISECONDS = 700;
-let view = null, shownVersion;
+const POLL_MILLISECONDS = 700, DOUBLE_MILLISECONDS = 300;
+let view = null, shownVersion, shownNotices, undoneAt = -Infinity;
+
+const place = () => location.hash.slice(1).split(/[/?](.*)/);
 
 async function route() {
-  const [name, key] = location.hash.slice(1).split("/");
+  const [name, rest] = place();
   view = Object.hasOwn(VIEWS, name) ? name : "one";
   for (const each of Object.keys(VIEWS)) byId(each).hidden = each !== view;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash.startsWith(`#${view}`) ? "page" : null;
   document.activeElement.blur();
-  await VIEWS[view].open(key);
+  await VIEWS[view].open(rest);
 }
 
-function accuracyText({ accuracy, screening }) {
-  if (!accuracy) return screening ? "" : "Accuracy: not known yet";
-  const [low, high] = accuracy.interval.map((each) => each.toFixed(2));
-  return `Precision ${percent(accuracy.precision)}, recall ${percent(accuracy.recall)}, ` +
-    `F1 ${accuracy.f1.toFixed(2)} (${low} to ${high}) on ${number(accuracy.tested)}`;
-}
-
-known.onState = (state) => {
+function drawNotices(state) {
   const screening = state.figures?.screening;
   const notices = [
     state.fault ? `No suggestions can be made. ${state.fault}` : !state.ready && "Reading the patents.",
     screening?.sentence,
     state.embedded < state.patents && `Suggestions are ready for ${number(state.embedded)} of ${number(state.patents)} patents.`,
     state.demo && "This is the demo: your decisions here are practice, and no run learns from them.",
-  ].filter(Boolean);
+  ].filter(Boolean).join(" ");
+  const canUnskip = screening?.skipped && state.skipped;
+  if (shownNotices === (shownNotices = notices + canUnskip)) return;
+  Object.assign(byId("notice"), { hidden: !notices, className: screening?.may_stop ? "good" : "" });
+  fill(byId("notice"), notices, screening?.may_stop && one.nextStep(),
+    canUnskip && make("button", { className: "link", onclick: one.unskip }, "Offer the skipped ones"));
+}
+
+known.onState = (state) => {
   byId("project").textContent = state.project.name;
-  Object.assign(byId("notice"), { textContent: notices.join(" "), hidden: !notices.length, className: screening?.may_stop ? "good" : "" });
+  byId("reader").textContent = state.by && `Deciding as ${state.by}`;
+  drawNotices(state);
   if (!state.ready) return;
-  byId("progress").textContent = `${number(state.judged)} of ${number(state.families)} decided`;
-  byId("accuracy").textContent = accuracyText(state.figures);
-  byId("last").textContent = state.undo?.text ?? "Each decision is saved as you make it.";
-  byId("undo").hidden = !state.undo;
+  progress.draw(state);
+  byId("last").textContent = state.said || "Each decision is saved as you make it.";
+  Object.assign(byId("undo"), { disabled: !state.undo, title: state.undo?.text ?? "" });
 };
 
-function undo() {
+known.onLabels = one.followLabels;
+
+function undo(event) {
   byId("undo").blur();
-  if (!known.state.undo) return;
+  if (!known.state.undo || event.timeStamp - undoneAt < DOUBLE_MILLISECONDS) return;
+  undoneAt = event.timeStamp;
   alone(async () => {
-    const answer = await ask("undo", { id: known.state.undo.id });
-    if (view === "one") one.show(answer.offer);
-    else await VIEWS[view].open();
+    await ask("undo", { id: known.state.undo.id });
+    warn("");
+    await VIEWS[view].open(place()[1]);
   });
 }
 
 function onKey(event) {
-  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select") || event.target.closest("dialog");
-  if (!view || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select") || document.querySelector("dialog[open]");
+  if (!view || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
-  if (key === "enter" && event.target.matches("a, button")) return;
-  const action = key === "u" ? undo : view === "one" && one.actionFor(key);
+  if ((key === "enter" || key === " ") && event.target.matches("a, button")) return;
+  const scroll = view === "one" && one.scrollFor(event);
+  const action = scroll || (key === "u" ? undo : view === "one" && one.actionFor(key));
   if (!action) return;
   event.preventDefault();
-  action();
+  if (scroll || !event.repeat) action(event);
 }
 
 async function poll() {
@@ -69,15 +77,15 @@ async function poll() {
     if (state.ready && !view) {
       await deliverUnsent();
       await route();
-    } else if (view && state.version !== shownVersion) await VIEWS[view].refresh();
+    } else if (state.ready && state.version !== shownVersion) await VIEWS[view].refresh();
     shownVersion = state.version;
   } catch (error) {
-    console.warn(error);
+    report(error);
   }
   setTimeout(poll, POLL_MILLISECONDS);
 }
 
 byId("undo").onclick = undo;
 addEventListener("keydown", onKey);
-addEventListener("hashchange", () => view && route().catch(console.warn));
+addEventListener("hashchange", () => view && route().catch(report));
 poll();

@@ -30,8 +30,8 @@ export function picker(placeholder, onPick) {
   function draw() {
     list.hidden = !input.value.trim();
     const items = found.map((label, place) => make("li",
-      { role: "option", ariaSelected: String(place === at), onmousedown: () => choose(label) },
-      label.name, make("small", {}, [label.id !== label.name && label.id, label.description].filter(Boolean).join(" · "))));
+      { role: "option", ariaSelected: String(place === at), onmousedown: (event) => (event.preventDefault(), choose(label)) },
+      label.name, make("small", {}, [label.parent && nameOf(label.parent), label.description].filter(Boolean).join(" · "))));
     list.replaceChildren(...(items.length ? items : [make("li", { className: "faint" }, "No label matches.")]));
     list.children[at]?.scrollIntoView({ block: "nearest" });
   }

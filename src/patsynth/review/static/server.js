@@ -1,24 +1,28 @@
 // Talking to the server. A decision stays in the browser's storage until the log has it.
-import { byId } from "./dom.js";
+import { choose, counted, number, warn } from "./dom.js";
 
 const RETRY_MILLISECONDS = 1500;
-const LOST = "The connection to patsynth is lost. If it was stopped, start `patsynth review` again and open its new address.";
+const LOST = "The connection is lost. If the review was stopped, start it again and open its new address.";
 
-export const known = { state: null, labels: new Map(), onState: () => {} };
-let labelsVersion, isWaiting = false, isLost = false;
+// A reload is still the same tab. A duplicate gets a copy of the storage, but is another.
+const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+const tab = (sessionStorage.tab = (isReload && sessionStorage.tab) || crypto.randomUUID());
 
-export class Refusal extends Error {}
+export const known = { state: null, labels: new Map(), former: new Map(), onState: () => {}, onLabels: () => {} };
+let labelsVersion, isWaiting = false, isLost = false, sent = 0, accepted = 0;
 
-export function warn(text) {
-  byId("alert").textContent = text;
-  byId("alert").hidden = !text;
+export class Refusal extends Error {
+  constructor(answer) {
+    super(answer.error);
+    this.answer = answer;
+  }
 }
 
 export async function ask(path, body) {
-  const options = body && { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const headers = { "Content-Type": "application/json", "X-Tab": tab }, mine = ++sent;
   let response, answer;
   try {
-    response = await fetch(`api/${path}`, options);
+    response = await fetch(`api/${path}`, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
     answer = await response.json();
   } catch (error) {
     isLost = true;
@@ -28,79 +32,121 @@ export async function ask(path, body) {
   if (isLost) warn("");
   isLost = false;
   if (!response.ok) {
+    if (response.status < 500) throw new Refusal(answer);
     if (response.status !== 503) warn(answer.error);
-    throw response.status < 500 ? new Refusal(answer.error) : new Error(answer.error);
+    throw new Error(answer.error);
+  }
+  // A state that was asked for before a change had ended is out of date.
+  if (answer.state && (body || mine > accepted)) {
+    accepted = body ? sent : mine;
+    known.state = answer.state;
   }
   if (answer.labels) {
     known.labels = new Map(answer.labels.map((each) => [each.id, each]));
-    labelsVersion = answer.state.labels;
-  }
-  if (answer.state) {
-    if (answer.state.ready && answer.state.labels !== labelsVersion) await ask("labels");
-    else known.onState((known.state = answer.state));
-  }
+    [known.former, labelsVersion] = [new Map(Object.entries(answer.former)), answer.state.labels];
+    known.onLabels();
+  } else if (answer.state?.ready && answer.state.labels !== labelsVersion) await ask("labels");
+  if (answer.state) known.onState(known.state);
   return answer;
 }
 
-const prefix = () => `unsent:${known.state.project.id}:`;
+const prefix = () => `unsent:${known.state.project.id}:${JSON.stringify(known.state.by)}:`;
 
-/** Resolves once the decision is in the log. It is sent again for as long as that takes. */
-async function deliver(decision) {
+/** Resolves once the server has answered. The change is sent again for as long as that takes. */
+async function send(change) {
   isWaiting = true;
   try {
     for (;;) {
       try {
-        const answer = await ask("decide", decision);
-        localStorage.removeItem(prefix() + decision.id);
-        warn("");
-        return answer;
+        return await ask("decide", change);
       } catch (error) {
-        if (error instanceof Refusal) {
-          localStorage.removeItem(prefix() + decision.id);
-          throw error;
-        }
+        if (error instanceof Refusal) throw error;
+        for (const each of document.querySelectorAll("main, nav")) each.inert = true;
         await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
       }
     }
   } finally {
     isWaiting = false;
+    for (const each of document.querySelectorAll("main, nav")) each.inert = false;
   }
 }
 
-export function decide(labels, picked) {
-  const decision = { id: `${Date.now()}-${crypto.randomUUID()}`, labels, picked };
-  localStorage.setItem(prefix() + decision.id, JSON.stringify(decision));
-  return deliver(decision);
+function askToReplace(change, { keys, first }) {
+  const answers = Object.values(change.answers), others = answers.length - keys.length;
+  const lines = first.map((each) => `${each.id}: ${named(each.decided)}${each.by && `, by ${each.by}`}`);
+  if (change.how === "card") {
+    const mine = `Your answer, not saved yet: ${named(answers[0].labels)}`;
+    return choose("This patent was decided after you opened it", [first[0].title, ...lines, mine],
+      { keep: "Keep that decision", replace: "Save mine instead" });
+  }
+  const isWithdrawing = answers.every((each) => !each.labels), more = keys.length - first.length;
+  return choose(`${isWithdrawing ? "Withdraw" : "Replace"} people's decisions on ${counted(keys.length, "patent")}?`,
+    [...lines, more && `and ${number(more)} more`], {
+      keep: others && !isWithdrawing && `Keep those, and save the other ${number(others)}`,
+      replace: isWithdrawing ? "Withdraw them" : "Replace them",
+      "": "Cancel",
+    });
+}
+
+/** Saves a change, asking first if it would replace other decisions. Null means cancelled. */
+async function deliver(change) {
+  try {
+    const answer = await send(change);
+    warn("");
+    return answer;
+  } catch (error) {
+    const replaces = error.answer?.replaces;
+    if (!replaces) throw error;
+    const choice = await askToReplace(change, replaces);
+    if (!choice) return null;
+    if (choice === "replace") return await deliver({ ...change, confirmed: replaces.seen });
+    for (const key of replaces.keys) delete change.answers[key];
+    return Object.keys(change.answers).length ? await deliver(change) : {};
+  } finally {
+    localStorage.removeItem(prefix() + change.id);
+  }
+}
+
+export function decide(change) {
+  const id = `${Date.now()}-${crypto.randomUUID()}`;
+  localStorage.setItem(prefix() + id, JSON.stringify({ id, ...change }));
+  return deliver({ id, ...change });
 }
 
 export async function deliverUnsent() {
   for (const key of Object.keys(localStorage).filter((each) => each.startsWith(prefix())).sort()) {
-    await deliver(JSON.parse(localStorage.getItem(key))).catch(() => {});
+    await deliver(JSON.parse(localStorage.getItem(key))).catch((error) => warn(`A decision from earlier was not saved. ${error.message}`));
   }
 }
 
-let isBusy = false;
+export const isBusy = () => "busy" in document.body.dataset;
 
-/** Runs one action at a time, so that a key that is pressed twice decides no unseen patent. */
+export function report(error) {
+  if (error instanceof Refusal) warn(error.message);
+  else console.warn(error);
+}
+
+/** Runs one action at a time, and drops any that is asked for meanwhile. */
 export async function alone(action) {
-  if (isBusy) return;
-  isBusy = true;
+  if (isBusy()) return;
   document.body.dataset.busy = "yes";
   try {
     await action();
   } catch (error) {
-    console.warn(error);
+    report(error);
   } finally {
-    isBusy = false;
     delete document.body.dataset.busy;
   }
 }
+
+/** Today's form of some labels, after renames, merges and deletions. */
+export const followed = (ids) => [...new Set(ids.map((id) => (known.labels.has(id) ? id : known.former.get(id))))].filter((id) => known.labels.has(id));
 
 export const nameOf = (id) => known.labels.get(id)?.name ?? id;
 
 export function named(ids) {
   if (known.state.yes_no) return ids.length ? "Yes" : "No";
-  return ids.map(nameOf).join("; ") || "No label";
+  return followed(ids).map(nameOf).join("; ") || "No label";
 }
 
 export function objectionText({ label, is_missing }) {
