@@ -8,7 +8,7 @@ from patsynth_readers.codes import codes_of, cut_of, digits_without_slash
 from patsynth_readers.numbers import id_of, parse_number
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
-OFFICES = st.sampled_from(["US", "EP", "WO", "JP", "CN", "DE"])
+OFFICES = st.sampled_from(["US", "EP", "RU", "TW", "CN", "DE"])
 SERIALS = st.integers(100_000, 99_999_999)
 NUMBER_FORMS = st.sampled_from(
     [

@@ -26,6 +26,7 @@ class PatentRef:
     certain_id: bool = True
     relatives: tuple[str, ...] = ()
     other_cells: int | None = None
+    application: str = ""
 
     @classmethod
     def of(cls, patent: Patent) -> "PatentRef":
@@ -37,6 +38,7 @@ class PatentRef:
             first.certain_id,
             tuple(relatives),
             None if patent.number else first.other_cells,
+            first.application,
         )
 
     @property
@@ -48,6 +50,7 @@ class PatentRef:
             certain_id=self.certain_id,
             relatives=self.relatives,
             other_cells=self.other_cells,
+            application=self.application,
         )
 
 

@@ -37,9 +37,12 @@ PUBLICATION_NUMBERS = """
     номер публикации, 公开(公告)号, 公开号, 公告号, 专利号, 授权公告号, 文献番号, 公開番号,
     公報番号, 公告番号, 登録番号, 문헌번호, 공개번호, 공개번호/공표/재공표, 공고번호, 등록번호,
     grant number, registration number"""
+# These number a database's records, so no office belongs before them.
+DATABASE_KEYS = "pat publn id, appln id, lens id"
 APPLICATION_NUMBERS = """
-    application id, lens id, application number, application no, anmeldenummer,
-    numéro de demande, 申请号, 出願番号, 출원번호"""
+    application number, application no, application nr, application num, appl no, app no,
+    appln nr, appln nr epodoc, appln nr original, anmeldenummer, numéro de demande,
+    número de solicitud, número do pedido, 申请号, 出願番号, 출원번호"""
 # Written by the service and not by the applicant, or more than an abstract.
 STAND_INS = "title dwpi, dwpi title, abstract dwpi, dwpi abstract, summary, text, snippet"
 PRIORITY_NUMBERS = """
@@ -51,8 +54,9 @@ FURTHER_CODES = """
 
 PATENT_ALIASES = {
     "id": f"""
-        {PUBLICATION_NUMBERS}, id, identifier, {APPLICATION_NUMBERS}, number, nummer, numéro, no,
-        nr""",
+        {PUBLICATION_NUMBERS}, id, identifier, application id, {DATABASE_KEYS},
+        {APPLICATION_NUMBERS}, number, nummer, numéro, no, nr""",
+    "kind": "kind, kind code, publication kind, publication kind code, publn kind, appln kind, kc",
     "office": """
         jurisdiction, publication country, publication country code, authority, patent office,
         office, publn auth, appln auth, 국가코드, 公开国别, 受理局, country code, country, land,
@@ -62,18 +66,18 @@ PATENT_ALIASES = {
         title text, title localized, biblio.invention_title, ti, titles, invention name,
         application title, appln title, title dwpi, dwpi title, titel, bezeichnung,
         bezeichnung/titel, titre, título, titolo, название, 标题, 发明名称, 专利名称, 標題,
-        発明の名称, 発明等の名称, タイトル, 발명의 명칭, 제목""",
+        発明の名称, 発明等の名称, タイトル, 발명의 명칭, 제목, 名称""",
     "abstract": """
         abstract, patent abstract, abstract text, abstract localized, ab, abstracts,
         application abstract, appln abstract, abstract dwpi, dwpi abstract, zusammenfassung,
         kurzfassung, abrégé, résumé, resumen, resumo, riassunto, реферат, 摘要, 要約, 요약, 초록,
         summary, text, snippet""",
     "claim": """
-        first claim, claim 1, claim, main claim, independent claim, independent claims, claims,
-        claim text, claims text, claims localized, hauptanspruch, anspruch, ansprüche,
-        revendication, revendications, reivindicaciones, reivindicações, rivendicazioni,
-        首项权利要求, 首权, 第一权利要求, 独立权利要求, 权利要求, 权利要求书, 請求項, 請求の範囲,
-        特許請求の範囲, 대표청구항, 독립청구항, 청구항""",
+        first claim, claims first, claim 1, claim, main claim, independent claim,
+        independent claims, claims, claim text, claims text, claims localized, hauptanspruch,
+        anspruch, ansprüche, revendication, revendications, reivindicaciones, reivindicações,
+        rivendicazioni, 首项权利要求, 首权, 第一权利要求, 独立权利要求, 权利要求, 权利要求书,
+        請求項, 請求の範囲, 特許請求の範囲, 대표청구항, 독립청구항, 청구항""",
     "labels": f"""
         labels, label, categories, category, tags, tag, classes, class, topics, topic, kategorien,
         kategorie, catégories, catégorie, étiquettes, categorías, categoría, etiquetas, 标签, 类别,
@@ -121,10 +125,11 @@ PATENT_ALIASES = {
         appln filing date, appln filing year, earliest application date, application dates,
         biblio.application_reference.date, applications.app_date, application.filing_date, ad,
         anmeldedatum, anmeldetag, date de dépôt, fecha de solicitud, data de depósito,
-        data do depósito, дата подачи заявки, 申请日, 申请年, 出願日, 出願年, 출원일자, 출원일,
-        출원년도""",
+        data do depósito, дата подачи заявки, 申请日, 申请年, 申请年份, 出願日, 出願年,
+        출원일자, 출원일, 출원년도""",
     "publication_year": """
         publication year, publication date, date published, pub date, pub year, published,
+        published date, 公开年份,
         patent date, patent year, publication/issue date, publication dates, publn date,
         family publication details, publication data including kind & date, pd,
         veröffentlichungsdatum, date de publication, fecha de publicación, data de publicação,
@@ -180,5 +185,11 @@ TAXONOMY_ALIASES = {
     "parent": """
         parent, parent label, parent id, parent code, parent category, broader, oberbegriff, padre,
         上级""",
+    "query": """
+        query, queries, search query, search string, search, search terms, search strategy,
+        boolean query, keywords, keyword, terms, suchbegriffe, suchanfrage, stichwörter, mots-clés,
+        requête, palabras clave, 检索式, 关键词, 検索式, キーワード, 검색식, 키워드""",
+    # `patsynth topics` writes these for people to read.
+    "unread": "patents, examples",
     "description": "description, definition, scope, scope note, beschreibung, descripción, 描述",
 }

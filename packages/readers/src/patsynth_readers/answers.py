@@ -36,7 +36,7 @@ class Answer:
 def answer_key(text: str) -> str:
     """The form in which answers are compared: `Not-Relevant.` is `notrelevant`."""
     folded = unicodedata.normalize("NFKC", text).casefold().strip().rstrip("\ufe0f")
-    return re.sub(r"[\s_()\[\]<>!-]|\.$", "", folded) or folded
+    return re.sub(r"[\s_()\[\]<>!]|(?!^-\d)-|\.$", "", folded.replace("\u2212", "-")) or folded
 
 
 def _keys(spellings: str) -> frozenset[str]:
@@ -71,8 +71,11 @@ UNSURE = _keys(
 )
 # Among classes these are classes: `Y` is a section of the CPC, `Si` silicon, `1` a cluster.
 YES_MARKS = _keys("x,\N{MULTIPLICATION SIGN},✓,✔,✅,☑,☒,✗,✘,√,●,○,◯,◎,+,1,1.0,y,j,si,o,r")
-YES_MARKS |= _keys("keep, hit")
-NO_MARKS = _keys("0, 0.0, n, nr, ❌, drop, discard, miss")
+YES_MARKS |= _keys("keep, hit, +1, positive, pos, seed")
+MINUS_ONE = _keys("-1, -1.0")
+ZERO = _keys("0, 0.0")
+NEGATIVE = _keys("negative, negatives, neg, antiseed")
+NO_MARKS = MINUS_ONE | ZERO | NEGATIVE | _keys("n, nr, ❌, drop, discard, miss")
 NO_MARKS |= _keys("noise, 노이즈, ノイズ, 噪音, 噪声")
 # Crosses tick a box, but beside a circle or a tick they mean no.
 CROSSES = _keys("x,\N{MULTIPLICATION SIGN},✗,✘")

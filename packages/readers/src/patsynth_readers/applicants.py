@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from enum import Enum
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from patsynth_readers.values import is_missing, items_of
+from patsynth_readers.values import is_missing, items_of, text_of, unprinted
 
 LONGEST_NAME = 1_000
 FORMS = """
@@ -20,6 +22,11 @@ REMARK = re.compile(
 )
 COUNTRY = re.compile(r"[A-Z]{2}")
 UNSPACED_COMMA = re.compile(r"(?<=[\u3040-\u9fff\uac00-\ud7af\uff21-\uff5a]),(?=[^\s\x00-\x7f])")
+OTHER_SEPARATOR = re.compile(r";;|[|\n]")
+# A scraper takes the `&T` of `AT&T` for an HTML entity, and closes it.
+CLOSED_ENTITY = re.compile(r"(&(?<=\w&)[A-Za-z]{1,5});(?!;) ?")
+SURNAME = re.compile(r"(?i:(?:van|von|de[lnr]?|d[aiu]|dos|l[ae]|te[nr]|al|el) ){0,2}[^\s,&]+")
+INITIAL = re.compile(r" [A-Z]\.$")
 GIVEN_NAMES = re.compile(r"[^\W\d][^\W\dA-Z][\w-]*(?: [^\W\d][\w-]*\.?){0,2}")
 
 # Those that follow a person's name tell one person from another.
@@ -55,27 +62,65 @@ def applicant_key(name: str) -> str:
     return "".join(words) or name
 
 
-def applicants_of(
-    cell: object, *, commas: bool = False, semicolons: bool = False
-) -> tuple[str, ...]:
-    """With `commas`, a comma separates applicants, as in Google Patents.
+class Semicolon(Enum):
+    """What a semicolon means in a column of applicants."""
 
-    With `semicolons`, a person is written `Surname; Given name`, as by the USPTO.
-    """
+    SEPARATES = "it stands between applicants"
+    IN_NAMES = "as in `AT&T; Mobility` and `SURNAME; FORENAME`"
+    UNKNOWN = "the first rows do not show"
+
+
+def printed_list(cell: object) -> str:
+    return text_of(unprinted(cell))
+
+
+def semicolon_in(cells: Sequence[str]) -> Semicolon:
+    """A semicolon separates, unless the column has another separator or all of them fit names."""
+    lists = [
+        parts
+        for cell in cells
+        for entry in OTHER_SEPARATOR.split(CLOSED_ENTITY.sub(" ", cell[:LONGEST_NAME]))
+        if len(parts := items_of(entry)) > 1
+    ]
+    persons = [x for x in lists if len(x) == 2 and _is_one_person(x[0], x[1], Semicolon.IN_NAMES)]
+    if any(map(OTHER_SEPARATOR.search, cells)) and len(persons) >= len(lists) / 2:
+        return Semicolon.IN_NAMES if lists else Semicolon.UNKNOWN
+    alone = {cell for cell in cells if cell and ";" not in cell}
+    later = (part for cell in cells if ";" in cell for part in items_of(cell)[1:])
+    if len(persons) < len(lists) or not alone.isdisjoint(chain(later, *persons)):
+        return Semicolon.SEPARATES
+    # Where companies go without their legal form, two words may as well be two companies.
+    has_forms = sum(map(_ends_in_form, alone)) >= len(alone) / 2 and len(alone) + len(persons) > 1
+    has_initials = any(INITIAL.search(given) for _, given in persons)
+    return Semicolon.IN_NAMES if persons and (has_forms or has_initials) else Semicolon.UNKNOWN
+
+
+def applicants_of(
+    cell: object, *, commas: bool = False, semicolon: Semicolon = Semicolon.UNKNOWN
+) -> tuple[str, ...]:
+    """With `commas`, a comma separates applicants, as in Google Patents."""
+    text = printed_list(cell)
+    if "&" in text and semicolon is not Semicolon.SEPARATES:
+        text = CLOSED_ENTITY.sub(lambda found: f"{found[1]} ", text)
     names: list[str] = []
-    for item in items_of(cell):
-        for name in _names(item[:LONGEST_NAME], commas):
-            if names and _is_one_person(names[-1], name, semicolons):
-                names[-1] += f", {name}"
-            else:
-                names.append(name)
+    for entry in OTHER_SEPARATOR.split(text):
+        first = len(names)
+        for item in items_of(entry):
+            for name in _names(item[:LONGEST_NAME], commas):
+                if len(names) > first and _is_one_person(names[-1], name, semicolon):
+                    names[-1] += f", {name}"
+                else:
+                    names.append(name)
     return tuple(dict.fromkeys(names))
 
 
-def _is_one_person(surname: str, given: str, expected: bool) -> bool:
-    if " " in surname or not GIVEN_NAMES.fullmatch(given) or _ends_in_form(given):
+def _is_one_person(surname: str, given: str, semicolon: Semicolon) -> bool:
+    given = given.removesuffix(" et al.")
+    if not SURNAME.fullmatch(surname) or _ends_in_form(given):
         return False
-    return expected or re.search(r" [A-Z]\.$", given) is not None
+    if semicolon is Semicolon.IN_NAMES:
+        return bool(GIVEN_NAMES.fullmatch(given.title() if surname.isupper() else given))
+    return bool(GIVEN_NAMES.fullmatch(given) and INITIAL.search(given))
 
 
 @lru_cache(maxsize=16_384)

@@ -19,6 +19,8 @@ SYMBOL = re.compile(
       | \b)""",
     re.VERBOSE | re.ASCII,
 )
+# Orbit writes G06F3/013 as `G06F-003/01/3`.
+SECOND_SLASH = re.compile(r"([A-Z]-\d{3,4}/\d{2,5})/(?=\d)")
 
 
 class Cut(Enum):
@@ -64,7 +66,8 @@ def codes_of(cell: object, cut: Cut = Cut.UNKNOWN) -> tuple[str, ...]:
 
 
 def _symbols(cell: object) -> list[tuple[str, ...]]:
-    return SYMBOL.findall(unicodedata.normalize("NFKC", text_of(cell)).upper())
+    text = unicodedata.normalize("NFKC", text_of(cell)).upper()
+    return SYMBOL.findall(SECOND_SLASH.sub(r"\1", text) if "-" in text else text)
 
 
 @lru_cache(maxsize=65_536)

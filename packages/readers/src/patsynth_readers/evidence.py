@@ -1,63 +1,47 @@
-"""What the values of a column say about it, where its header says too little or the wrong thing."""
+"""Choose each field's columns by their values, among those that the headers allow."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
-from patsynth_core.documents import YEARS
+from patsynth_core.errors import InputError
+from patsynth_readers import field_tests
 from patsynth_readers.aliases import LEVELS
 from patsynth_readers.answers import Says, says
-from patsynth_readers.codes import codes_of
-from patsynth_readers.facts import count_of, countries_of, office_of, status_of
-from patsynth_readers.headers import Column, header_words
-from patsynth_readers.numbers import id_of, parse_number
-from patsynth_readers.phrases import quoted
+from patsynth_readers.field_tests import (
+    FIELD_TESTS,
+    OTHER_PATENTS,
+    PERSON,
+    PRIORITY,
+    is_prose,
+    publication_in,
+    whole_codes_in,
+)
+from patsynth_readers.headers import ENGLISH, Column, header_words
+from patsynth_readers.phrases import listed, quoted
 from patsynth_readers.table import Table
-from patsynth_readers.values import PLACEHOLDERS, text_of, year_of
+from patsynth_readers.values import PLACEHOLDERS, CellError, is_missing, text_of
 
-MOST = 0.8
-EMPTY = (PLACEHOLDERS - {"none"}) | {"[]"}
-PROSE_CHARACTERS = 150
-SERIAL = re.compile(r"(?:#|no\.? ?)?\d{1,5}(?:\.0?)?", re.IGNORECASE)
-DATE = re.compile(r"\d{4}[-./]\d\d?[-./]\d\d?(?:[ T].*)?|\d\d?[-./]\d\d?[-./]\d{2,4}")
-FULL_CODE = re.compile(r"\[?'?[A-HY] ?\d\d ?[A-Z][ -]{0,4}\d")
-OTHER_PATENTS = re.compile(
-    r"cit(ed|ing|ation)|\brefs\b|priorit|famil|closest|similar|related|parent|child|source"
-    r"|equivalent|\bpct\b|\b(pi|ad|fd)\b|引用|引证|同族|优先|인용|우선|패밀리|優先"
-)
-CODE_SCHEME = re.compile(r"\b(ipcr?|cpc|ipk|cib)\b|(?<![a-z])(ipc|cpc)(?![a-z])|int cl")
-AMBIGUOUS_CLASS = re.compile(r"(patent |main )?(classifications?|klassifikation)|分类|分類|분류")
-APPLICANT = re.compile(r"applicant|assignee|patentee|proprietor|anmelder|申请人|出願人|출원인")
-NO_NAME = re.compile(
-    r"count|number|\b(no|id|code|type|city|state|region|address|date|nationality|sequence)\b"
-    r"|cit(ed|ing)|国|地|数|类型|국적|주소|수$|코드"
-)
-PLACE_OF_A_PARTY = re.compile(r"applicant|assignee|inventor|owner|company|city|town|state|address")
-FACT_TESTS: Mapping[str, Callable[[str], object]] = {
-    **dict.fromkeys((*YEARS, "date"), year_of),
-    "office": office_of,
-    "legal_status": status_of,
-    "priority_countries": countries_of,
-    "citations": lambda text: count_of(text) is not None,
-}
+# The share of a column's values that must pass where its header is unknown, and where it is known.
+MOST, SOME = 0.8, 0.3
+VALUES_TESTED = 50
+# Under a header that names the field, an abstract or a claim may be this short.
+SHORTEST_TEXT = 40
+EMPTY = PLACEHOLDERS | {"[]"}
 ANY_COUNTRY = {"country", "country code", "land", "pays", "país", "国家", "国名", "국가"}
-
-
-def weigh_columns(table: Table, named: Mapping[str, str]) -> None:
-    """Correct the table's columns by its first rows. A field that the user named stays."""
-    samples = Samples(table)
-    _release_ticks(table, samples, named)
-    for field in (FACT_TESTS.keys() & table.columns.keys()) - named.keys():
-        table.columns[field] = [
-            column
-            for column in table.columns[field]
-            if not samples[column] or samples.mostly(column, FACT_TESTS[field])
-        ]
-    for field, weigh in WEIGHERS.items():
-        # A name that this file lacks says nothing about it, but naming nothing does.
-        is_named = field in named and (not named[field] or table.has_column(named[field]))
-        if not is_named:
-            table.columns[field] = weigh(table, samples)
-    table.columns = {field: columns for field, columns in table.columns.items() if columns}
+PLACE_OF_A_PARTY = re.compile(rf"{PERSON}|company|city|town|state|address")
+NUMBER_WORD = re.compile(r"\b(no|nr|num|number|id|serial|key)\b|号|號|번호")
+NO_OWN_NUMBER = rf"{PRIORITY}|{PERSON}|figure|image|drawing|\bad\b"
+# Of several columns that pass, the first of these that only some headers have decides.
+PREFERRED = (
+    ENGLISH.pattern,
+    r"standard|normali|harmoni|clean|current|标准|当前",
+    r"earliest|first|\bmain claim|最早",
+    r"\bcpc",
+    field_tests.PUBLICATION,
+    r"patent",
+    field_tests.APPLICATION,
+)
 
 
 class Samples:
@@ -69,180 +53,207 @@ class Samples:
 
     def __getitem__(self, column: Column) -> list[str]:
         if column not in self._texts:
-            cells = (column.cell(row) for row in self._table.sample)
-            shown = (
-                text_of(cell) if column.path else str(cell) for cell in cells if cell is not None
-            )
-            texts = (text[:400].strip() for text in shown)
-            self._texts[column] = [text for text in texts if text.casefold() not in EMPTY]
+            texts = (_start_of(column, row) for row in self._table.sample)
+            self._texts[column] = [
+                x for x in texts if x.casefold() not in EMPTY and not is_missing(x)
+            ]
         return self._texts[column]
 
-    def mostly(self, column: Column, holds: Callable[[str], object]) -> bool:
-        texts = self[column][:: max(1, len(self[column]) // 50)]
-        return sum(bool(holds(text)) for text in texts) > MOST * len(texts)
+    def read(self, column: Column, test: Callable[[str], object]) -> list[object]:
+        """What the test makes of a spread of the column's values."""
+        found: list[object] = []
+        for text in self[column][:: max(1, len(self[column]) // VALUES_TESTED)]:
+            with suppress(CellError):  # It is reported with its place when the row is read.
+                found.append(test(text))
+        return found
 
-    def are_distinct(self, column: Column) -> bool:
-        return len(set(self[column])) > len(self[column]) / 2
+    def mostly(self, column: Column, test: Callable[[str], object], share: float = MOST) -> bool:
+        found = self.read(column, test)
+        return sum(map(bool, found)) > share * len(found)
+
+    def are_ticks(self, column: Column) -> bool:
+        return all(map(says, self[column])) and Says.YES in map(says, self[column])
 
 
-def _release_ticks(table: Table, samples: Samples, named: Mapping[str, str]) -> None:
-    """Ticks under `Office` or `Level 2` are labels, whatever these headers mean elsewhere."""
-    fields = {"office", "codes", "applicants", "year"}
-    levels = [column for name in LEVELS for column in table.columns.get(name, ())]
-    if any(samples.mostly(column, says) for column in levels):
-        fields |= {"labels", *LEVELS}
-    for field in (fields & table.columns.keys()) - named.keys():
-        table.columns[field] = [
+def _start_of(column: Column, row: Sequence[object]) -> str:
+    cell = column.cell(row)
+    with suppress(CellError):
+        cell = cell if isinstance(cell, str) else text_of(cell)
+    return str(cell)[:400].strip()
+
+
+def weigh_columns(table: Table, named: Mapping[str, str]) -> None:
+    """Correct the table's columns by its first rows. A field that the user named stays."""
+    samples, by_header = Samples(table), dict(table.columns)
+    # A name that this file lacks says nothing about it, but naming nothing does.
+    fixed = {field for field, name in named.items() if not name or table.has_column(name)}
+    fields = [field for field in FIELD_TESTS if field not in fixed]
+    _move_member_lists(table, samples, fixed)
+    for field in fields:
+        known = table.columns.get(field, ())
+        table.columns[field] = [each for each in known if _may_hold(table, samples, field, each)]
+    if "office" in fields:
+        table.columns["office"] = [x for x in table.columns["office"] if not _is_a_home(table, x)][
+            :1
+        ]
+    table.columns["members"] = table.columns["members"][:1]
+    for field in fields:
+        if field == "id":
+            table.columns[field] = _ids(table, samples, by_header.get("id", []))
+        elif not table.columns[field]:
+            table.columns[field] = _by_hint(table, samples, field)
+    if "labels" not in fixed:
+        _weigh_labels(table, samples)
+    _point_out_unused(table, samples, [field for field in fields if not table.columns[field]])
+    table.columns = {field: columns for field, columns in table.columns.items() if columns}
+
+
+def _may_hold(table: Table, samples: Samples, field: str, column: Column) -> bool:
+    """Whether a column's values allow what its header says. An empty one may be filled later."""
+    if not samples[column]:
+        return not (column.path and any(isinstance(x[column.position], str) for x in table.sample))
+    is_label = field not in ("id", "citations") and samples.are_ticks(column)
+    return not is_label and samples.mostly(column, FIELD_TESTS[field].read, SOME)
+
+
+def two_columns_fit(table: Table, field: str, names: Sequence[str]) -> InputError:
+    """The error for columns between which nothing decides. Each name is a value for the flag."""
+    flags = " or ".join(_flag(field, name) for name in names[:4])
+    return InputError(
+        f"{table.source}: {listed(names)} could each be the {field.replace('_', ' ')}. "
+        f"Choose with {flags}, or pass --column {field}= for none."
+    )
+
+
+def _flag(field: str, name: str) -> str:
+    return f"--column {quoted(f'{field}={name.strip()}', most=None)}"
+
+
+def _candidates(table: Table, hint: str, unless: str) -> list[Column]:
+    """The unused columns whose header has the words `hint` and is about this patent."""
+    return [
+        column
+        for column in table.spare_columns()
+        if re.search(hint, words := header_words(column.name))
+        and not re.search(f"{OTHER_PATENTS}|{unless}", words)
+    ]
+
+
+def _by_hint(table: Table, samples: Samples, field: str) -> list[Column]:
+    read, hint, unless = FIELD_TESTS[field]
+    columns = _candidates(table, hint, unless) if hint else []
+    if field in ("abstract", "claim"):
+        columns = [x for x in columns if samples.mostly(x, lambda y: is_prose(y, SHORTEST_TEXT))]
+    return _one_of(table, samples, field, columns, whole_codes_in if field == "codes" else read)
+
+
+def _one_of(
+    table: Table,
+    samples: Samples,
+    field: str,
+    columns: Sequence[Column],
+    read: Callable[[str], object],
+) -> list[Column]:
+    """The one column that passes the test, if any. Columns that say the same count as one."""
+    readings: dict[tuple[object, ...], Column] = {}
+    for column in columns:
+        if samples.mostly(column, read):
+            readings.setdefault(tuple(samples.read(column, read)), column)
+    passed = list(readings.values())
+    for words in PREFERRED:
+        passed = [each for each in passed if re.search(words, header_words(each.name))] or passed
+    if len(passed) > 1:
+        raise two_columns_fit(table, field, [each.name for each in passed])
+    return passed
+
+
+def _ids(table: Table, samples: Samples, by_header: list[Column]) -> list[Column]:
+    """Counts of rows give way to patent numbers: under any header, in a link or before a text."""
+    passed = table.columns["id"]
+    # A count of rows is a poor id, but it is one.
+    counts = [each for each in by_header if samples[each]][:1] or by_header
+    spare = [each for each in _candidates(table, "", NO_OWN_NUMBER) if each not in by_header]
+    numbers = [x for x in spare if len(set(samples[x])) > len(samples[x]) / 2]
+    if any(samples[column] for column in passed):
+        if not any(samples.mostly(column, publication_in) for column in passed):
+            unused = (x for x in numbers if samples.mostly(x, _is_plain_publication))
+            _point_out(table, next(unused, None), "patent numbers", "id")
+        return passed
+    offices = {each.position for each in table.columns.get("office", ())}
+    bare = [
+        column
+        for column in spare
+        if NUMBER_WORD.search(words := header_words(column.name))
+        and (
+            re.search(
+                rf"{field_tests.PUBLICATION}|{field_tests.APPLICATION}|pat|doc|serial|专利", words
+            )
+            or column.position - 1 in offices
+        )
+    ]
+    texts = [each for field in ("title", "abstract") for each in table.columns.get(field, ())]
+    return (
+        _one_of(table, samples, "id", numbers, _is_plain_publication)
+        or _one_of(table, samples, "id", bare, _long_number)
+        or [each for each in numbers if samples.mostly(each, publication_in)][:1]
+        or [x for x in texts if samples.mostly(x, lambda y: y[0] == "(" and publication_in(y))][:1]
+        or counts
+    )
+
+
+def _is_plain_publication(text: str) -> str:
+    return "" if "://" in text else publication_in(text)
+
+
+def _long_number(text: str) -> object:
+    return re.search(r"\d[\d,/]{4}", text[:30]) and FIELD_TESTS["id"].read(text)
+
+
+def _is_a_home(table: Table, column: Column) -> bool:
+    """A plain `Country` after a name or a town is where someone lives."""
+    before = header_words(table.header[column.position - 1]) if column.position else ""
+    return header_words(column.name) in ANY_COUNTRY and bool(PLACE_OF_A_PARTY.search(before))
+
+
+def _move_member_lists(table: Table, samples: Samples, fixed: set[str]) -> None:
+    """Under `Family` may stand a list of members in the place of an id."""
+    for column in [] if "family" in fixed else table.columns.get("family", []):
+        if any(re.search(r"\d{5}.*[;|,\n]\s*[A-Z]{2}[ -]?\d", text) for text in samples[column]):
+            table.columns["family"] = [each for each in table.columns["family"] if each != column]
+            table.columns["members"] = [*table.columns.get("members", ()), column]
+
+
+def _weigh_labels(table: Table, samples: Samples) -> None:
+    """Ticks under `Level 2` or `Class 1` are labels themselves, and no lists of labels."""
+    lists = [column for name in ("labels", *LEVELS) for column in table.columns.get(name, ())]
+    ticks = list(filter(samples.are_ticks, lists))
+    numbered = [each for each in ticks if each.name.strip()[-1:].isdigit()]
+    if len(numbered) > 1 or not set(ticks) <= set(table.columns.get("labels", ())):
+        for name in ("labels", *LEVELS):
+            table.columns[name] = [x for x in table.columns.get(name, ()) if x not in ticks]
+    if not table.columns.get("labels"):
+        table.columns["labels"] = [
             column
-            for column in table.columns[field]
-            if not (all(map(says, samples[column])) and Says.YES in map(says, samples[column]))
+            for column in _candidates(table, field_tests.AMBIGUOUS_CLASS, PRIORITY)
+            if not samples.mostly(column, re.compile(r"[A-Z]?\d+[/-]\d").match)
         ]
 
 
-def _is_publication(text: str) -> bool:
-    """A number with its office, such as `EP1990001A1`."""
-    if re.search(r"[Ee]\+?\d{1,2}$", text[:20]) and text[:1].isdigit():
-        return False
-    number = parse_number(id_of(text)) if text[:1] in "(" or text[:2].isupper() else None
-    return bool(number and number.country and number.is_publication and len(number.serial) > 4)
-
-
-def _ids(table: Table, samples: Samples) -> list[Column]:
-    """Counts of rows and dates give way to patent numbers, under any header."""
-    known = table.columns.get("id", [])
-    numbers = [
-        column
-        for column in known
-        if not samples.mostly(
-            column, lambda text: SERIAL.fullmatch(text) or DATE.fullmatch(text) or _is_words(text)
+def _point_out_unused(table: Table, samples: Samples, missing: Sequence[str]) -> None:
+    """These are not taken, since an analyst's codes or notes would give the labels away."""
+    for field, content, test in (
+        ("codes", "IPC or CPC codes", whole_codes_in),
+        ("abstract", "long text", is_prose),
+    ):
+        columns = _candidates(table, "", f"{PRIORITY}|inventor") if field in missing else []
+        _point_out(
+            table, next((x for x in columns if samples.mostly(x, test)), None), content, field
         )
-    ]
-    unknown = [
-        column
-        for column in table.spare_columns()
-        if not OTHER_PATENTS.search(header_words(column.name))
-        and samples.mostly(column, _is_publication)
-        and samples.are_distinct(column)
-    ]
-    if any(samples[column] for column in numbers):
-        if unknown and not any(samples.mostly(column, _is_publication) for column in numbers):
-            _point_out(table, unknown[0], "patent numbers", "id")
-        return numbers
-    # Orbit puts the number before every text.
-    in_texts = [
-        column
-        for field in ("title", "abstract")
-        for column in table.columns.get(field, ())
-        if samples.mostly(column, lambda text: text[0] == "(" and _is_publication(text))
-    ]
-    return unknown[:1] or in_texts[:1] or [each for each in known if samples[each]][:1] or known
 
 
-def _is_words(text: str) -> bool:
-    return re.search(r"\d", text) is None and (" " in text or text.casefold() in ("yes", "no"))
-
-
-def _office(table: Table, samples: Samples) -> list[Column]:
-    """A plain `Country` after a name or a town is where someone lives."""
-    return [
-        column
-        for column in table.columns.get("office", ())
-        if not (
-            header_words(column.name) in ANY_COUNTRY
-            and column.position
-            and PLACE_OF_A_PARTY.search(header_words(table.header[column.position - 1]))
+def _point_out(table: Table, column: Column | None, content: str, field: str) -> None:
+    if column:
+        table.doubts.append(
+            f"{table.source}: the column {quoted(column.name)} seems to hold {content}, but was "
+            f"not used. To use it, pass {_flag(field, column.name)}."
         )
-    ][:1]
-
-
-def _codes(table: Table, samples: Samples) -> list[Column]:
-    if known := table.columns.get("codes"):
-        return known
-    found = [
-        column
-        for column in table.spare_columns()
-        if not OTHER_PATENTS.search(header_words(column.name))
-        and samples.mostly(column, lambda text: FULL_CODE.match(text) and codes_of(text))
-    ]
-    for column in found:
-        words = header_words(column.name)
-        if CODE_SCHEME.search(words) or AMBIGUOUS_CLASS.fullmatch(words):
-            return [column]
-    # Under another header they may be the analyst's labels, which must not become a feature.
-    for column in found[:1]:
-        if not header_words(column.name).startswith(("predicted", "closest", "scores")):
-            _point_out(table, column, "IPC or CPC codes", "codes")
-    return []
-
-
-def _labels(table: Table, samples: Samples) -> list[Column]:
-    return table.columns.get("labels") or [
-        column
-        for column in table.spare_columns()
-        if AMBIGUOUS_CLASS.fullmatch(header_words(column.name))
-        and not samples.mostly(column, lambda text: re.match(r"[A-Z]?\d+[/.-]\d", text))
-    ]
-
-
-def _members(table: Table, samples: Samples) -> list[Column]:
-    """Under the same headers stand counts, and under `Family` lists of members."""
-    lists = [
-        column
-        for column in table.columns.get("family", ())
-        if any(re.search(r"\d{5}.*[;|,\n]\s*[A-Z]{2}[ -]?\d", text) for text in samples[column])
-    ]
-    table.columns["family"] = [
-        each for each in table.columns.get("family", ()) if each not in lists
-    ]
-    known = table.columns.get("members", [])
-    return [each for each in (*known, *lists) if not samples.mostly(each, SERIAL.fullmatch)][:1]
-
-
-def _applicants(table: Table, samples: Samples) -> list[Column]:
-    return (
-        table.columns.get("applicants")
-        or [
-            column
-            for column in table.spare_columns()
-            if APPLICANT.search(words := header_words(column.name))
-            and not NO_NAME.search(words)
-            and samples.mostly(column, re.compile(r"[^\W\d]{3}").search)
-        ][:1]
-    )
-
-
-def _abstract(table: Table, samples: Samples) -> list[Column]:
-    """Prose under an unknown header is not taken: an analyst's notes would give the labels away."""
-    if known := table.columns.get("abstract"):
-        return known
-    for column in table.spare_columns():
-        if samples.mostly(column, _is_prose) and not re.search(
-            r"cit|\bnpl\b|closest|scores|predicted|inventor", header_words(column.name)
-        ):
-            _point_out(table, column, "long text", "abstract")
-            break
-    return []
-
-
-def _is_prose(text: str) -> bool:
-    letters = sum(map(str.isalpha, text))
-    is_long = len(text) > (PROSE_CHARACTERS if text.isascii() else PROSE_CHARACTERS / 3)
-    return is_long and letters > 0.7 * len(text) and text.count(";") < 5 and text[0] not in "[{"
-
-
-def _point_out(table: Table, column: Column, content: str, field: str) -> None:
-    table.doubts.append(
-        f"{table.source}: the column {quoted(column.name)} seems to hold {content}, but was not "
-        f"used. To use it, pass --column {quoted(f'{field}={column.name.strip()}', most=None)}."
-    )
-
-
-WEIGHERS: Mapping[str, Callable[[Table, Samples], list[Column]]] = {
-    "id": _ids,
-    "office": _office,
-    "codes": _codes,
-    "labels": _labels,
-    "members": _members,
-    "applicants": _applicants,
-    "abstract": _abstract,
-}

@@ -35,9 +35,9 @@ STATUS_WORDS = {
         |消滅|満了|取下|放棄|拒絶(?!理由)|却下|無効(?!審判)|失効|抹消|不納
         |소멸|거절|취하|포기|무효|만료|각하""",
     "granted": r"""(?<!not\ )(?<!yet\ )(?<!pre-)(?<!un)grant(?!.*intended)|patented|issued
-        |registered|restor|erteilt|délivré|concedid|(?<!未)授权|有权|有效|权利恢复|登録|有効|存続
-        |등록""",
-    "pending": r"""pending|examin|\bfiled|published|applied|grant|allow|office\ action
+        |registered|certified|restor|erteilt|délivré|concedid|(?<!未)授权|有权|有效|权利恢复
+        |登録|有効|存続|등록""",
+    "pending": r"""pending|examin|\bfiled|published|applied|grant|allow|accept|office\ action
         |final\ rejection|designated\ stage|anhängig(?!/)|en\ cours|审中|审查|实审|未授权|公开|公布
         |指定期内|審査|係属|公開|出願|공개|심사|출원""",
     "active": r"\bactive|\bvalid\b|(?<!/)in[\ -](force|kraft)|en\ vigueur|vigente",

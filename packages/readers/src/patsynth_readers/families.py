@@ -17,8 +17,9 @@ SHORTEST_ABSTRACT = 50
 def group_families(patents: Sequence[Patent]) -> list[int]:
     """For each patent, the position of the first member of its family.
 
-    Patents are one family if they have one family id, list each other or a common relative, or
-    have equal abstracts and no differing family ids. A title alone joins nothing.
+    Patents are one family if they have one family id, list each other or a common relative, are
+    publications of one application, or have equal abstracts and no differing family ids. A title
+    alone joins nothing.
     """
     first = list(range(len(patents)))
 
@@ -44,6 +45,8 @@ def _linked(patents: Sequence[Patent]) -> Iterator[list[int]]:
         document = patent.document
         for key in filter(None, (document.family, *_relatives(patent))):
             by_key[key].append(position)
+        for application in _applications(patent):
+            by_key[application].append(position)
         if document.abstract:
             is_short = len(document.abstract) < SHORTEST_ABSTRACT
             text = document.text if is_short else document.abstract
@@ -56,6 +59,12 @@ def _linked(patents: Sequence[Patent]) -> Iterator[list[int]]:
         if len(members) > 1 and len({patents[x].document.family for x in members} - {None}) > 1:
             members = [each for each in members if not patents[each].document.family]
         yield members
+
+
+def _applications(patent: Patent) -> Iterator[tuple[str, Number]]:
+    for _, record in patent.mentions:
+        if record.application and (number := parse_number(record.application)).is_publication:
+            yield record.document.office or "", number._replace(country="")
 
 
 def _relatives(patent: Patent) -> list[Number]:

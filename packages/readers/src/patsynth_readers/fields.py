@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeVar
 from patsynth_core.documents import YEARS, Document
 from patsynth_core.errors import InputError
 from patsynth_readers import aliases
-from patsynth_readers.applicants import applicants_of
+from patsynth_readers.applicants import Semicolon, applicants_of, printed_list, semicolon_in
 from patsynth_readers.claims import first_claim_of
 from patsynth_readers.codes import Cut, codes_of, cut_of, digits_without_slash
 from patsynth_readers.facts import count_of, countries_of, office_of, status_of
+from patsynth_readers.field_tests import KIND
 from patsynth_readers.headers import ENGLISH, OTHER_LANGUAGE, Column, header_words, is_among
-from patsynth_readers.numbers import family_of, id_of, ids_of, office_in
+from patsynth_readers.numbers import LENS_ID, family_of, id_of, ids_of, office_in
 from patsynth_readers.phrases import quoted
 from patsynth_readers.prose import Version, best_of, versions_of, without_markup
 from patsynth_readers.table import Table
@@ -39,13 +40,19 @@ class Fields:
         words = set(map(header_words, table.header))
         # Derwent Innovation puts a title's translations into the same cell.
         self._titles_are_lists = any("dwpi" in name for name in words)
-        self._applicants = remembering(
-            partial(
-                applicants_of,
-                commas=bool(words & {"inventor author", "result link"}),
-                semicolons=words >= {"document id", "date published"},
+        self._applicants = {
+            column: remembering(
+                partial(
+                    applicants_of,
+                    commas=bool(words & {"inventor author", "result link"}),
+                    # The USPTO's own search writes `Surname; Given name`.
+                    semicolon=Semicolon.IN_NAMES
+                    if words >= {"document id", "date published"}
+                    else semicolon_in(self._sample(column, printed_list)),
+                )
             )
-        )
+            for column in table.columns.get("applicants", ())
+        }
         self._codes = {
             column: partial(codes_of, cut=self._cut(column))
             for field in ("codes", "further codes")
@@ -59,17 +66,21 @@ class Fields:
             for field in ("title", "abstract", "claim")
         }
         # "Active" means granted only at a service that has another word for pending, as Lens does.
-        statuses = {
-            self.cell(column, status_of, table.header_number, cells)
-            for column in table.columns.get("legal_status", ())
-            for cells in table.sample
-        }
-        self._active = "granted" if "pending" in statuses or "lens id" in words else "alive"
+        statuses = [self._sample(each, status_of) for each in table.columns.get("legal_status", ())]
+        has_pending = "lens id" in words or any("pending" in each for each in statuses)
+        self._active = "granted" if has_pending else "alive"
         self._claims = sorted(self._prose["claim"], key=lambda each: not each[1])
-        self._applications = {
-            column
-            for column in table.columns.get("id", ())[1:]
-            if is_among(column.name, aliases.APPLICATION_NUMBERS)
+        ids = table.columns.get("id", [])
+        applications = [each for each in ids if is_among(each.name, aliases.APPLICATION_NUMBERS)]
+        self._application = next(iter(applications), None)
+        keys = [each for each in ids if is_among(each.name, aliases.DATABASE_KEYS)]
+        # These stand in where a row lacks the first column's number.
+        self._further = {*applications, *keys}.difference(ids[:1])
+        kinds = {each.position: each for each in table.columns.get("kind", ())}
+        self._without_office = {
+            each: kinds.get(each.position + 1) or kinds.get(each.position - 1)
+            for each in ids
+            if "office" in table.columns and not table.sheet.one_office and each not in keys
         }
 
     def document(self, id: str, labels: tuple[str, ...], number: int, cells: Cells) -> Document:
@@ -90,7 +101,7 @@ class Fields:
             codes=self._all_codes(number, cells),
             family=self.value("family", family_of, number, cells, only_first=True) or None,
             year=year or self.value("date", year_of, number, cells),
-            applicants=self.value("applicants", self._applicants, number, cells) or (),
+            applicants=self._all_applicants(number, cells),
             extra="\n".join(map(without_markup, filter(None, extra))),
             priority_year=priority,
             filing_year=filing,
@@ -102,15 +113,29 @@ class Fields:
         )
 
     def identity(self, number: int, cells: Cells) -> Identity:
-        """The row's first number, with the office from the column beside it if it has none."""
+        """The row's first number. A bare one gets its office and kind from their own cells."""
         for column in self._columns.get("id", ()):
             if not (found := self.cell(column, id_of, number, cells)):
                 continue
-            is_bare = not self.table.sheet.one_office and BARE_NUMBER.fullmatch(found)
-            if is_bare and (office := self.value("office", office_of, number, cells)):
-                return Identity(office + ungrouped(found), certain=False)
-            return Identity(found, certain=column not in self._applications)
+            if column in self._without_office and _is_bare(found):
+                office = self.value("office", office_of, number, cells)
+                if office and (beside := self._without_office[column]):
+                    kind = self.cell(beside, text_of, number, cells)
+                    if KIND.fullmatch(kind) and found[-1].isdigit() and found[-2].isdigit():
+                        return Identity(
+                            office + ungrouped(found) + kind, column not in self._further
+                        )
+                if office:
+                    return Identity(office + ungrouped(found), certain=False)
+            return Identity(found, certain=column not in self._further)
         return Identity("")
+
+    def application(self, number: int, cells: Cells) -> str:
+        if not self._application:
+            return ""
+        if self._application == self._columns["id"][0]:
+            return self.identity(number, cells).id
+        return next(iter(self.cell(self._application, ids_of, number, cells)), "")
 
     def relatives(self, number: int, cells: Cells) -> tuple[str, ...]:
         """The members of the row's family, and the numbers under which they would list the row."""
@@ -149,6 +174,16 @@ class Fields:
             place = f"{self.table.place(number)}, column {quoted(column.name)}"
             raise InputError(f"{place}: {error}.") from error
 
+    def _sample(self, column: Column, parse: Callable[[object], T]) -> list[T]:
+        number = self.table.header_number
+        return [self.cell(column, parse, number, cells) for cells in self.table.sample]
+
+    def _all_applicants(self, number: int, cells: Cells) -> tuple[str, ...]:
+        for column, parse in self._applicants.items():
+            if names := self.cell(column, parse, number, cells):
+                return names
+        return ()
+
     def _status(self, number: int, cells: Cells) -> str | None:
         if "legal_status" not in self._columns:
             return None
@@ -179,11 +214,7 @@ class Fields:
         return ()
 
     def _cut(self, column: Column) -> Cut:
-        digits = [
-            each
-            for cells in self.table.sample
-            for each in self.cell(column, digits_without_slash, self.table.header_number, cells)
-        ]
+        digits = [each for cell in self._sample(column, digits_without_slash) for each in cell]
         cut = cut_of(digits)
         unclear = next((each for each in digits if len(each) > 2 and each[0] != "0"), None)
         if cut is Cut.UNKNOWN and unclear and column == self.table.columns.get("codes", [None])[0]:
@@ -194,6 +225,10 @@ class Fields:
             )
             self.table.doubts += [doubt] * (doubt not in self.table.doubts)
         return cut
+
+
+def _is_bare(number: str) -> bool:
+    return bool(BARE_NUMBER.fullmatch(number)) and not LENS_ID.fullmatch(number)
 
 
 def _is_english(header: str) -> bool | None:

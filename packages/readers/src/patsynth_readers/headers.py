@@ -18,7 +18,10 @@ OTHER_LANGUAGE = re.compile(
 )
 VERSION = re.compile(
     r"\b(original|orig|(machine )?translat(ed|ion))( language)?\b|翻译|原文|번역문|원문"
+    r"|\b(clean(ed)?|raw|normali[sz]ed)\b"
 )
+# What a converter puts before each key when it flattens JSON.
+WRAPPER = re.compile(r"^(patents?|results?|data|fields|_?source|meta(data)?)(__|[./])", re.I)
 
 
 class Column(NamedTuple):
@@ -95,7 +98,7 @@ def find_columns(
 def _spellings(name: str) -> frozenset[str]:
     """`Title (original)` and `English title` are titles too, and `Label 2` is a label."""
     name = unicodedata.normalize("NFKC", name)
-    key, plain = header_key(name), REMARK.sub("", name)
+    key, plain = header_key(name), WRAPPER.sub("", REMARK.sub("", name))
     spellings = {key, header_key(plain), header_key(REMARK.sub("", plain))}
     words = header_words(plain)
     bare = header_key(OTHER_LANGUAGE.sub("", VERSION.sub("", ENGLISH.sub("", words)).strip()))

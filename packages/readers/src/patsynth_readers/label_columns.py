@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from patsynth_readers.evidence import CODE_SCHEME, Samples
+from patsynth_core.taxonomy import Taxonomy
+from patsynth_readers.answers import says
+from patsynth_readers.evidence import Samples
+from patsynth_readers.field_tests import CODE_SCHEME
 from patsynth_readers.headers import Column, header_key, header_words
-from patsynth_readers.labels import PATH_SEPARATOR
+from patsynth_readers.labels import PATH_SEPARATOR, LabelMatcher
 from patsynth_readers.phrases import quoted
 from patsynth_readers.table import Table
 from patsynth_readers.ticks import (
@@ -17,26 +20,45 @@ from patsynth_readers.ticks import (
     find_relevance,
     find_ticks,
     is_about_relevance,
+    is_bookkeeping,
 )
+from patsynth_readers.values import CellError, labels_of
 
 TEXT_FIELDS = ("title", "abstract", "claim")
 CLASS_WORD = re.compile(
-    r"\b(categor\w+|labels?|topics?|clusters?|class(es|ification)?|segments?|themes?|\w*kategorien?)$"
+    r"\b(categor\w+|labels?|topics?|clusters?|class(es|ification)?|segments?|themes?|\w*kategorien?)"
+    r"( (id|no|nr|number|code|name))?$"
     r"|分类$|分類$|분류$|分支$"
 )
-NOT_THE_ANALYSTS = re.compile(
-    r"\b(predicted|closest|us|uspc|ccl|dwpi|derwent|locarno|national|legal|status|kind|patent"
-    r"|document|publication|search|citation|applicant|assignee|ecla|naics|nace|wipo)\b|国民|洛迦诺"
+NOT_THE_ANALYSTS = (
+    r"\b(closest|us|uspc|ccl|dwpi|derwent|locarno|national|legal|status|kind|patent|document"
+    r"|publication|search|citation|applicant|assignee|ecla|naics|nace|wipo)\b|国民|洛迦诺"
 )
+# A US class, a date, a long number or a score.
+NO_CLASS = re.compile(r"[A-Z]?\d+[/-]\d|\d{5}|0\.\d*[1-9]")
+LABEL_STUDIO = re.compile(r'\[?\{\s*"(choices|taxonomy)"')
+PREDICTION = re.compile(r"\bpred(ict\w*)?\b|\b(guess\w*|suggest\w*|model|auto\w*)\b|预测")
+# Such a column says whether a prediction or a label is right, and is no label itself.
+CHECK = re.compile(
+    r"^(y n|yes no)\b|\b((in)?correct|right|wrong|ok|check(ed)?|match(es)?|agree[sd]?|accurate"
+    r"|verified|validat\w+|confirmed|true false)\b|正确"
+)
+MOST_CLASSES = 100
+LONGEST_CLASS = 100
 
 
 class LabelColumns(NamedTuple):
+    """`rivals` are the ways to name the labels' columns, if nothing decides between them."""
+
     lists: Sequence[Column] = ()
     ticks: Sequence[Ticks] = ()
     relevance: Ticks | None = None
+    rivals: Sequence[str] = ()
 
 
-def find_label_columns(table: Table, wanted: str | None, rows: int | None) -> LabelColumns:
+def find_label_columns(
+    table: Table, wanted: str | None, rows: int | None, taxonomy: Taxonomy | None = None
+) -> LabelColumns:
     """`wanted` is the user's name for them. Ticks are looked for in the first `rows`, or in all."""
     lists = table.columns.get("labels", [])
     if wanted and table.has_column(wanted):
@@ -49,9 +71,22 @@ def find_label_columns(table: Table, wanted: str | None, rows: int | None) -> La
     marks = _marks(table, table.spare_columns(), rows)
     if relevance := find_relevance(marks):
         del marks[relevance.column]
-    if ticks := find_ticks(marks):
-        return LabelColumns(ticks=_in_groups(table, ticks), relevance=relevance)
-    return LabelColumns(_likely_classes(table, relevance), relevance=relevance)
+    ticks = find_ticks(marks)
+    is_checked = bool(ticks) and all(CHECK.search(header_words(each.column.name)) for each in ticks)
+    taken = {each.column for each in (*ticks, relevance) if each}
+    classes = _class_columns(table, taken, taxonomy, is_checked)
+    if taxonomy and ticks and classes:
+        matcher = LabelMatcher(taxonomy)
+        classes = [] if any(matcher.likely(each.column.name) for each in ticks) else classes
+    if ticks and not (classes and (is_checked or taxonomy)):
+        rivals = [",".join(each.column.name for each in ticks), *(each.name for each in classes)]
+        return LabelColumns((), _in_groups(table, ticks), relevance, rivals if classes else ())
+    if len(classes) == 1:
+        table.doubts.append(
+            f"{table.source}: the labels were taken from {quoted(classes[0].name)}. If they are "
+            "elsewhere, pass --column labels=HEADER."
+        )
+    return LabelColumns(classes[:1], (), relevance, [x.name for x in classes if classes[1:]])
 
 
 def _named(table: Table, columns: Sequence[Column], rows: int | None) -> LabelColumns:
@@ -75,23 +110,55 @@ def _relevance_beside(table: Table, rows: int | None) -> Ticks | None:
     return find_relevance(_marks(table, likely, rows))
 
 
-def _likely_classes(table: Table, relevance: Ticks | None) -> list[Column]:
-    """A column such as `Technology category`, where no header is known to mean labels."""
+def _class_columns(
+    table: Table, taken: set[Column], taxonomy: Taxonomy | None, is_checked: bool
+) -> list[Column]:
+    """The columns that could hold the labels, where no header is known to mean them.
+
+    A header such as `Technology category` allows one. In a sheet that `is_checked` any header does.
+    The labels of the taxonomy, or those in a column of predictions, decide between several.
+    """
     samples = Samples(table)
-    for column in table.spare_columns():
-        words = header_words(column.name)
-        if (
-            CLASS_WORD.search(words)
-            and not (NOT_THE_ANALYSTS.search(words) or CODE_SCHEME.search(words))
-            and not (relevance and column == relevance.column)
-            and samples.mostly(column, re.compile(r"[^\W\d]").match)
-        ):
-            table.doubts.append(
-                f"{table.source}: the labels were taken from {quoted(column.name)}. If they are "
-                "elsewhere, pass --column labels=HEADER."
-            )
-            return [column]
-    return []
+    words = {each: header_words(each.name) for each in table.spare_columns() if each not in taken}
+    classes = {each: _classes(samples, each) for each in words}
+    predicted = {x for each in words if PREDICTION.search(words[each]) for x in classes[each]}
+    found = [
+        column
+        for column, header in words.items()
+        if classes[column]
+        and not re.search(f"{NOT_THE_ANALYSTS}|{CODE_SCHEME}|{PREDICTION.pattern}", header)
+        and (
+            CLASS_WORD.search(header)
+            or any(LABEL_STUDIO.match(text) for text in samples[column])
+            or (is_checked and _are_classes(classes[column]) and not is_bookkeeping(header))
+        )
+    ]
+    if taxonomy:
+        matcher = LabelMatcher(taxonomy)
+        predicted = {x for each in found for x in classes[each] if not matcher.match([x])[1]}
+    known = [
+        each for each in found if len(predicted & classes[each].keys()) > len(classes[each]) / 2
+    ]
+    found = known or [each for each in found if CLASS_WORD.search(words[each])] or found
+    # Classes beside their numbers are one choice.
+    named = [each for each in found if not all(x.replace(".", "").isdigit() for x in classes[each])]
+    return named or found
+
+
+def _classes(samples: Samples, column: Column) -> Counter[str]:
+    """How often the first rows name each class. Empty for codes, scores and answers."""
+    try:
+        counts = Counter(label for text in samples[column] for label in labels_of(text))
+    except CellError:
+        return Counter()
+    others = sum(times for label, times in counts.items() if NO_CLASS.match(label))
+    return counts if others < counts.total() / 2 and not all(map(says, counts)) else Counter()
+
+
+def _are_classes(counts: Counter[str]) -> bool:
+    """Whether these are a few short names that repeat."""
+    are_names = all(len(each) < LONGEST_CLASS and not each.isdigit() for each in counts)
+    return are_names and 1 < len(counts) <= min(MOST_CLASSES, counts.total() - 1)
 
 
 def _in_groups(table: Table, ticks: Sequence[Ticks]) -> list[Ticks]:

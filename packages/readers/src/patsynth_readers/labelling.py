@@ -9,12 +9,14 @@ from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.codes import levels
+from patsynth_readers.evidence import two_columns_fit
 from patsynth_readers.label_columns import LabelColumns
 from patsynth_readers.labels import (
     LabelMatcher,
     comma_parts,
     derive_taxonomy,
     label_key,
+    slash_paths,
     split_comma_lists,
 )
 from patsynth_readers.limits import MAX_LABEL_CHARACTERS, check_label_count, check_label_length
@@ -36,7 +38,7 @@ def labelled_stream(table: Table, settings: ReadSettings, taxonomy: Taxonomy | N
             f"{table.source} has no IPC or CPC column to take labels from. "
             "Name it with --column codes=HEADER."
         )
-    stream = with_labels(table, settings)
+    stream = with_labels(table, settings, taxonomy=taxonomy)
     if taxonomy is None or not stream.ticks:
         return stream
     matcher = LabelMatcher(taxonomy)
@@ -55,7 +57,9 @@ def labelled_stream(table: Table, settings: ReadSettings, taxonomy: Taxonomy | N
             f"{table.source}: the ticks under {listed(others)} were not read. If these are "
             "labels, add them to the taxonomy."
         )
-    return RowStream(table, LabelColumns(ticks=ticks, relevance=stream.relevance))
+    return RowStream(
+        table, LabelColumns(ticks=ticks, relevance=stream.relevance, rivals=stream.rivals)
+    )
 
 
 def load(stream: RowStream, depth: CodeDepth | None, *, count_labels: bool) -> LoadedFile:
@@ -82,13 +86,30 @@ def give_labels(
     files: Sequence[LoadedFile], taxonomy: Taxonomy | None, depth: CodeDepth | None
 ) -> tuple[Taxonomy, list[str]]:
     """Turn what the rows say into labels of the taxonomy, or of the one that they imply."""
+    for stream in (file.stream for file in files if file.stream.rivals):
+        raise two_columns_fit(stream.table, "labels", stream.rivals)
     name = take_answers(files, taxonomy)
+    slashes = _read_slashes_as_levels(files) if taxonomy is None and depth is None else []
     labels, doubts = taxonomy_of(files, depth) if taxonomy is None else (taxonomy, [])
     apply_taxonomy(labels, files, depth)
     if name:
         labels = with_relevance(labels, name, files) if taxonomy is None else labels
         doubts += give_relevance(files, labels, name)
-    return labels, doubts
+    return labels, slashes + doubts
+
+
+def _read_slashes_as_levels(files: Sequence[LoadedFile]) -> list[str]:
+    """Rewrite `Parent/Child` as a path where the labels as a whole show it. Returns the doubts."""
+    records = [record for file in files if not file.stream.ticks for record in file.records]
+    if not (paths := slash_paths({label for each in records for label in each.document.labels})):
+        return []
+    for record in records:
+        labels = (path for label in record.document.labels for path in paths.get(label, [label]))
+        record.document = replace(record.document, labels=tuple(dict.fromkeys(labels)))
+    return [
+        f"Slashes in {listed(sorted(paths), 3)} were taken to separate a parent from its child. If "
+        "that is wrong, list the labels in a file for --labels FILE."
+    ]
 
 
 def taxonomy_of(files: Sequence[LoadedFile], depth: CodeDepth | None) -> tuple[Taxonomy, list[str]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
@@ -17,6 +17,8 @@ STEP = re.compile(
     r"\s?(?:->|>>|[>\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}→])\s?+(?!=|[\d.]+ ?\w{0,3}$)"
 )
 COMMA = re.compile(r"[,\N{FULLWIDTH COMMA}、](?![^()]{0,200}\))")
+WHOLE_FLOAT = re.compile(r"(-?\d+)\.0")
+SLASH = re.compile(r"[/\\](?![^()]{0,200}\))")
 NEAR_MISS = 80
 
 
@@ -29,7 +31,8 @@ def comma_parts(text: str) -> list[str]:
 
 
 def label_key(text: str) -> str:
-    return fold(">".join(steps(text)))
+    """pandas writes the class `1` as `1.0` where its column has an empty cell."""
+    return fold(">".join(steps(whole[1] if (whole := WHOLE_FLOAT.fullmatch(text)) else text)))
 
 
 def closest(text: str, known: Iterable[str]) -> str | None:
@@ -56,6 +59,12 @@ class LabelMatcher:
                 self._learn(PATH_SEPARATOR.join(each.id for each in line[start:]), label.id)
         for label in taxonomy:
             self._meanings[_key(_pieces(label.id))] = [label.id]
+        # Unless a label is so named, `Parent/Child` is a path and `A61B5` the group `A61B5/00`.
+        for spelling in (each for each in self._spellings if re.search(r" > |/00$", each)):
+            for other in (spelling.replace(PATH_SEPARATOR, "/"), spelling.removesuffix("/00")):
+                self._meanings.setdefault(
+                    _key(_pieces(other)), self._meanings[_key(_pieces(spelling))]
+                )
         self._longest = max(map(len, self._meanings), default=1)
 
     def _learn(self, spelling: str, label_id: str) -> None:
@@ -128,13 +137,41 @@ def derive_taxonomy(written: Mapping[str, int]) -> Taxonomy:
     for path, count in written.items():
         names = steps(path)
         for depth, name in enumerate(names, start=1):
-            spellings.setdefault(tuple(map(fold, names[:depth])), Counter())[name] += count
+            spellings.setdefault(tuple(map(label_key, names[:depth])), Counter())[name] += count
     labels: dict[tuple[str, ...], Label] = {}
     for key in sorted(spellings):
         name = spellings[key].most_common(1)[0][0]
         parent = labels[key[:-1]].id if key[:-1] else None
         labels[key] = Label(f"{parent}{PATH_SEPARATOR}{name}" if parent else name, name, parent)
     return Taxonomy(sorted(labels.values(), key=lambda label: label.id))
+
+
+def slash_paths(written: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """For each label written as `Parent/Child`, its parents and itself as paths.
+
+    Slashes separate levels only if most labels that have one start with a parent, which is a name
+    that stands alone or before several children. Otherwise `Shredding/Crushing` is one name.
+    """
+    if any(len(steps(label)) > 1 for label in written):
+        return {}
+    parts = {label: [x.strip() for x in SLASH.split(label) if x.strip()] for label in written}
+    keys = {tuple(map(fold, names)) for names in parts.values() if names}
+    starts = Counter(key[:depth] for key in keys for depth in range(1, len(key) + 1))
+    slashed = [key for key in keys if len(key) > 1]
+    # In `AC/DC` beside `DC/AC`, and in `A61B5/00`, nothing is a child.
+    children = [
+        x for x in slashed if starts[x[:1]] > 1 and x[1:2] not in starts and not x[1].isdigit()
+    ]
+    if len(children) < 2 or len(children) <= len(slashed) / 2:
+        return {}
+    paths = {}
+    for label, names in parts.items():
+        key = tuple(map(fold, names))
+        parents = 1 + sum(starts[key[:depth]] > 1 for depth in range(2, len(key)))
+        levels = [*names[:parents], "/".join(names[parents:])]
+        if len(names) > 1:
+            paths[label] = tuple(PATH_SEPARATOR.join(levels[: at + 1]) for at in range(len(levels)))
+    return paths
 
 
 def split_comma_lists(cells: Mapping[tuple[str, ...], int]) -> tuple[Counter[str], list[str]]:

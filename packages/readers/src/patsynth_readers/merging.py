@@ -23,7 +23,7 @@ class Patent:
     """One patent, merged from its rows.
 
     `owner` is the file that keeps it, and `position` its place in the index. `mentions` has each
-    of its rows, with the row's file.
+    of its rows, with the row's file. `kinds` are those of its later numbers.
     """
 
     document: Document
@@ -32,6 +32,7 @@ class Patent:
     position: int
     mentions: list[tuple[int, Record]] = field(default_factory=list)
     answered: bool = False
+    kinds: tuple[str, ...] = ()
 
 
 class PatentIndex:
@@ -69,6 +70,8 @@ class PatentIndex:
                 if patent.mentions:
                     patent.document = replace(patent.document, id=document.id)
                 self._by_serial.setdefault(number.serial, []).append(patent)
+            elif number and number != patent.number and number.kind not in patent.kinds:
+                patent.kinds += (number.kind,)
             if record.answered and not patent.answered and role == self.roles[patent.owner]:
                 patent.owner, patent.answered = file, True
             patent.mentions.append((file, record))
@@ -128,7 +131,8 @@ def _find(
     namesakes: Sequence[Patent],
     twins: Sequence[Patent],
 ) -> Patent | None:
-    for patent in reversed(namesakes[-MOST_NAMESAKES:]):
+    # The latest comes first, and before it any with this very number.
+    for patent in sorted(namesakes[: -MOST_NAMESAKES - 1 : -1], key=lambda x: x.number != number):
         if number and _is_same(patent, record, number, file):
             return patent
     alike = [twin for twin in twins if _is_twin(twin, record, number, file)]
@@ -163,21 +167,38 @@ def _years(document: Document) -> list[int | None]:
 
 
 def _is_same(patent: Patent, record: Record, number: Number, file: int) -> bool:
+    """Whether a row is the patent that has its serial number. Where in doubt, the text decides."""
     known, kept, document = patent.number or number, patent.document, record.document
+    first_file, first = patent.mentions[0]
+    # Japan and Korea write the numbers of applications and of publications alike.
+    by_application = [each.application == each.document.id for each in (first, record)]
+    is_publication = number.is_publication or known.is_publication
+    same_kind = len({known.kind, number.kind} - {""}) < 2 or number.kind in patent.kinds
     if known.country and number.country:
         if known.country != number.country:
             return False
-        is_certain = record.certain_id and patent.mentions[0][1].certain_id
-        if is_certain and number.is_publication and len({known.kind, number.kind} - {""}) < 2:
+        is_certain = record.certain_id and first.certain_id and len(set(by_application)) == 1
+        if is_certain and is_publication and same_kind:
             return True
+    if (file == first_file or any(by_application)) and _are_two_applications(first, record):
+        return False
     if not (kept.text and document.text):
-        same_kind = len({known.kind, number.kind} - {""}) < 2
-        return same_kind and (number.is_publication or file == patent.mentions[-1][0])
+        return same_kind and (is_publication or file == patent.mentions[-1][0])
     pairs = [(kept.title, document.title), (kept.abstract, document.abstract)]
-    agree = [fold(old) == fold(new) for old, new in pairs if old and new]
+    agree = [_same_words(old, new) for old, new in pairs if old and new]
     if not agree:
-        return number.is_publication or fold(kept.text) == fold(document.text)
-    return any(agree) if number.is_publication else all(agree)
+        return is_publication or fold(kept.text) == fold(document.text)
+    return any(agree) if is_publication else all(agree)
+
+
+def _same_words(old: str, new: str) -> bool:
+    return old == new or fold(old).replace('"', "") == fold(new).replace('"', "")
+
+
+def _are_two_applications(old: Record, new: Record) -> bool:
+    if old.application and new.application:
+        return parse_number(old.application).serial != parse_number(new.application).serial
+    return len({old.document.filing_year, new.document.filing_year} - {None}) > 1
 
 
 def _absorb(patent: Patent, new: Document, *, same_role: bool) -> None:

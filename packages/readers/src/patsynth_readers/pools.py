@@ -60,11 +60,12 @@ def _remembered(table: Table, memo: Memo, key: str) -> list[Record] | None:
 
 def _row(each: Record) -> list[object]:
     document = [getattr(each.document, name) for name in FIELDS]
-    return [each.number, document, each.has_id, each.certain_id, each.relatives, each.other_cells]
+    numbers = [each.relatives, each.other_cells, each.application]
+    return [each.number, document, each.has_id, each.certain_id, *numbers]
 
 
 def _record(row: list[Any]) -> Record:
-    number, values, has_id, certain, relatives, other_cells = row
+    number, values, has_id, certain, relatives, *others = row
     tupled: list[Any] = [tuple(each) if isinstance(each, list) else each for each in values]
     document = Document(**dict(zip(FIELDS, tupled, strict=True)))
-    return Record(number, document, has_id, Says.NOTHING, certain, tuple(relatives), other_cells)
+    return Record(number, document, has_id, Says.NOTHING, certain, tuple(relatives), *others)

@@ -14,12 +14,20 @@ TAG = re.compile(
 )
 BLOCKS = {"p", "br", "div", "li", "tr", "heading", "claim", "claim-text", "abstract", "sec", "pat"}
 LANGUAGES = "EN|DE|FR|ES|PT|IT|NL|SV|DA|NO|FI|PL|CS|RU|UK|TR|AR|JA|JP|KO|KR|ZH|CN"
-# DEPATISnet and PATENTSCOPE put the language before each version, and Orbit the publication.
+NUMBER = r"[A-Z]{2,4}[ -]?\d[\d/-]{3,16} ?[A-Z]?\d?"
+# DEPATISnet and PATENTSCOPE put the language before each version, Orbit the publication, and
+# exports of whole families both.
 VERSION_MARK = re.compile(
-    rf"(?:^|(?<=\s))\(({LANGUAGES})\)|\[({LANGUAGES}|en|de|fr)\]"
-    r"|^\([A-Z]{2,4}[ -]?\d[\d/-]{3,14} ?[A-Z]?\d?\)",
+    rf"(?:^|(?<=\s))\(({LANGUAGES})\)|\[({LANGUAGES}|en|de|fr)\]:?"
+    rf"|[(\[]([A-Za-z]{{2}})[ ,|:_-]{{1,3}}{NUMBER}[)\]]:?"
+    rf"|[(\[]{NUMBER}[ ,|:_-]{{1,3}}([A-Za-z]{{2}})[)\]]:?"
+    rf"|^\({NUMBER}\):?|^\[{NUMBER}\]:?",
     re.MULTILINE,
 )
+# Chinese and Japanese have no spaces, so a text that is wrapped at a fixed width breaks anywhere.
+IDEOGRAPH = "\u3001\u3040-\u30ff\u3400-\u9fff\uff08\uff09\uff0c\uff21-\uff5a"
+BREAK_IN_A_WORD = re.compile(rf"\n(?<=[{IDEOGRAPH}\uff10-\uff19]\n)(?=[{IDEOGRAPH}。])")
+QUOTED_TWICE = re.compile(r'(?<![^\s(])""\w[^"]{1,200}""')
 HEADING = re.compile(
     r"(?:\(57\)\s*)?(?:【要約】|\[(?:Abstract|Summary)\]"
     r"|(?i:abstract(?: of the disclosure)?) *[:\n])\s*"
@@ -89,14 +97,25 @@ def versions_of(cell: object) -> list[Version]:
 
 
 def _marked_versions(text: str, english: bool | None) -> list[Version]:
-    text = without_markup(text)
+    text = without_markup(_without_doubled_quotes(text) if '""' in text else text)
+    if not text.isascii():
+        text = BREAK_IN_A_WORD.sub("", text)
     if text[:1] not in ("(", "[") or not VERSION_MARK.match(text):
         return [Version(text, english)] if text else []
-    parts = VERSION_MARK.split(text)[1:]
+    marks = list(VERSION_MARK.finditer(text))
+    ends = [*(mark.start() for mark in marks[1:]), len(text)]
     return [
-        Version(wording.strip(), _is_en(round_ or square or ""))
-        for round_, square, wording in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+        Version(text[mark.end() : end].strip().rstrip("|; "), _is_en("".join(mark.groups(""))))
+        for mark, end in zip(marks, ends, strict=True)
     ]
+
+
+def _without_doubled_quotes(text: str) -> str:
+    """Undo the quoting of a text that was saved as CSV twice."""
+    for inner in (text[1:-1] if text[0] == text[-1] == '"' else text, text):
+        if '"' not in inner.replace('""', "") and (inner != text or QUOTED_TWICE.search(text)):
+            return inner.replace('""', '"').strip()
+    return text
 
 
 def _is_en(language: str) -> bool | None:

@@ -16,6 +16,7 @@ class Record:
 
     `says` is what the row answers apart from naming labels. `relatives` are the numbers of its
     family's members. `other_cells` is a hash of all that is no label, for rows without an id.
+    `application` is the application's number, which may be the id too.
     """
 
     number: int
@@ -25,6 +26,7 @@ class Record:
     certain_id: bool = True
     relatives: tuple[str, ...] = ()
     other_cells: int | None = None
+    application: str = ""
 
     @property
     def answered(self) -> bool:
@@ -57,5 +59,6 @@ def records_of(stream: RowStream) -> Iterator[tuple[Row, Record]]:
                 certain_id=certain,
                 relatives=stream.fields.relatives(number, cells),
                 other_cells=None if id else _digest([cells[at] for at in others]),
+                application=stream.fields.application(number, cells),
             ),
         )

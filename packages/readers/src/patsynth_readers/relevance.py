@@ -10,7 +10,7 @@ from patsynth_readers.answers import Says, says
 from patsynth_readers.labels import LabelMatcher, label_key
 from patsynth_readers.phrases import counted, quoted
 from patsynth_readers.records import LoadedFile
-from patsynth_readers.ticks import is_about_relevance, noes_among
+from patsynth_readers.ticks import is_about_relevance, meanings_among
 
 
 def take_answers(files: Sequence[LoadedFile], taxonomy: Taxonomy | None) -> str | None:
@@ -25,11 +25,14 @@ def take_answers(files: Sequence[LoadedFile], taxonomy: Taxonomy | None) -> str 
         written = {label for label in written if says(label) and matcher.match([label])[1]}
     only_answers = _only_answers(written)
     has_column = any(file.stream.relevance for file in files)
-    noes = noes_among(written) if only_answers else frozenset()
+    special = meanings_among(written) if only_answers else {}
+    # Among classes `negative` is "none of them", unless it is an electrode beside `positive`.
+    if not any(label.casefold().startswith("pos") and says(label) for label in written):
+        special |= dict.fromkeys(answers.NEGATIVE, Says.NO)
     meanings = {
-        label: Says.NO if answers.answer_key(label) in noes else said
+        label: said
         for label in written
-        if (said := says(label, marks=only_answers))
+        if (said := special.get(answers.answer_key(label)) or says(label, marks=only_answers))
         # Among classes, and with no column of that meaning, `Relevant` is a class like any other.
         and (only_answers or has_column or answers.answer_key(label) not in answers.RELEVANT)
     }
@@ -66,7 +69,7 @@ def _only_answers(written: set[str]) -> bool:
     """`X` and `Y` alone are two classes, though each could be a tick."""
     said = {says(label) for label in written}
     marks = {answers.answer_key(label) for label in written} & answers.YES_MARKS
-    return None not in said and (len(marks) < 2 or Says.NO in said or bool(noes_among(written)))
+    return None not in said and (len(marks) < 2 or Says.NO in said or bool(meanings_among(written)))
 
 
 def with_relevance(taxonomy: Taxonomy, name: str, files: Sequence[LoadedFile]) -> Taxonomy:

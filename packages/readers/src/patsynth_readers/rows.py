@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
+from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.aliases import LEVELS, PATENT_ALIASES
 from patsynth_readers.answers import Says
 from patsynth_readers.evidence import weigh_columns
@@ -36,7 +37,7 @@ class RowStream:
     """The data rows of one file, read afresh each time it is iterated."""
 
     def __init__(self, table: Table, labels: LabelColumns | None = None) -> None:
-        lists, self.ticks, self.relevance = labels or LabelColumns()
+        lists, self.ticks, self.relevance, self.rivals = labels or LabelColumns()
         self.table = table
         self.fields = Fields(table)
         self.header = tuple(table.header)
@@ -162,11 +163,16 @@ def open_patents(
     return table
 
 
-def with_labels(table: Table, settings: ReadSettings, sample: int | None = None) -> RowStream:
+def with_labels(
+    table: Table,
+    settings: ReadSettings,
+    sample: int | None = None,
+    taxonomy: Taxonomy | None = None,
+) -> RowStream:
     wanted = settings.columns.get("labels")
     if wanted == "" or settings.labels_from_codes:
         return RowStream(table)
-    return RowStream(table, find_label_columns(table, wanted, sample))
+    return RowStream(table, find_label_columns(table, wanted, sample, taxonomy))
 
 
 def check_settings_apply(tables: Sequence[Table], settings: ReadSettings) -> None:

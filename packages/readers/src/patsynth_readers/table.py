@@ -26,13 +26,17 @@ from patsynth_readers.values import is_blank
 
 HEADER_SEARCH_ROWS = 100
 SAMPLE_ROWS = 300
+MAY_REPEAT = ("labels", "members", "kind", "date", "unread", *FACTS)
 ROW_CHECK = "row check"
 ROW_START = re.compile(r"([A-Z]{2,3}[ -]?)?\d[\d /]*([ -]?[A-Z]\d?)?")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Search:
-    """The table to look for. Its header has a field of the first group in `needs` that occurs."""
+    """The table to look for. Its header has a field of the first group in `needs` that occurs.
+
+    With `any_header`, a table that has none starts at its first full row.
+    """
 
     aliases: Mapping[str, str]
     needs: Sequence[Sequence[str]]
@@ -41,6 +45,7 @@ class Search:
     named: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     likely_sheets: Sequence[str] = ()
+    any_header: bool = False
 
 
 @dataclass(slots=True)
@@ -199,6 +204,8 @@ def open_table(source: str, search: Search, sheets: Sequence[Sheet] = ()) -> Tab
         for needs in search.needs
     )
     tables = next(filter(None, found), None)
+    if not tables and search.any_header:
+        tables = _first_full_rows(source, tops, search)
     if not tables:
         raise InputError(f"{source}: {_what_is_there(tops)} {search.complaint}")
     # A workbook that patsynth wrote has summaries beside its sheet of patents.
@@ -219,6 +226,20 @@ def open_table(source: str, search: Search, sheets: Sequence[Sheet] = ()) -> Tab
     return best
 
 
+def _first_full_rows(
+    source: str, tops: list[tuple[Sheet, list[RawRow]]], search: Search
+) -> list[Table]:
+    """Each sheet, read from its first row of several cells, or else from its first."""
+    tables = [
+        min(found, key=lambda table: sum(map(bool, table.header)) < 2)
+        for sheet, top in tops
+        if (found := [x for x in _readings(source, sheet, top, search, ()) if any(x.header)])
+    ]
+    if tables and tables[0].sheet.separator:
+        return [min(tables, key=lambda x: (sum(map(bool, x.header)) < 2, x.header_number))]
+    return tables
+
+
 def _likelihood(table: Table) -> tuple[int, ...]:
     return len(table.columns), sum(map(bool, table.header)), len(table.header)
 
@@ -231,7 +252,7 @@ def _readings(
     for row in candidates:
         header = ["" if cell is None else str(cell) for cell in row.cells[: MAX_COLUMNS + 1]]
         columns = find_columns(header, search.aliases, search.named)
-        if columns.keys() & needs:
+        if columns.keys() & needs or not needs:
             below = [each.cells for each in top if each.number > row.number and each.cells]
             header += [""] * (_width(sheet, below, len(header)) - len(header))
             yield Table(
@@ -258,7 +279,7 @@ def _width(sheet: Sheet, below: list[Sequence[object]], named: int) -> int:
 
 def _refuse_twin_columns(table: Table) -> None:
     for name, columns in table.columns.items():
-        if name not in ("labels", "members", *FACTS) and table.header.count(columns[0].name) > 1:
+        if name not in MAY_REPEAT and table.header.count(columns[0].name) > 1:
             raise InputError(
                 f"{table.place(table.header_number)}: two columns are called "
                 f"{quoted(columns[0].name)}. Rename the one that is not the {name}."

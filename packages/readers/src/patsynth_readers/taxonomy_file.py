@@ -1,4 +1,4 @@
-"""The taxonomy file: `label,name,parent[,description]`, or a column for each level."""
+"""The taxonomy file: `label,name,parent[,description,query]`, or a column for each level."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +13,7 @@ from patsynth_readers.limits import check_label_count, check_label_length
 from patsynth_readers.phrases import quoted
 from patsynth_readers.prose import without_markup
 from patsynth_readers.table import Search, Table, open_table
+from patsynth_readers.taxonomy_columns import find_columns_by_values
 from patsynth_readers.values import CellError, text_of
 
 IDS = "label id, id, code, label code"
@@ -21,13 +22,15 @@ SEARCH = Search(
     needs=[["label", "name"]],
     how_to_choose="Rename the taxonomy's sheet to 'labels'.",
     complaint="A taxonomy needs the header label,name,parent or Level 1,Level 2,Level 3 (and may "
-    "add description).",
+    "add description and query).",
     likely_sheets=("labels", "taxonomy", "categories"),
+    any_header=True,
 )
 
 
 def read_taxonomy(path: str | Path) -> Taxonomy:
     table = open_table(str(path), SEARCH)
+    is_scheme = find_columns_by_values(table, SEARCH.complaint)
     _find_levels(table)
     columns = table.columns.get("label", [])
     if "name" not in table.columns and columns[1:] and is_among(columns[1].name, IDS):
@@ -36,10 +39,14 @@ def read_taxonomy(path: str | Path) -> Taxonomy:
     labels: dict[str, Label] = {}
     places: dict[str, str] = {}
     levels: list[str] = []
+    outline: list[tuple[int, str]] = []
     for number, cells in table.rows():
         place = table.place(number)
         try:
             label, levels = _label(table, cells, levels)
+            if is_scheme:
+                dots = [text_of(each.cell(cells)) for each in table.columns.get("dots", ())]
+                label = _placed_in_scheme(label, "".join(dots), outline)
         except CellError as error:
             raise InputError(f"{place}: {error}.") from error
         if not label.id:
@@ -121,8 +128,32 @@ def _label(table: Table, cells: Sequence[object], above: list[str]) -> tuple[Lab
         name=found.get("name") or "".join(path[-1:]),
         parent=found.get("parent") or PATH_SEPARATOR.join(path[:-1]) or None,
         description=found.get("description", ""),
+        query="".join(text_of(each.cell(cells)) for each in table.columns.get("query", [])[:1]),
     )
     return label, levels
+
+
+def _placed_in_scheme(label: Label, dots: str, outline: list[tuple[int, str]]) -> Label:
+    """An entry of the IPC or CPC, under the nearest entry above it that has fewer dots.
+
+    `outline` holds the depth and the symbol of the entries above that may be parents.
+    """
+    symbol = "".join(label.id.split())
+    if "/" in symbol:
+        depth = len("A61B5") + (not symbol.endswith("/00")) * max(1, len("".join(dots.split())))
+    else:
+        depth = min(len(symbol), len("A61B5"))
+    while outline and (outline[-1][0] >= depth or not _is_within(symbol, outline[-1][1])):
+        outline.pop()
+    parent = label.parent or (outline[-1][1] if outline else None)
+    outline.append((depth, symbol))
+    return replace(label, id=symbol, parent=parent)
+
+
+def _is_within(symbol: str, other: str) -> bool:
+    """Whether a symbol lies in the section, class, subclass or main group of another."""
+    group = other.partition("/")[0]
+    return symbol.startswith(group) if len(group) < 5 else symbol.partition("/")[0] == group
 
 
 def _add_parents_of_path(label: Label, labels: dict[str, Label]) -> None:

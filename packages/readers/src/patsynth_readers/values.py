@@ -95,7 +95,11 @@ def items_of(cell: object) -> tuple[str, ...]:
 
 @remembering
 def labels_of(cell: object) -> tuple[str, ...]:
-    cell = unprinted(cell)
+    if isinstance(cell, str) and cell.lstrip()[:1] == "{" and cell.rstrip()[-1] == "}":
+        cell = (
+            next(iter(found), cell) if isinstance(found := unprinted(f"[{cell}]"), list) else cell
+        )
+    cell = _chosen(unprinted(cell))
     if isinstance(cell, dict) and all(isinstance(each, int) for each in cell.values()):
         cell = [label for label, holds in cell.items() if holds]
     if isinstance(cell, list) and len(cell) > 2 and all(each in (0, 1) for each in cell):
@@ -104,6 +108,17 @@ def labels_of(cell: object) -> tuple[str, ...]:
     return items_of(cell) or (
         ("none",) if cell and fold(str(cell)[:20]).strip("[']") == "none" else ()
     )
+
+
+def _chosen(cell: object) -> object:
+    """The labels in Label Studio's `{"choices": [...]}`, or in its paths under `taxonomy`."""
+    if isinstance(cell, list):
+        return [_chosen(each) if isinstance(each, dict) else each for each in cell]
+    if isinstance(cell, dict) and isinstance(paths := cell.get("taxonomy"), list):
+        return [" > ".join(leaves(path)) for path in paths]
+    if isinstance(cell, dict):
+        return next((cell[x] for x in ("choices", "labels") if isinstance(cell.get(x), list)), cell)
+    return cell
 
 
 @remembering

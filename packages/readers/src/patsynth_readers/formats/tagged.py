@@ -14,6 +14,8 @@ from patsynth_readers.limits import LONG_RECORD, MAX_RECORD_CHARACTERS
 
 Tags = Mapping[str, list[str]]
 
+ASREVIEW_ANSWER = re.compile(r"ASReview_((?:ir)?relevant)\b", re.IGNORECASE)
+
 
 class Dialect(NamedTuple):
     name: str
@@ -32,7 +34,9 @@ def _ris_cells(record: Tags) -> list[object]:
     # and PB, and their A2 is the office.
     owners = "A2 PB" if "IS" in record and "SN" not in record else "PB"
     fields = [first("SN IS", "; "), first("TI T1"), first("AB N2"), first("PY Y1 DA")]
-    return [*fields, first(owners, "; "), first("AU A1", "; "), first("KW", "; ")]
+    fields += [first(owners, "; "), first("AU A1", "; "), first("KW", "; "), first("N1", "; ")]
+    answer = ASREVIEW_ANSWER.search(fields[-1])
+    return [*fields, answer[1] if answer else ""]
 
 
 def _derwent_cells(record: Tags) -> list[object]:
@@ -46,8 +50,11 @@ RIS = Dialect(
     "RIS",
     "RisParser",
     re.compile(r"TY\s{1,3}[-\u2013]"),
-    "TY SN IS TI T1 AB N2 PY Y1 DA PB A2 AU A1 KW",
-    ("patent number", "title", "abstract", "published", "assignee", "inventors", "keywords"),
+    "TY SN IS TI T1 AB N2 PY Y1 DA PB A2 AU A1 KW N1",
+    (
+        *("patent number", "title", "abstract", "published", "assignee", "inventors"),
+        *("keywords", "notes", "relevant"),
+    ),
     _ris_cells,
 )
 DERWENT_TAGS = "PN TI AU AE GA AB TF EA DC MC IP PD AD FD PI UT"
