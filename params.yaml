@@ -224,14 +224,16 @@ classifiers:
     # Tried beside real only and duplicate-to-match. Also: same_steps, eda, back_translation.
     controls: [oversample, names_only]
     synthetic_weights: [0.03, 0.1, 0.3, 1.0]  # a real patent weighs 1
-    off_topic_share: 0.01  # the share of relevant patents that may be marked off topic; 0 is none
+    off_topic_share: 0.025  # the share of relevant patents that may be marked off topic; 0 is none
     use_extra: true  # the columns named in data.read.columns.extra
-    use_codes: false  # IPC or CPC codes
+    use_codes: true  # IPC or CPC codes, unless the labels are those codes
     gamma: 2
     tfidf_weights: [0.3, 1.0]
     penalties: [0.1, 0.5]
     name_weights: [0.0, 0.2, 0.5]  # of the guess from the label names alone
     name_word_weights: [0.1, 0.3]  # of the words of a label's name standing in the text
+    code_weights: [0.0, 0.4]  # of what the codes say
+    claim_weights: [1.0, 0.3]  # of the first claim's words; 1 is like the abstract's
     neighbours: 10
     neighbour_share: 0.5  # how far an embedding moves toward similar real patents
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import toy
-from patsynth_core.errors import SettingsError, TrainingError
+from patsynth_core.errors import TrainingError
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_experiment.sources import WRITTEN
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
@@ -116,12 +116,17 @@ def test_further_fields_are_read_only_when_asked_for(trainer, setting, field):
     assert using.validation_f1 > without.validation_f1 + 0.1
 
 
-def test_codes_are_refused_when_they_are_the_labels(trainer):
-    split = toy.holdout()
-    coded = [replace(each, labels=("A61G5",), codes=("A61G5/04",)) for each in split.documents]
-    taxonomy = Taxonomy([Label("A61G5", "Wheelchairs")])
-    with pytest.raises(SettingsError, match="given the answers"):
-        toy.result_of(trainer(replace(split, documents=coded), taxonomy=taxonomy, use_codes=True))
+def test_codes_are_not_read_when_they_are_the_labels(trainer):
+    symbols = {"chair": "A01B1", "cane": "B02C2", "ear": "C03D3"}
+    split = with_noise_for_text(
+        toy.holdout(train=45),
+        lambda each, codes: {"codes": (codes[each.labels[-1]],), "labels": (each.labels[-1],)},
+    )
+    named = Taxonomy(Label(label, f"Group {symbol}") for label, symbol in symbols.items())
+    without, using = (
+        toy.result_of(trainer(split, taxonomy=named, use_codes=on)) for on in (False, True)
+    )
+    assert np.array_equal(using.predicted, without.predicted)
 
 
 def test_self_training_adds_the_surer_half_of_the_pool_with_fitting_labels(trainer, monkeypatch):

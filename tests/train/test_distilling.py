@@ -13,7 +13,7 @@ from patsynth_core.runtimes import open_embedder
 from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_train.classifiers.kernel_ridge.digests import word_digest
 from patsynth_train.distilling import distil
-from patsynth_train.distilling.centres import Crowd
+from patsynth_train.distilling.centres import PatentClusters
 from patsynth_train.distilling.tokens import save_with_pretrained_tokens
 from patsynth_train.saving import load_model, save_model
 from patsynth_train.settings import EncoderSettings
@@ -52,7 +52,7 @@ def test_centres_pool_separate_families_and_come_close_to_no_patent(count, sprea
     noise = spread * random.normal(size=(count, 16))
     vectors = normalize(np.hstack([subjects + noise, np.eye(count) / 100])).astype(np.float32)
     families = random.integers(count, size=count)
-    centres = Crowd([None] * count, vectors, families, families % 2 == 0).centres()
+    centres = PatentClusters([None] * count, vectors, families, families % 2 == 0).centres()
     members = centres[:, 16:] > 0
     assert (centres @ vectors.T).max(initial=0) <= 0.9001
     assert members.sum(axis=0).max() <= 1

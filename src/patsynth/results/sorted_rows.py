@@ -47,7 +47,7 @@ class SortedRow:
     @property
     def status(self) -> str:
         if self.decision is None and not self.prediction.scores:
-            return "no text"
+            return "unreadable language" if self.prediction.unreadable else "no text"
         if self.labels:
             return "labelled"
         return "off topic" if self.decision is None and self.prediction.off_topic else "no label"

@@ -105,6 +105,11 @@ def tf_idf(counts: sparse.csr_matrix, idf: Floats, *, sublinear: bool = False) -
     """Unit rows."""
     vectors = counts.copy()
     vectors.data = (1 + np.log(counts.data) if sublinear else counts.data) * idf[counts.indices]
+    return unit_length(vectors)
+
+
+def unit_length(vectors: sparse.csr_matrix) -> sparse.csr_matrix:
+    """Scale each row to length 1, in place."""
     lengths = np.sqrt(np.asarray(vectors.power(2).sum(axis=1)).ravel())
     vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
     return vectors

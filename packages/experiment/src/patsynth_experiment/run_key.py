@@ -15,7 +15,7 @@ from patsynth_core.rounds import Round
 from patsynth_core.settings import Metric
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_core.words import count_all
-from patsynth_experiment.gates import Gates
+from patsynth_experiment.off_topic import OffTopicFilter
 from patsynth_experiment.results import Result
 from patsynth_experiment.rows import Block, Rows
 from patsynth_experiment.tuning import Tuner
@@ -32,12 +32,18 @@ FILES_NOT_IN_KEY = {
     "reference.py",
     "saving.py",
     "settings.py",
-    "unseen.py",
+    "out_of_fold.py",
 }
 MODULES_IN_KEY = (
     __name__,
     "patsynth_experiment.trainer",
-    *(each.__module__ for each in (Rows, Result, Round, Taxonomy, Tuner, Gates, count_all)),
+    *(
+        each.__module__
+        for each in (Rows, Result, Round, Taxonomy, Tuner, OffTopicFilter, count_all)
+    ),
+    "patsynth_core.languages",
+    "patsynth_core.multilingual",
+    "patsynth_core.scripts",
 )
 
 
@@ -65,7 +71,7 @@ class RunKey:
     def _digests(self, documents: Sequence[Document]) -> list[str]:
         read = Fields.of(self.settings).text
         return [
-            content_key(each.text, read(each), each.labels, each.unasked, each.is_fair)
+            content_key(each.text, each.claim, read(each), each.labels, each.unasked, each.is_fair)
             for each in documents
         ]
 

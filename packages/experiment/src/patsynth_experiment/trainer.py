@@ -16,7 +16,7 @@ from patsynth_core.rounds import VALIDATION, HeldOut, Round
 from patsynth_core.settings import Metric
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_experiment.gates import Gates
+from patsynth_experiment.off_topic import OffTopicFilter
 from patsynth_experiment.results import Result
 from patsynth_experiment.rows import Block, Rows
 from patsynth_experiment.run_key import RunKey
@@ -30,15 +30,15 @@ from patsynth_train.classifiers import (
     cautious_variant,
     classifier_kind,
 )
-from patsynth_train.fields import Fields, check_codes_are_no_answers
+from patsynth_train.fields import Fields, codes_are_answers
 from patsynth_train.model import Model
+from patsynth_train.out_of_fold import OutOfFoldScores
 from patsynth_train.reference import Reference
 from patsynth_train.self_training import with_pseudo_labels
 from patsynth_train.settings import ClassifierSettings, ScreeningSettings
 from patsynth_train.topic import technology_fields
 from patsynth_train.training_set import TrainingSet, label_names
 from patsynth_train.unasked import filled_in
-from patsynth_train.unseen import Unseen
 
 POOL = "pool"
 FEWEST_STAND_INS, QUARTERS = 20, 4
@@ -80,15 +80,17 @@ class Trainer:
         reads_pool = (
             self._learns_from_pool
             or classifier_kind(self.settings.kind).READS_EMBEDDINGS
-            or self._gates.reads_pool
+            or self._filter.reads_pool
         )
         pool = self.pool if reads_pool else []
         return RunKey(self.settings, self.screening, self.metric, self.rows, pool)
 
     @cached_property
+    def _uses_codes(self) -> bool:
+        return self.settings.use_codes and not codes_are_answers(self.real, self.taxonomy)
+
+    @cached_property
     def learner(self) -> Learner:
-        if self.settings.use_codes:
-            check_codes_are_no_answers(self.real, self.taxonomy)
         pool = self.pool if self._learns_from_pool else []
         task = Task(
             taxonomy=self.taxonomy,
@@ -100,7 +102,8 @@ class Trainer:
             ],
             embed=self.embed,
         )
-        return classifier_kind(self.settings.kind).learner(self.settings, task)
+        settings = self.settings.model_copy(update={"use_codes": self._uses_codes})
+        return classifier_kind(settings.kind).learner(settings, task)
 
     @property
     def texts(self) -> list[str]:
@@ -128,7 +131,7 @@ class Trainer:
         best: list[Result] = []
         for weights in product(*(block.weights for block in blocks)):
             by_round, fitted = self._outputs(blocks, weights, seed, self.split.rounds, None)
-            cautious, off_topic = cautious_variant(self.learner), self._gates.off_topic
+            cautious, off_topic = cautious_variant(self.learner), self._filter.off_topic
             candidate = Result(
                 [
                     self._tuners[each].result(outputs, weights, cautious, off_topic[each])
@@ -156,16 +159,15 @@ class Trainer:
         [outputs], classifier = self._outputs(blocks, weights, seed, [last], variant, measured)
         if last.tuning and last.tuning[-1][0] != last.held_out and not self._needs_pool(last):
             classifier = self.fit(blocks, weights, seed, last.held_out, variant)
-        tuner, topic, reference = self._tuner(last), self._gates.topic(last), None
+        tuner, topic, reference = self._tuner(last), self._filter.topic(last), None
         decision = tuner.decision(outputs, 0)
         if tuner.targets.any():
             errors = curve_errors(outputs.validation[0], decision.slopes, decision.intercepts)
             decision = replace(decision, errors=errors)
-        if fair := [each.text for each in compress(tuner.patents, tuner.is_fair)]:
+        if fair := list(compress(tuner.patents, tuner.is_fair)):
             given = decision.labels(outputs.validation[0][tuner.is_fair], self.taxonomy)
-            reference = Reference.of(
-                given & ~topic.is_off(self.embed(fair))[:, None], self.taxonomy
-            )
+            is_off = topic.is_off(self.embed([each.text for each in fair]), fair)
+            reference = Reference.of(given & ~is_off[:, None], self.taxonomy)
         parts = self.taxonomy, classifier, decision, topic, self.real, self.embed
         return Model(*parts, self.screening, reference)
 
@@ -188,11 +190,13 @@ class Trainer:
         return self.learner.fit(examples, seed, stopping, variant)
 
     @cached_property
-    def _gates(self) -> Gates:
-        """A recall target cannot spare the relevant patents that a gate would turn away."""
+    def _filter(self) -> OffTopicFilter:
+        """A recall target cannot spare the relevant patents that a filter would turn away."""
         share = 0 if self.screening.recall else self.settings.off_topic_share
         sets = {"real": self.real, "names": self.names, "pool": self.pool}
-        return Gates(split=self.split, share=share, embed=self.embed, **sets)
+        return OffTopicFilter(
+            split=self.split, share=share, use_codes=self._uses_codes, embed=self.embed, **sets
+        )
 
     @cached_property
     def _tuners(self) -> dict[Round, Tuner]:
@@ -299,9 +303,9 @@ class Trainer:
 
     def unseen(
         self, blocks: Sequence[Block], seed: int, weights: Sequence[float], variant: int
-    ) -> Unseen | None:
+    ) -> OutOfFoldScores | None:
         """The shipped model's outputs for its model-labelled patents, had it not learned them."""
         if len(self.rows.model_labelled(blocks, frozenset())) < FEWEST_STAND_INS:
             return None
         rows, outputs = self._by_quarter(blocks, weights, seed, frozenset(), variant)
-        return Unseen.of([self.rows.documents[row] for row in rows], outputs[0])
+        return OutOfFoldScores.of([self.rows.documents[row] for row in rows], outputs[0])

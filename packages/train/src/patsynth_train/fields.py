@@ -1,12 +1,14 @@
 """Which parts of a patent a classifier reads."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from patsynth_core.documents import Document
-from patsynth_core.errors import SettingsError
-from patsynth_core.taxonomy import Taxonomy
+from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_train.settings import TrainingSettings
+
+SYMBOL = re.compile(r"\b[A-HY]\d\d[A-Z](?: ?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -37,20 +39,19 @@ class Fields:
         return f"{' '.join(dict.fromkeys(levels))}\n{self.prose(document)}"
 
 
+def _symbols(label: Label) -> tuple[str, ...]:
+    """Its id as a code would be written, and any code in its name, as in "Endoscopes (A61B 1)"."""
+    found = [label.id, *SYMBOL.findall(f"{label.id}; {label.name}")]
+    return tuple(symbol.replace(" ", "").upper() for symbol in found)
+
+
 def codes_are_answers(patents: Sequence[Document], taxonomy: Taxonomy) -> bool:
     """Labels that were taken from the codes would be read off them, and score as if predicted."""
+    symbols = {label.id: _symbols(label) for label in taxonomy}
     copied = [
-        any(code.startswith(label.replace(" ", "").upper()) for code in patent.codes)
+        any(code.startswith(symbols[label]) for code in patent.codes)
         for patent in patents
         if patent.codes
         for label in taxonomy.most_specific(patent.labels)
     ]
     return sum(copied) > len(copied) / 2
-
-
-def check_codes_are_no_answers(patents: Sequence[Document], taxonomy: Taxonomy) -> None:
-    if codes_are_answers(patents, taxonomy):
-        raise SettingsError(
-            "The labels are IPC or CPC codes, so a classifier with use_codes would be given the "
-            "answers. Set use_codes to false in params.yaml."
-        )

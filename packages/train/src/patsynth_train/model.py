@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -10,17 +10,18 @@ from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed, Embedder
 from patsynth_core.executor.settings import ExecutorSettings
+from patsynth_core.languages import language_of
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.in_memory import Patents, as_documents
 from patsynth_train.classifiers import Classifier
 from patsynth_train.fields import Fields
 from patsynth_train.neighbours import nearest
+from patsynth_train.out_of_fold import OutOfFoldScores
 from patsynth_train.reference import Reference
 from patsynth_train.review import doubt
 from patsynth_train.settings import ScreeningSettings
 from patsynth_train.thresholds import DecisionRule
 from patsynth_train.topic import Topic
-from patsynth_train.unseen import Unseen
 
 DOCUMENTS_AT_ONCE = 512
 
@@ -42,8 +43,9 @@ class Evidence:
 class Prediction:
     """`scores` are probabilities. `labels` reach their own threshold; an off-topic patent has none.
 
-    A patent without text has no labels, no scores and no `closest`. A distilled model, as a
-    release has it, knows no patents and so gives no `closest` either.
+    A patent without text has no labels, no scores and no `closest`. Nor has one that is
+    `unreadable`, for its language. A distilled model, as a release has it, knows no patents and so
+    gives no `closest` either.
     """
 
     id: str
@@ -51,6 +53,7 @@ class Prediction:
     scores: dict[str, float]
     off_topic: bool = False
     closest: Evidence | None = None
+    unreadable: bool = False
 
 
 def uncertainty(prediction: Prediction) -> float:
@@ -72,7 +75,7 @@ class Model:
         reference: Reference | None = None,
     ) -> None:
         self.screening, self.reference = screening or ScreeningSettings(), reference
-        self.unseen: Unseen | None = None
+        self.unseen: OutOfFoldScores | None = None
         self.labels = taxonomy.ids
         self.taxonomy, self.classifier, self.decision = taxonomy, classifier, decision
         self.topic, self.patents, self.embed = topic, patents, embed
@@ -85,9 +88,21 @@ class Model:
         """Like `predict`, holding only a few hundred documents at a time."""
         remaining = as_documents(documents)
         while batch := list(islice(remaining, DOCUMENTS_AT_ONCE)):
-            found = self._predict_texts([each for each in batch if each.text])
-            for each in batch:
-                yield next(found) if each.text else Prediction(id=each.id, labels=(), scores={})
+            readable = list(map(self.can_read, batch))
+            found = self._predict_texts(list(compress(batch, readable)))
+            for document, is_readable in zip(batch, readable, strict=True):
+                unread = Prediction(
+                    id=document.id, labels=(), scores={}, unreadable=bool(document.text)
+                )
+                yield next(found) if is_readable else unread
+
+    def can_read(self, document: Document) -> bool:
+        """Whether it has text, in a language that the embedder reads or the classifier learned."""
+        if not (document.text and isinstance(self.embed, Embedder)):
+            return bool(document.text)
+        language = language_of(document.text)
+        learned = getattr(self.classifier, "languages", None) or ()
+        return language in learned or self.embed.reads(language)
 
     def scores_to_count(self, document: Document) -> dict[str, float] | None:
         """Those to add up in the place of its prediction's, if the model learned this patent."""
@@ -101,7 +116,9 @@ class Model:
         if isinstance(self.embed, Embedder):
             space = getattr(self.classifier, "space", None)
             read = (space.fields if space else Fields()).prose
-            texts = (x for each in documents if each.text for x in {each.text, read(each)})
+            texts = (
+                x for each in documents if self.can_read(each) for x in {each.text, read(each)}
+            )
             self.embed.ahead(texts, executor)
 
     def _predict_texts(self, documents: Sequence[Document]) -> Iterator[Prediction]:
@@ -111,7 +128,7 @@ class Model:
         outputs = self.classifier.outputs(documents)[0]
         scores = self.decision.scores(outputs, self.taxonomy)
         embeddings = self.embed(texts)
-        off_topic = self.topic.is_off(embeddings)
+        off_topic = self.topic.is_off(embeddings, documents)
         assigned = self.decision.labels(outputs, self.taxonomy) & ~off_topic[:, None]
         closest = self._closest(embeddings)
         shown = scores.astype(np.float64).round(4).tolist()

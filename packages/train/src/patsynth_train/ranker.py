@@ -51,7 +51,9 @@ class Ranker:
             taxonomy=taxonomy, metric="micro_f1", real=sample, expected=expected, embed=embed
         )
         self._learner = KernelRidgeLearner(settings or KernelRidgeSettings(), task)
-        known = (n for n, each in enumerate(self._learner.variants) if each == chosen)
+        # An older model's record lacks the newer settings, whose first values change nothing.
+        variants = enumerate(self._learner.variants)
+        known = (n for n, each in variants if chosen and chosen.items() <= each.items())
         self._variant = next(known, cautious_variant(self._learner))
 
     def features(self, patents: Sequence[Document]) -> Features:
@@ -72,7 +74,7 @@ class Ranker:
                 if own == weight and row.id not in decided and hidden.isdisjoint(row.source_ids)
             ]
             examples = examples.plus(rows, self.taxonomy.matrix(rows), weight)
-        return self._learner.fit(examples, 0, None, self._variant)
+        return self._learner.fit_variant(examples, self._variant)
 
     def held_out(
         self,

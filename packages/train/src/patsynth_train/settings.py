@@ -44,7 +44,7 @@ class TrainingSettings(Section):
     self_training: bool = False
     controls: tuple[str, ...] = ("oversample", "names_only")
     synthetic_weights: Choices[PositiveFloat] = (0.03, 0.1, 0.3, 1.0)
-    off_topic_share: Annotated[float, Field(ge=0, lt=0.5)] = 0.01
+    off_topic_share: Annotated[float, Field(ge=0, lt=0.5)] = 0.025
     thresholds: Literal["shrunk", "plain"] = "shrunk"
     use_extra: bool = True
     use_codes: bool = False
@@ -103,11 +103,14 @@ class InstructionSettings(FineTuningSettings):
 
 class KernelRidgeSettings(TrainingSettings):
     kind: Literal["kernel_ridge"] = "kernel_ridge"
+    use_codes: bool = True
     gamma: PositiveFloat = 2
     tfidf_weights: Choices[NonNegativeFloat] = (0.3, 1.0)
     penalties: Choices[PositiveFloat] = (0.1, 0.5)
     name_weights: Choices[NonNegativeFloat] = (0.0, 0.2, 0.5)
     name_word_weights: Choices[NonNegativeFloat] = (0.1, 0.3)
+    code_weights: Choices[NonNegativeFloat] = (0.0, 0.4)
+    claim_weights: Choices[Share] = (1.0, 0.3)
     neighbours: PositiveInt = 10
     neighbour_share: Share = 0.5
 

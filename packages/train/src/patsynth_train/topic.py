@@ -2,10 +2,10 @@
 
 Labelled patents show what belongs, but not what else exists. A list of all fields of technology
 fills that gap: a patent is off topic when it is far from the labelled ones and nearest to fields
-where they are rare.
+where they are rare. Patents that people gave no label, and unfamiliar codes, count against it too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +14,22 @@ from statistics import NormalDist
 import numpy as np
 
 from patsynth_core.arrays import Bools, Floats, softmax
+from patsynth_core.documents import Document
+from patsynth_core.languages import language_of
+from patsynth_train.linear import solve_positive
 from patsynth_train.neighbours import nearest
-from patsynth_train.strangers import Strangers
+from patsynth_train.outliers import OutlierDetector
 
 NEAREST = 3
 FIELD_SHARPNESS = 20
 FEWEST_FOR_A_CUT = 10
+NO_CUT = -1.0
+CONTRAST, CONTRAST_PENALTY = 0.6, 0.01
+# What a patent's best code costs it if no relevant patent has its subclass: where one has its
+# class, where none has, and where only patents without a label have that subclass.
+NEW_SUBCLASS, NEW_CLASS, REFUSED_SUBCLASS = 0.2, 0.4, 0.6
+# The weight of how much nearer it is to a patent without a label than to any with one.
+NEARER_TO_REFUSED = 3
 
 
 def technology_fields() -> list[str]:
@@ -28,22 +38,42 @@ def technology_fields() -> list[str]:
     )
 
 
+def code_penalties(labelled: Sequence[Document]) -> dict[str, float] | None:
+    """By class and subclass. None if too few patents with a label have codes."""
+    relevant = [patent.codes for patent in labelled if patent.labels and patent.codes]
+    if len(relevant) < FEWEST_FOR_A_CUT:
+        return None
+    ours = sorted({code[:4] for codes in relevant for code in codes})
+    refused = {code[:4]: REFUSED_SUBCLASS for x in labelled if not x.labels for code in x.codes}
+    return {code[:3]: NEW_SUBCLASS for code in ours} | refused | dict.fromkeys(ours, 0.0)
+
+
 @dataclass(frozen=True)
 class Topic:
-    """Embeddings of the labelled patents or their centres, then the label names; and the fields.
+    """The test of whether a patent is off topic.
 
-    `refused` marks the known patents that people gave no label.
+    `known` are the embeddings of the labelled patents or their centres, then of the label names.
+    `refused` marks those that people gave no label. `contrast` weighs a ridge that sets the others
+    against those and the `fields`. The cut and the `outliers` were measured on patents in
+    `language`. One in another language is less close for that alone, so it is never marked.
     """
 
     known: Floats
     fields: Floats
-    cut: float = -1.0
+    cut: float = NO_CUT
     refused: Bools | None = None
-    strangers: Strangers | None = None
+    outliers: OutlierDetector | None = None
+    contrast: float = CONTRAST
+    code_penalties: Mapping[str, float] | None = None
+    language: str | None = None
 
     @cached_property
     def _ours(self) -> Floats:
         return self.known if self.refused is None else self.known[~self.refused]
+
+    @cached_property
+    def _refused(self) -> Floats:
+        return self.known[:0] if self.refused is None else self.known[self.refused]
 
     def _field_shares(self, embeddings: Floats) -> Floats:
         return softmax(FIELD_SHARPNESS * embeddings @ self.fields.T)
@@ -54,13 +84,40 @@ class Topic:
         ours = self._field_shares(self._ours).mean(axis=0)
         return np.asarray(ours / (ours + 1 / len(self.fields)))
 
-    def closeness(self, embeddings: Floats) -> Floats:
-        to_known = nearest(embeddings, self._ours, NEAREST)[1].mean(axis=1)
-        return np.asarray(to_known + self._field_shares(embeddings) @ self._relevance)
+    @cached_property
+    def _direction(self) -> Floats:
+        """Both sides weigh the same. A field weighs less the more of our patents are in it."""
+        against = np.append((1 - self._relevance) ** 2, np.ones(len(self._refused)))
+        signed = np.append(np.full(len(self._ours), 1 / len(self._ours)), -against / against.sum())
+        signed = signed.astype(np.float32) / 2
+        rows = np.vstack([self._ours, self.fields, self._refused])
+        rows = rows - np.abs(signed) @ rows
+        system = (rows.T * np.abs(signed)) @ rows
+        system[np.diag_indices_from(system)] += CONTRAST_PENALTY
+        return solve_positive(system, signed @ rows)
 
-    def is_off(self, embeddings: Floats) -> Bools:
-        is_far = self.closeness(embeddings) < self.cut
-        return is_far | self.strangers.marks(embeddings) if self.strangers else is_far
+    def closeness(self, embeddings: Floats, patents: Sequence[Document] = ()) -> Floats:
+        """By the text alone, or also by the codes of the `patents` that were embedded."""
+        cosines = nearest(embeddings, self._ours, NEAREST)[1]
+        closeness = cosines.mean(axis=1) + self._field_shares(embeddings) @ self._relevance
+        if self.contrast:
+            closeness += self.contrast * (1 + embeddings @ self._direction)
+        if self.contrast and len(self._refused):
+            to_refused = nearest(embeddings, self._refused, 1)[1][:, 0]
+            closeness -= NEARER_TO_REFUSED * np.maximum(0, to_refused - cosines.max(axis=1))
+        if (penalties := self.code_penalties) and patents:
+            closeness -= [_code_penalty(patent, penalties) for patent in patents]
+        return np.asarray(closeness)
+
+    def is_off(self, embeddings: Floats, patents: Sequence[Document] = ()) -> Bools:
+        is_off = np.zeros(len(embeddings), dtype=bool)
+        if self.cut != NO_CUT:
+            is_off |= self.closeness(embeddings, patents) < self.cut
+        if self.outliers:
+            is_off |= self.outliers.marks(embeddings)
+        for row in np.flatnonzero(is_off) if self.language and patents else ():
+            is_off[row] = language_of(patents[row].text) == self.language
+        return is_off
 
     def with_cut(self, held_out_closeness: Sequence[Floats], share: float) -> "Topic":
         """Cut where `share` of the held-out patents with a label fall below, or lower.
@@ -71,8 +128,13 @@ class Topic:
         ours = np.concatenate([[], *held_out_closeness])
         if not share or len(ours) < FEWEST_FOR_A_CUT:
             return self
-        cuts = [np.quantile(ours, share)]
+        cuts = [np.quantile(ours, share, method="weibull")]
         cuts.append((np.median(ours) + np.median(self.closeness(self.fields))) / 2)
         if len(ours) * share < 1:  # Too few to show that quantile.
             cuts.append(NormalDist(ours.mean(), ours.std(ddof=1) or 1e-6).inv_cdf(share))
         return replace(self, cut=float(min(cuts)))
+
+
+def _code_penalty(patent: Document, penalties: Mapping[str, float]) -> float:
+    found = (penalties.get(code[:4], penalties.get(code[:3], NEW_CLASS)) for code in patent.codes)
+    return min(found, default=0.0)

@@ -21,6 +21,8 @@ def migrate_params(content: Any) -> Any:
             content["study_settings"].setdefault(study, settings)
     if content["format"] == 1:
         _from_format_1(content)
+    if content["format"] in (1, 2):
+        _from_format_2(content)
     content["format"] = PARAMS_FORMAT
     return content
 
@@ -34,3 +36,13 @@ def _from_format_1(content: Any) -> None:
         # 0 was the default, under which every worker used the first GPU.
         if content["executor"].get("gpus_per_cell") == 0:
             content["executor"]["gpus_per_cell"] = None
+
+
+def _from_format_2(content: Any) -> None:
+    """The old defaults become the new ones. The share did not count the second off-topic test."""
+    with suppress(AttributeError, TypeError):
+        for classifier in content["classifiers"].values():
+            if classifier.get("off_topic_share") == 0.01:
+                classifier["off_topic_share"] = 0.025
+            if classifier.get("kind") == "kernel_ridge" and classifier.get("use_codes") is False:
+                classifier["use_codes"] = True

@@ -18,7 +18,7 @@ KINDS = {
     "encoder": "patsynth_train.classifiers.encoder",
     "instruction": "patsynth_train.classifiers.instruction",
 }
-CAUTIOUS = ("name_weight", "name_word_weight", "penalty")
+CAUTIOUS = ("name_weight", "name_word_weight", "penalty", "code_weight")
 
 
 @dataclass(frozen=True, kw_only=True)

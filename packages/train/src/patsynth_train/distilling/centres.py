@@ -21,7 +21,7 @@ HIGHEST_COSINE = 0.9
 
 
 @dataclass(frozen=True)
-class Crowd:
+class PatentClusters:
     """Real patents, each with its embedding and its family's number."""
 
     patents: Sequence[Document]
@@ -30,14 +30,18 @@ class Crowd:
     is_labelled: Bools
 
     @classmethod
-    def of(cls, patents: Sequence[Document], labelled: Collection[str], embed: Embed) -> "Crowd":
+    def of(
+        cls, patents: Sequence[Document], labelled: Collection[str], embed: Embed
+    ) -> "PatentClusters":
         families = family_groups(patents, SAME_FAMILY)
         is_labelled = np.isin(families, families[np.array([x.id in labelled for x in patents])])
         return cls(patents, embed([each.text for each in patents]), families, is_labelled)
 
-    def only(self, chosen: Bools) -> "Crowd":
+    def only(self, chosen: Bools) -> "PatentClusters":
         patents = [self.patents[row] for row in np.flatnonzero(chosen).tolist()]
-        return Crowd(patents, self.vectors[chosen], self.families[chosen], self.is_labelled[chosen])
+        return PatentClusters(
+            patents, self.vectors[chosen], self.families[chosen], self.is_labelled[chosen]
+        )
 
     @cached_property
     def _members(self) -> sparse.csr_matrix:

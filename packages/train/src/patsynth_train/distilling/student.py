@@ -16,7 +16,7 @@ from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.classifiers.kernel_ridge.digests import BUCKETS, DigestSpace, digests_of
 from patsynth_train.classifiers.kernel_ridge.features import Features, FeatureSpace
 from patsynth_train.classifiers.kernel_ridge.solver import embedding_kernel
-from patsynth_train.distilling.centres import Crowd
+from patsynth_train.distilling.centres import PatentClusters
 from patsynth_train.neighbours import nearest
 from patsynth_train.training_set import label_names
 
@@ -28,12 +28,18 @@ INVENTED_POINTS = 800
 
 
 def fit_student(
-    teacher: KernelRidge, taxonomy: Taxonomy, crowd: Crowd, added: Sequence[Document], embed: Embed
+    teacher: KernelRidge,
+    taxonomy: Taxonomy,
+    clusters: PatentClusters,
+    added: Sequence[Document],
+    embed: Embed,
 ) -> KernelRidge:
     """It never sees a labelled patent whole: only unlabelled ones, and blends of two rows."""
-    rows = teacher.space.of([*crowd.patents, *added, *label_names(taxonomy)])
+    rows = teacher.space.of([*clusters.patents, *added, *label_names(taxonomy)])
+    rows = rows.with_claim_weight(teacher.claim_weight)
+    shared_codes = np.flatnonzero(clusters.shared(rows.codes[: len(clusters.patents)]))
     names = rows[-len(taxonomy) :]
-    kept, idf = _shared_words(teacher.space, crowd, rows[: len(crowd.patents)], names)
+    kept, idf = _shared_words(teacher.space, clusters, rows[: len(clusters.patents)], names)
     digests = digests_of(teacher.space)
     space = DigestSpace(
         embed=embed,
@@ -41,9 +47,11 @@ def fit_student(
         name_words=teacher.space.name_words,
         vocabulary=[*(digests[column] for column in kept), *BUCKETS],
         idf=idf,
-        patents=crowd.centres(),
+        patents=clusters.centres(),
         neighbours=min(NEIGHBOUR_CENTRES, teacher.space.neighbours),
         neighbour_share=teacher.space.neighbour_share,
+        codes=[teacher.space.codes[column] for column in shared_codes],
+        reads_claims_apart=teacher.claim_weight != 1,
     )
     support = _with_invented_points(np.concatenate([space.patents, names.plain]))
     student = replace(
@@ -55,26 +63,32 @@ def fit_student(
         names=space.smoothed(names.plain)[[taxonomy.column[label] for label in taxonomy.leaves]],
     )
 
-    whole = [*np.flatnonzero(~crowd.is_labelled), *range(len(rows) - len(names), len(rows))]
+    whole = [*np.flatnonzero(~clusters.is_labelled), *range(len(rows) - len(names), len(rows))]
     probes = _probes(rows, whole, teacher.space)
     words = sparse.hstack([probes.words[:, kept], sparse.csr_matrix((len(probes), len(BUCKETS)))])
-    seen = Features(space.smoothed(probes.plain), words.tocsr(), probes.plain, probes.named)
+    seen = replace(probes, embeddings=space.smoothed(probes.plain), words=words.tocsr())
     basis = np.hstack([seen.plain, embedding_kernel(seen.embeddings, support, teacher.gamma)])
-    rest = (teacher.outputs_of(probes) - student.outputs_of(seen))[0]
+    rest = _of_text(teacher, probes) - _of_text(student, seen)
     ridge = Ridge(PENALTY, fit_intercept=False).fit(basis.astype(np.float64), rest)
     solved = ridge.coef_.T.reshape(-1, len(taxonomy)).astype(np.float32)
     linear, coefficients = np.split(solved, [seen.plain.shape[1]])
-    return replace(student, linear=linear, coefficients=coefficients[None])
+    by_code = None if teacher.by_code is None else teacher.by_code[shared_codes]
+    return replace(student, linear=linear, coefficients=coefficients[None], by_code=by_code)
+
+
+def _of_text(classifier: KernelRidge, probes: Features) -> Floats:
+    """The outputs without what the codes and the language change, which the student keeps."""
+    return np.asarray(replace(classifier, by_code=None, languages=None).outputs_of(probes)[0])
 
 
 def _shared_words(
-    space: FeatureSpace, crowd: Crowd, real: Features, names: Features
+    space: FeatureSpace, clusters: PatentClusters, real: Features, names: Features
 ) -> tuple[Integers, Floats]:
     """The columns of the words that stay, and the IDF of those and of the buckets.
 
     A rare word of a label's name stays, since that is published anyway, but not its count.
     """
-    shared, counts = crowd.shared(real.words), real.words.getnnz(axis=0)
+    shared, counts = clusters.shared(real.words), real.words.getnnz(axis=0)
     kept = np.flatnonzero(shared | (names.words.getnnz(axis=0) > 0))
     # A word of just one patent stands for those of a new text that no vocabulary has.
     squares = (counts * space.idf**2)[~shared & (counts > 1)].sum()
@@ -101,6 +115,10 @@ def _probes(rows: Features, whole: Sequence[int], space: FeatureSpace) -> Featur
     blends = sparse.csr_matrix((np.concatenate([share, 1 - share]), places), (BLENDS, len(rows)))
     mixing = sparse.vstack([sparse.identity(len(rows), format="csr")[whole], blends], "csr", "f4")
     plain = normalize(mixing @ rows.plain)
-    return Features(
-        space.smoothed(plain), normalize(mixing @ rows.words), plain, mixing @ rows.named
+    return replace(
+        rows[np.append(whole, pairs[:BLENDS]).astype(int)],
+        embeddings=space.smoothed(plain),
+        words=normalize(mixing @ rows.words),
+        plain=plain,
+        named=mixing @ rows.named,
     )

@@ -20,12 +20,12 @@ def _digest(patent: Document) -> int:
 
 
 @dataclass(frozen=True)
-class Unseen:
+class OutOfFoldScores:
     digests: Integers
     outputs: Floats
 
     @classmethod
-    def of(cls, patents: Sequence[Document], outputs: Floats) -> "Unseen":
+    def of(cls, patents: Sequence[Document], outputs: Floats) -> "OutOfFoldScores":
         return cls(np.array(list(map(_digest, patents))), np.ascontiguousarray(outputs))
 
     @cached_property

@@ -3,8 +3,8 @@ import pytest
 
 from patsynth_core.arrays import unit_rows
 from patsynth_core.documents import Picked
+from patsynth_train.outliers import OutlierLearner
 from patsynth_train.review import Candidates, pick
-from patsynth_train.strangers import Export
 from patsynth_train.thresholds import recall_threshold
 
 OURS, FOREIGN, UNSEEN = np.eye(3, 48, dtype=np.float32)
@@ -18,8 +18,8 @@ def around(centre, count, seed):
 def strangers(*others):
     patents = np.vstack([around(OURS, 500, 0), *others])
     everyone = np.ones(200, dtype=bool)
-    export = Export(patents, 200, np.array([OURS, UNSEEN]))
-    return export.strangers(everyone, ~everyone, np.arange(200), 0.02)
+    export = OutlierLearner(patents, 200, np.array([OURS, UNSEEN]))
+    return export.fit(everyone, ~everyone, np.arange(200), 0.02)
 
 
 def test_a_clean_export_gets_no_gate_and_a_mixed_one_spares_a_named_field():

@@ -1,7 +1,7 @@
 """Patents of the export that belong to no label, told from the labelled ones by the export itself.
 
 A first ridge sets the labelled patents against all unlabelled ones, and so finds those that are
-surely strangers and those that are surely not. A second learns from these (two-step PU learning).
+surely outliers and those that are surely not. A second learns from these (two-step PU learning).
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ NEIGHBOURS, NEIGHBOUR_SHARE = 10, 0.5
 FOLDS = 5
 FEWEST_FAMILIES, SMALLEST_POOL = 40, 100
 FIRST_PENALTY, SECOND_PENALTY = 0.01, 0.003
-# Quantiles of the labelled patents' first scores: below one is a stranger, above the other is not.
+# Quantiles of the labelled patents' first scores: below one is an outlier, above the other is not.
 SURELY_OUT, SURELY_IN = 0.05, 0.3
 STANDARD_ERRORS = 3
 # A patent as near to a label's name as this share of the labelled ones are at most is spared.
@@ -24,10 +24,12 @@ NAMED = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class Strangers:
-    """`direction` weighs an embedding that was moved toward its neighbours among `patents`.
+class OutlierDetector:
+    """Marks the patents that are like the export's outliers.
 
-    A patent that comes within `named` of one of the label `names` is never a stranger: it may be
+    `direction` weighs an embedding that was moved toward its neighbours among `patents`.
+
+    A patent that comes within `named` of one of the label `names` is never an outlier: it may be
     from a part of the taxonomy that nobody has labelled yet.
     """
 
@@ -49,18 +51,18 @@ def among(embeddings: Floats, patents: Floats) -> Floats:
     return smoothed(embeddings, patents, NEIGHBOURS, NEIGHBOUR_SHARE)
 
 
-class Export:
-    """The embeddings of the real patents: first the `labelled` ones, then the pool."""
+class OutlierLearner:
+    """Fits detectors. `patents` are embeddings: first the `labelled` ones, then the pool."""
 
     def __init__(self, patents: Floats, labelled: int, names: Floats) -> None:
         self._patents, self._names = patents, names
         self._labelled, self._pool = np.split(among(patents, patents), [labelled])
         self._nearest_name = (patents @ names.T).max(axis=1)
 
-    def strangers(
+    def fit(
         self, relevant: Bools, irrelevant: Bools, families: Integers, share: float
-    ) -> Strangers | None:
-        """None unless the export shows strangers. Else about `share` of relevant ones are marked.
+    ) -> OutlierDetector | None:
+        """None unless the export shows outliers. Else about `share` of relevant ones are marked.
 
         The arguments have an entry for each labelled patent. One that is neither is held out.
         """
@@ -81,7 +83,7 @@ class Export:
         folds = np.append(own_folds, pool_folds[is_in]), np.arange(len(outside)) % FOLDS
         scores, _ = _held_out(inside, folds[0], outside, folds[1], SECOND_PENALTY)
         direction, middle = _ridge(_moments(inside), _moments(outside), SECOND_PENALTY)
-        return Strangers(
+        return OutlierDetector(
             patents=self._patents,
             direction=direction.astype(np.float32),
             cut=float(np.quantile(scores[: len(ours)], share, method="weibull") + middle),
