@@ -115,7 +115,7 @@ class Topic:
             is_off |= self.closeness(embeddings, patents) < self.cut
         if self.outliers:
             is_off |= self.outliers.marks(embeddings)
-        for row in np.flatnonzero(is_off) if self.language and patents else ():
+        for row in np.flatnonzero(is_off).tolist() if self.language and patents else ():
             is_off[row] = language_of(patents[row].text) == self.language
         return is_off
 

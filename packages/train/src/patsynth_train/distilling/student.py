@@ -50,7 +50,7 @@ def fit_student(
         patents=clusters.centres(),
         neighbours=min(NEIGHBOUR_CENTRES, teacher.space.neighbours),
         neighbour_share=teacher.space.neighbour_share,
-        codes=[teacher.space.codes[column] for column in shared_codes],
+        codes=[teacher.space.codes[column] for column in shared_codes.tolist()],
         reads_claims_apart=teacher.claim_weight != 1,
     )
     support = _with_invented_points(np.concatenate([space.patents, names.plain]))
