@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn import metrics
 
-from patsynth_eval.metrics import score
+from patsynth_core.taxonomy import Label, Taxonomy
+from patsynth_eval.metrics import leaf_f1, score
 
 
 @given(arrays(bool, st.tuples(st.just(2), st.integers(1, 15), st.integers(2, 5))))
@@ -31,3 +32,12 @@ def test_one_label_and_two_seeds_by_hand():
 def test_a_label_with_no_positives_and_no_predictions_scores_zero():
     truth = np.array([[1, 0], [1, 0]], dtype=bool)
     assert score(truth, truth[None]).f1 == [1, 0]
+
+
+def test_the_leaf_measure_leaves_out_parents():
+    nested = Taxonomy([Label("a", "A"), Label("b", "B", "a"), Label("c", "C", "a")])
+    truth = np.array([[1, 1, 0], [1, 0, 1]], dtype=bool)
+    predicted = np.array([[[1, 1, 0], [1, 1, 0]]], dtype=bool)
+    # One of two leaves is right. With the parents it would be three of four.
+    assert leaf_f1(truth, predicted, nested) == 0.5
+    assert leaf_f1(truth, predicted, Taxonomy(Label(x, x) for x in "abc")) is None

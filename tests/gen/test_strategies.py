@@ -233,3 +233,13 @@ def test_no_fold_holds_out_more_than_its_share_of_a_rare_labels_rows():
     rows = [each.document for each in planned(split=split, real=real, per_label=10)]
     shown = Counter(row.source_ids for row in rows if "ear" in row.labels)
     assert shown == {("p2",): 2, (): 8}
+
+
+def test_a_sample_is_asked_for_in_the_language_of_its_examples_or_of_the_project():
+    def last_lines(**options):
+        return {asked.requests[0].system.splitlines()[-1] for asked in planned(**options)}
+
+    chinese = [replace(each, title="一种轮椅", abstract="包括座椅和车轮。") for each in REAL]
+    wanted = {"Write the title, the abstract and any claim in Chinese. Keep the keys in English."}
+    assert last_lines(real=chinese) == last_lines(real=[], pool=chinese) == wanted
+    assert last_lines(pool=chinese * 2) == last_lines() != wanted

@@ -15,10 +15,9 @@ from patsynth_core.executor import open_executor
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.executor.work import Failure, Work
 from patsynth_core.files import file_digest
-from patsynth_core.languages import ENGLISH, language_of
+from patsynth_core.languages import ENGLISH, NAMES, language_of
 from patsynth_core.memo import Memo, content_key
 from patsynth_core.multilingual import (
-    LANGUAGES,
     Rotation,
     knows_only_english,
     require_multilingual_model,
@@ -126,8 +125,8 @@ class Embedder:
         if language == ENGLISH:
             return True
         if self._knows_only_english:
-            return language in LANGUAGES and self._has_multilingual_model
-        return language in LANGUAGES or self.model != MULTILINGUAL_EMBEDDER
+            return language in NAMES and self._has_multilingual_model
+        return language in NAMES or self.model != MULTILINGUAL_EMBEDDER
 
     def _own_texts(self, texts: Iterable[str], foreign: list[str]) -> Iterator[str]:
         """Yield the texts that `model` reads itself, and append the others to `foreign`."""

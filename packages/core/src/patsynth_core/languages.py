@@ -1,12 +1,25 @@
 """The language that a text is written in."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
 from patsynth_core.scripts import HAN, HANGUL, KANA
 
 ENGLISH = "en"
+# The languages that the multilingual embedder was trained on. It reads Bosnian as Croatian.
+NAMES = dict(
+    entry.split(":")
+    for entry in """ar:Arabic bg:Bulgarian bs:Bosnian ca:Catalan cs:Czech da:Danish de:German
+    el:Greek en:English es:Spanish et:Estonian fa:Persian fi:Finnish fr:French gl:Galician
+    gu:Gujarati he:Hebrew hi:Hindi hr:Croatian hu:Hungarian hy:Armenian id:Indonesian it:Italian
+    ja:Japanese ka:Georgian ko:Korean ku:Kurdish lt:Lithuanian lv:Latvian mk:Macedonian
+    mn:Mongolian mr:Marathi ms:Malay my:Burmese nl:Dutch no:Norwegian pl:Polish pt:Portuguese
+    ro:Romanian ru:Russian sk:Slovak sl:Slovene sq:Albanian sr:Serbian sv:Swedish th:Thai
+    tr:Turkish uk:Ukrainian ur:Urdu vi:Vietnamese zh:Chinese""".split()  # noqa: SIM905
+)
 SAMPLE_CHARACTERS = 1000
 # A Chinese, Japanese or Korean character says about as much as three letters.
 LETTERS_PER_CHARACTER = 3
@@ -47,6 +60,16 @@ def language_of(text: str) -> str:
     if start.isascii() and start.count(" the ") > 1:
         return ENGLISH
     return _language_of(start.lower())
+
+
+def main_language(texts: Iterable[str]) -> str | None:
+    """The language of most of the texts, or None if there are none."""
+    counts = Counter(map(language_of, texts))
+    return max(counts, key=counts.__getitem__, default=None)
+
+
+def language_name(code: str) -> str:
+    return NAMES.get(code, f"the language with the ISO code {code}")
 
 
 @lru_cache(maxsize=4096)

@@ -23,11 +23,6 @@ from patsynth_core.hub import downloaded_folder
 from patsynth_core.memo import content_key
 from patsynth_core.settings import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 
-# Those that the multilingual model was trained on, and Bosnian, which it reads as Croatian.
-LANGUAGES = frozenset(
-    """ar bg bs ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn
-    mr ms my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh""".split()  # noqa: SIM905
-)
 # The sizes of the English vocabularies: BERT's two, MPNet's, SciBERT's, BERT for Patents',
 # RoBERTa's and ModernBERT's. A model that was tuned from one of these keeps its size.
 ENGLISH_VOCABULARIES = frozenset({28996, 30522, 30527, 31090, 39859, 50265, 50368})

@@ -26,6 +26,17 @@ def f1_by_seed(truth: Bools, predicted: Bools) -> Floats:
     return f1_from_counts(hits, total)
 
 
+def leaf_f1(truth: Bools, predicted: Bools, taxonomy: Taxonomy) -> float | None:
+    """Micro F1 on the labels without children, as a mean over seeds. None if all are such.
+
+    A parent is easier to get right than its children, so it lifts the micro F1 over all labels.
+    """
+    columns = [taxonomy.column[label] for label in taxonomy.leaves]
+    if len(columns) == len(taxonomy):
+        return None
+    return float(f1_by_seed(truth[:, columns], predicted[..., columns]).mean())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scores:
     """Means over seeds. `precision`, `recall` and `f1` have one entry per label."""

@@ -1,6 +1,5 @@
 """Each round's test of whether a patent is off topic."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
-from patsynth_core.languages import language_of
+from patsynth_core.languages import language_of, main_language
 from patsynth_core.rounds import HeldOut, Round
 from patsynth_core.splits import Split
 from patsynth_train.outliers import SMALLEST_POOL, OutlierDetector, OutlierLearner
@@ -44,8 +43,7 @@ class OffTopicFilter:
 
     @cached_property
     def _language(self) -> str | None:
-        counts = Counter(language_of(patent.text) for patent in self.real)
-        return max(counts, key=counts.__getitem__, default=None)
+        return main_language(patent.text for patent in self.real)
 
     def _in_language(self, patents: Sequence[Document]) -> list[Document]:
         return [patent for patent in patents if language_of(patent.text) == self._language]

@@ -5,10 +5,19 @@ from dataclasses import asdict, dataclass, replace
 
 from patsynth_core.documents import Picked
 from patsynth_core.settings import Metric
-from patsynth_eval.metrics import MixUp, Scores, f1_by_seed, f1_by_seed_and_label, mix_ups, score
+from patsynth_eval.metrics import (
+    MixUp,
+    Scores,
+    f1_by_seed,
+    f1_by_seed_and_label,
+    leaf_f1,
+    mix_ups,
+    score,
+)
 from patsynth_eval.significance import Comparison, compare, micro_f1_interval
 from patsynth_experiment.arms import CONTROL, REAL_ONLY, uses_llm
 from patsynth_experiment.asking import REPORTED_SHARE, Asked
+from patsynth_experiment.by_language import LanguageAccuracy, accuracy_by_language
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.results import Result
@@ -68,7 +77,7 @@ class Verdict:
     """`best` scores the shipping rule, which with folds may choose another arm in each.
 
     `empty` names the uses that were switched on and had nothing to add. Where several
-    generators wrote, `corpora` judges each by itself.
+    generators wrote, `corpora` judges each by itself. `leaf_f1` and `languages` are of `best` too.
     """
 
     ratio: str
@@ -84,6 +93,8 @@ class Verdict:
     positives: list[int]
     sampled: Sampled | None
     mix_ups: list[MixUp]
+    leaf_f1: float | None
+    languages: list[LanguageAccuracy]
 
     @property
     def uses(self) -> dict[str, Comparison]:
@@ -190,6 +201,14 @@ def judge(
         positives=truth.sum(axis=0).tolist(),
         sampled=_sampled(experiment, shipped),
         mix_ups=mix_ups(truth, shipped.predicted[0, fair], prepared.taxonomy),
+        leaf_f1=leaf_f1(truth, shipped.predicted[:, fair], prepared.taxonomy),
+        languages=accuracy_by_language(
+            prepared.split.documents,
+            prepared.pool,
+            [tested[row] for row in fair],
+            truth,
+            shipped.predicted[:, fair],
+        ),
     )
     return verdict, asked
 

@@ -9,6 +9,7 @@ from patsynth_core.documents import Document, SyntheticDocument
 from patsynth_core.embeddings import Embed
 from patsynth_core.engine import Request
 from patsynth_core.label_names import scrub
+from patsynth_core.languages import ENGLISH, language_name, main_language
 from patsynth_core.memo import content_key, stable_seed
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Label, Taxonomy
@@ -58,6 +59,17 @@ class GenerationContext:
     def _system(self) -> str:
         return self.render("system")
 
+    @cached_property
+    def _language(self) -> str:
+        return main_language(patent.text for patent in (*self.real, *self.pool)) or ENGLISH
+
+    def _system_for(self, sources: Sequence[Document]) -> str:
+        """It asks for the language of the patents that are shown, or else of most of them."""
+        language = main_language(source.text for source in sources) or self._language
+        if language == ENGLISH:
+            return self._system
+        return f"{self._system}\n{self.render('language', language=language_name(language))}"
+
     def render(self, template: str, **values: object) -> str:
         style = self.settings.model_dump(include={"domain", "claims", "reply_format"})
         return self.templates.render(template, **style, **values)
@@ -105,7 +117,7 @@ class GenerationContext:
         requests = tuple(
             Request(
                 prompt=prompt,
-                system=self._system,
+                system=self._system_for(sources),
                 reply_start="" if self.schema else "Title:",
                 schema=self.schema,
                 max_tokens=settings.max_tokens,

@@ -10,7 +10,7 @@ from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed, Embedder
 from patsynth_core.executor.settings import ExecutorSettings
-from patsynth_core.languages import language_of
+from patsynth_core.languages import ENGLISH, language_of
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.in_memory import Patents, as_documents
 from patsynth_train.classifiers import Classifier
@@ -101,6 +101,8 @@ class Model:
         if not (document.text and isinstance(self.embed, Embedder)):
             return bool(document.text)
         language = language_of(document.text)
+        if getattr(self.classifier, "knows_only_english", False):
+            return language in (ENGLISH, self.topic.language)
         learned = getattr(self.classifier, "languages", None) or ()
         return language in learned or self.embed.reads(language)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from patsynth_core.splits import FEWEST_MEASURED
+from patsynth_experiment.by_language import language_sentences
 from patsynth_experiment.report.findings import Findings, LabelRow
 
 # With fewer test patents, a label's figures are mostly chance.
@@ -28,6 +29,13 @@ def headline(findings: Findings) -> str:
     )
 
 
+def on_leaves(f1: float | None) -> str:
+    """A sentence to follow a micro F1, with its leading space. A flat taxonomy needs none."""
+    if f1 is None:
+        return ""
+    return f" The most specific labels alone, which the charts show, have {f1:.2f}."
+
+
 def accuracy(findings: Findings) -> str:
     verdict, screening = findings.verdict, findings.screening
     low, high = verdict.best.interval
@@ -44,6 +52,7 @@ def accuracy(findings: Findings) -> str:
             f" On the {sampled.patents:,} that were drawn from your export at random, it is "
             f"{sampled.micro_f1:.2f} ({low:.2f} to {high:.2f})."
         )
+    text = " ".join([text + on_leaves(verdict.leaf_f1), *language_sentences(verdict.languages)])
     if screening.recall:
         text += f" The thresholds aim at a recall of {screening.recall:.0%}"
         if screening.label is None:

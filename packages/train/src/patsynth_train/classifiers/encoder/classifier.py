@@ -14,6 +14,7 @@ from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.files import write_json
+from patsynth_core.multilingual import ENGLISH_VOCABULARIES
 from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers.encoder.network import BODIES, Network
@@ -54,6 +55,10 @@ class Encoder:
     reader: Reader
     networks: Sequence[Network]
     quiet: bool = False
+
+    @property
+    def knows_only_english(self) -> bool:
+        return self.networks[0].body.config.vocab_size in ENGLISH_VOCABULARIES
 
     def outputs(self, documents: Sequence[Document]) -> Floats:
         by_variant = []
