@@ -63,7 +63,7 @@ def test_the_analysts_tutorial(tmp_path, real):
     assert openpyxl.load_workbook(folder / "sorted.xlsx").active.max_row == len(real.spare) + 1
     assert len(read_json(folder / "models/best/evidence.json")) == 100
     assert read_json(folder / "metrics.json")["best"]["micro_f1"] > 0.6
-    assert "held-out patents" in (folder / "landscape.html").read_text()
+    assert "On a fair sample of" in (folder / "landscape.html").read_text()
 
 
 def test_screening(tmp_path, real):

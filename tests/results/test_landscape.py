@@ -6,19 +6,19 @@ import numpy as np
 import openpyxl
 import pytest
 from playwright.sync_api import expect
-from scipy.stats import binom
+from scipy.special import expit, logit
+from scipy.stats import binom, binomtest
 
 import toy
 from browser import new_page
-from patsynth.results.counts import counts_of, sums_of
-from patsynth_readers.applicants import applicant_key
+from patsynth.results.counts import CERTAIN, corrected_total, counts_of, shifted_to, sums_of
 from projects import patsynth, run_stages, write_patents
 
 
 @pytest.fixture
 def project(toy_project):
     project = toy_project(
-        "--preset", "instant", documents=toy.patents(45), validation=None, test=None
+        "--preset", "instant", "--random", documents=toy.patents(45), validation=None, test=None
     )
     run_stages(project)
     return project
@@ -31,18 +31,24 @@ def test_with_a_sure_curve_the_interval_is_the_binomials():
     assert (count.low - 7, count.high - 7) == pytest.approx(binom.interval(0.95, 200, 0.3), abs=1)
 
 
-@pytest.mark.parametrize(
-    ("one", "other", "same"),
-    [
-        ("PANASONIC CORP", "Panasonic Corp.", True),
-        ("Nestlé S.A.", "NESTLE SA", True),
-        ("TOYOTA JIDOSHA KABUSHIKI KAISHA", "Toyota Jidosha K.K.", True),
-        ("Merck & Co., Inc.", "Merck KGaA", False),
-        ("Olympus Corp", "Olympus Optical Co", False),
-    ],
-)
-def test_spellings_of_one_applicant_are_joined(one, other, same):
-    assert (applicant_key(one) == applicant_key(other)) == same
+@pytest.mark.parametrize(("share", "bias"), [(0.01, 0), (0.01, 2), (0.2, -1.5), (0.9, 1)])
+def test_intervals_hold_however_wrong_the_probabilities_are(share, bias):
+    rng, held = np.random.default_rng(0), []
+    for _ in range(300):
+        odds = rng.normal(1.5 * logit(share), 2, 1100)
+        truth, chances = rng.random(1100) < expit(odds), expit(odds + bias)
+        parts = (chances[100:] * CERTAIN).round().clip(1, CERTAIN - 1).astype(np.uint16)
+        estimate, low, high = corrected_total(parts, (truth - chances)[:100])
+        held.append(round(low) <= truth[100:].sum() <= round(high))
+    assert np.mean(held) >= 0.92
+    assert shifted_to(parts, estimate).sum() / CERTAIN == pytest.approx(estimate, abs=1)
+
+
+def test_with_constant_probabilities_the_interval_is_about_wilsons():
+    errors = np.array([1] * 20 + [0] * 180) - 0.5
+    _, low, high = corrected_total(np.full(10**6, CERTAIN // 2), errors)
+    wilson = binomtest(20, 200).proportion_ci(method="wilson")
+    assert (low / 10**6, high / 10**6) == pytest.approx(wilson, abs=0.012)
 
 
 def test_the_workbook_counts_families_follows_aliases_and_can_be_added_back(project, export):
@@ -60,11 +66,8 @@ def test_the_workbook_counts_families_follows_aliases_and_can_be_added_back(proj
     estimate, low, high, listed = counts["Hearing aids"]
     assert (listed, estimate) == (10, pytest.approx(10, abs=1))
     assert low <= 10 <= high
-    assert [row[0] for row in book["Years"].values][-3:] == [
-        2017,
-        "2018 (incomplete)",
-        "2019 (incomplete)",
-    ]
+    assert [row[0] for row in book["Years"].values][-3:] == [2017, 2018, 2019]
+    assert "does not say whether its years are of priority" in str(list(book["Notes"].values))
     assert [row[1] for row in book["Applicants"].values][1:] == [20, 10]
 
     (project / "applicant_aliases.csv").write_text(
@@ -99,9 +102,8 @@ def test_the_page_opens_offline_and_its_figures_lead_to_patents(project, export,
         page.wait_for_selector("body[data-ready]")
         expect(page.locator("h1")).to_have_text(title)
         expect(page.locator("#method")).to_contain_text(
-            re.compile(r"micro F1 of .* on 45 held-out")
+            re.compile(r"fair sample of 45 patents, .* micro F1 of")
         )
-        expect(page.locator("#trend")).to_contain_text("incomplete")
         expect(page.locator("#leaders")).to_contain_text("bold")
         assert page.locator("#map .point").count() == 30
 
@@ -110,13 +112,13 @@ def test_the_page_opens_offline_and_its_figures_lead_to_patents(project, export,
         page.fill("#search", "US9000002")
         expect(page.locator("#rows details")).to_have_count(1)
         assert not page.locator("[onclick]").count()
-        page.click("#list form button")
+        page.click("#close")
         for chart, mark in (("largest", ".bars .point"), ("leaders", ".point"), ("matrix", ".hm")):
             page.locator(f"#{chart} {mark}").first.hover(force=True, position={"x": 9, "y": 9})
             page.mouse.down()
             page.mouse.up()
             expect(page.locator("#list")).to_be_visible()
-            page.click("#list form button")
+            page.click("#close")
         with page.expect_download() as saved:
             page.locator("#largest .modebar-btn").first.click()
         assert saved.value.path().read_bytes().startswith(b"\x89PNG")

@@ -118,3 +118,9 @@ def test_the_python_api(project):
     assert comparison.gain > 0.9
     with pytest.raises(api.PatsynthError, match="no prediction for 1"):
         api.compare(documents, nothing[1:], predictions)
+
+
+def test_sorting_a_sorted_sheet_replaces_the_earlier_columns(project):
+    patsynth(project, "predict", "export.csv", "--out", "once.csv")
+    patsynth(project, "predict", "once.csv", "--out", "twice.csv")
+    assert table(project / "twice.csv") == table(project / "once.csv")

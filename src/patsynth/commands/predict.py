@@ -9,6 +9,17 @@ import click
 
 from patsynth.commands.options import Share, here, model_option, table_options
 
+where_option = click.option(
+    "--where",
+    metavar="QUERY",
+    help="Keep only the patents that match, as in 'applicant:safran AND status:alive'.",
+)
+since_option = click.option(
+    "--since",
+    metavar="SORTED",
+    help="A sheet that predict wrote earlier. Keep its labels, and report what has changed.",
+)
+
 
 @click.command()
 @click.argument("file")
@@ -39,6 +50,8 @@ from patsynth.commands.options import Share, here, model_option, table_options
 )
 @click.option("--url", metavar="URL", help="The server to ask, in place of the project's LLM.")
 @click.option("--llm", metavar="NAME", help="The LLM to ask. Without --url it runs here.")
+@where_option
+@since_option
 @table_options
 def predict(
     file: str,
@@ -53,9 +66,13 @@ def predict(
 ) -> None:
     """Label the patents in FILE, and count them by label, year and applicant."""
     from patsynth.results import review_sheet
-    from patsynth.results.sort_file import check_destination, sort_file, warn_of_difference
+    from patsynth.results.sort_file import (
+        check_destination,
+        open_sorting,
+        sort_file,
+        warn_of_difference,
+    )
     from patsynth.results.sorter import open_sorter
-    from patsynth.results.sorting import Sorting
     from patsynth.results.terminal import show_counts
 
     if (url or llm) and share is None:
@@ -64,10 +81,16 @@ def predict(
         raise click.UsageError(
             "--to-review and --sample are for people to decide: give one, and leave out --ask."
         )
+    if (to_review or sample) and (options["where"] or options["since"]):
+        raise click.UsageError(
+            "--to-review and --sample draw from the whole file: leave out --where and --since."
+        )
     if out:
-        check_destination(out, file)
-    sorter = open_sorter(here(), folder, embeds_twice=bool(to_review))
-    sorting = Sorting(sorter.open_rows(file, **options), sorter)
+        check_destination(out, [file, options["since"]])
+    sorter = open_sorter(
+        here(), folder, embeds_twice=bool(to_review or (out and out.suffix == ".xlsx"))
+    )
+    sorting = open_sorting(sorter, file, **options)
     if share:
         from patsynth.results.asking import open_asker
 

@@ -1,9 +1,11 @@
 """The columns that a sorted or review sheet gains."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import count
 
 from patsynth.decisions import own_columns as own
+from patsynth.results.delivery import ComparedRow
 from patsynth.results.sorted_rows import SortedRow
 from patsynth.results.sorting import Sorting
 from patsynth_core.taxonomy import Taxonomy
@@ -13,6 +15,8 @@ from patsynth_readers.labels import LabelMatcher
 from patsynth_readers.values import items_of
 
 RUNNERS_UP = 3
+# What a sheet gains with `--since`.
+CHANGE, MODEL_NOW = "change", "model now says"
 # The widths of a review sheet's first columns, which leave room for the prediction.
 WIDTHS, TYPED_WIDTH = {"id": 16, "title": 26, "abstract": 62}, 20
 
@@ -21,7 +25,8 @@ class Columns:
     """The user's columns, then ours. `review` has the rows of a sheet to type labels into.
 
     Such a sheet opens with the patent's number and text, the column to type in, and the
-    prediction. `in_view` has the widths of those up to the column to type in.
+    prediction. `in_view` has the widths of those up to the column to type in. The columns of an
+    earlier sorting are left out.
     """
 
     def __init__(self, sorting: Sorting, review: Iterable[Row] | None) -> None:
@@ -40,9 +45,12 @@ class Columns:
             *([own.TYPED] if self._blank else []),
             *(name for name in own.ADDED if self._named or name != own.NAMES),
         ]
+        ours[-1:-1] = [CHANGE, MODEL_NOW] if sorting.since else []
+        stale = _earlier_columns(theirs)
+        theirs = ["" if at in stale else name for at, name in enumerate(theirs)]
         header = [*theirs, *(_unused(name, theirs) for name in ours)]
         self.hidden, self.in_view = header[-1:], list[int]()
-        self._order, self.typed_at = list(range(len(header))), None
+        self._order, self.typed_at = [at for at in range(len(header)) if at not in stale], None
         if self.for_review and (typed := own.typed_column(header)):
             first = {rows.sources[x][0].position: WIDTHS[x] for x in WIDTHS if x in rows.sources}
             first[typed.position] = TYPED_WIDTH
@@ -56,7 +64,7 @@ class Columns:
 
     def row(self, each: SortedRow) -> list[object]:
         cells = self._cells(each)
-        return [cells[at] for at in self._order] if self.for_review else cells
+        return [cells[at] for at in self._order]
 
     def _cells(self, each: SortedRow) -> list[object]:
         labels, closest, cells = each.labels, each.prediction.closest, each.row.cells
@@ -84,8 +92,26 @@ class Columns:
             *evidence,
             str(each.decided_by) if each.status != "no text" else None,
             max(each.prediction.scores.values(), default=None),
+            *(_changes(each) if isinstance(each, ComparedRow) else []),
             str(own.RowCheck(each.picked, *digests, self._with_id, self._stamp)),
         ]
+
+
+def _changes(row: ComparedRow) -> list[str | None]:
+    return [row.change, None if row.model_now is None else "; ".join(row.model_now) or "none"]
+
+
+def _earlier_columns(header: Sequence[str]) -> set[int]:
+    """The positions of the columns that patsynth added, if this is one of its sheets.
+
+    Each sorting added one of each name, after any that the user has of that name.
+    """
+    places: dict[str, list[int]] = {}
+    for at, name in enumerate(header):
+        places.setdefault(re.sub(r" \(\d+\)$", "", name.strip()), []).append(at)
+    sortings = len(places.get(own.PREDICTED, ())) * own.is_own_sheet(header)
+    ours = (*own.ADDED, *((CHANGE, MODEL_NOW) if MODEL_NOW in places else ()))
+    return {at for name in ours for at in places.get(name, [])[::-1][:sortings]}
 
 
 def _are_labels(rows: Iterable[Row], position: int, taxonomy: Taxonomy) -> bool:

@@ -1,16 +1,25 @@
-"""How many patents have a label: the sum of their probabilities, with a 95% interval."""
+"""How many patents have a label, with a 95% interval.
+
+A file's total is the sum of its probabilities, corrected by their error on a fair sample. A part
+of the file, such as a year, has only the model's own interval.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, logit
+from scipy.optimize import brentq
+from scipy.special import betaincinv, expit, logit, ndtri
 
-from patsynth_core.arrays import Floats, Integers
+from patsynth_core.arrays import Bools, Floats, Integers
 
 TAIL = 0.025
+# Scores have four decimals, so two bytes hold one exactly.
+CERTAIN = 10_000
 # The standard deviation of the log odds that one applicant's patents share and the model misses.
 APPLICANT_EFFECT = 1.0
 WIDEST_BETA = 0.05
+# A label that n patents never had may then have a share of 2.5 / n, as with Jeffreys's interval.
+UNSEEN_SKEW = 0.65
 
 
 class Count(NamedTuple):
@@ -32,6 +41,44 @@ class Count(NamedTuple):
     @property
     def interval(self) -> str:
         return "" if self.estimate is None else f"{self.low:,} to {self.high:,}"
+
+
+def corrected_total(chances: Integers, errors: Floats) -> tuple[float, float, float]:
+    """Estimate how many patents have a label, with the ends of an interval.
+
+    `chances` are in parts of `CERTAIN`, and `errors` are those of a fair sample. The estimate is
+    prediction-powered inference (Angelopoulos et al., 2023). The interval is a score interval, as
+    Wilson's is: toward each end the variance grows by the errors' skew. A little is added to
+    that skew, so that a label which the sample never saw still has room.
+    """
+    certain, undecided = int((chances == CERTAIN).sum()), chances[_is_open(chances)] / CERTAIN
+    if not len(undecided):
+        return certain, certain, certain
+    share = float(np.clip(undecided.mean() + errors.mean(), 0, 1))
+    centred = errors - errors.mean()
+    squares, cubes = (centred**2).sum(), (centred**3).sum()
+    variance = max(squares / (len(errors) - 1), float((undecided * (1 - undecided)).mean()) / 2)
+    scale = ndtri(TAIL) ** 2 * (1 / len(errors) + 1 / len(undecided))
+    tilts = scale / 2 * (UNSEEN_SKEW + np.array([-cubes, cubes])) / (squares + 1)
+    below, above = tilts + np.sqrt(tilts**2 + scale * variance)
+    shares = np.clip([share, share - below, share + above], 0, 1)
+    estimate, low, high = (certain + shares * len(undecided)).tolist()
+    return estimate, low, high
+
+
+def shifted_to(chances: Integers, total: float) -> Integers:
+    """Move the log odds of all undecided patents alike, until the chances add up to `total`."""
+    if not (times := np.bincount(chances, minlength=CERTAIN + 1))[1:-1].any():
+        return chances
+    odds = logit(np.arange(1, CERTAIN) / CERTAIN)
+    wanted = np.clip(total - times[-1], 0.25, times[1:-1].sum() - 0.25)
+    shift = brentq(lambda by: times[1:-1] @ expit(odds + by) - wanted, -40, 40)
+    moved = (expit(odds + shift) * CERTAIN).round().clip(1, CERTAIN - 1)
+    return np.concatenate([[0], moved, [CERTAIN]]).astype(chances.dtype)[chances]
+
+
+def _is_open(chances: Integers) -> Bools:
+    return (chances > 0) & (chances < CERTAIN)
 
 
 def sums_of(chances: Floats) -> Floats:

@@ -2,7 +2,8 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -10,9 +11,12 @@ import click
 from patsynth.project.outputs import check_output, safe_output
 from patsynth.project.sheets import write_csv
 from patsynth.results.columns import Columns
+from patsynth.results.delivery import Delivery
 from patsynth.results.review_sheet import ranked
 from patsynth.results.sorted_rows import SortedRow
+from patsynth.results.sorter import Sorter
 from patsynth.results.sorting import Sorting
+from patsynth.results.spool import spooling
 from patsynth.results.workbook import write_workbook
 from patsynth_core.errors import InputError
 from patsynth_core.files import write_json_lines
@@ -21,13 +25,29 @@ from patsynth_core.progress import note
 ENDINGS = (".jsonl", ".csv", ".xlsx")
 
 
-def check_destination(out: Path, source: str, endings: Sequence[str] = ENDINGS) -> None:
+def check_destination(
+    out: Path, sources: Iterable[str | None], endings: Sequence[str] = ENDINGS
+) -> None:
     if out.suffix.lower() not in endings:
         choices = " or ".join(filter(None, [", ".join(endings[:-1]), endings[-1]]))
         raise InputError(f"--out {out}: end the name in {choices}.")
-    if out.exists() and Path(source).exists() and out.samefile(source):
+    if out.exists() and any(x and Path(x).exists() and out.samefile(x) for x in sources):
         raise InputError(f"--out {out} would overwrite the file being read: choose another name.")
     check_output(out)
+
+
+def open_sorting(
+    sorter: Sorter,
+    source: str,
+    *,
+    where: str | None = None,
+    since: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+) -> Sorting:
+    rows = sorter.open_rows(source, columns, sheet)
+    delivery = Delivery(since, sorter, columns or {}) if since else None
+    return Sorting(rows, sorter, where or "", delivery)
 
 
 def sort_file(
@@ -37,7 +57,9 @@ def sort_file(
     ask: Callable[[Iterable[SortedRow]], Iterable[SortedRow]] = iter,
 ) -> None:
     """Write the sorted rows to `out`, or print them. `choose` picks those of a review sheet."""
-    results: Iterable[SortedRow] = map(sorting.count, ask(sorting.predicted()))
+    results: Iterable[SortedRow] = sorting.counted(ask(sorting.predicted()))
+    if sorting.where:
+        results = _matching(results, sorting)
     review = None
     if choose:
         results = choose(results)
@@ -56,6 +78,24 @@ def sort_file(
             write_csv(draft, columns.header, map(columns.row, results))
         else:
             write_json_lines(draft, (each.json_row() for each in results))
+
+
+def count_file(sorting: Sorting) -> Sorting:
+    """Sort the rows only to count them."""
+    if not sorting.documents:
+        raise InputError(f"{sorting.rows.table.source} has a header but no rows. Export it again.")
+    deque(sorting.counted(sorting.predicted()), maxlen=0)
+    return sorting
+
+
+def _matching(rows: Iterable[SortedRow], sorting: Sorting) -> Iterator[SortedRow]:
+    """A query may ask for labels, so the rows wait until all are sorted."""
+    with spooling() as spool:
+        for row in rows:
+            spool.append(row)
+        for at in range(len(spool)):
+            if sorting.matches[(row := spool[at]).position]:
+                yield row
 
 
 def warn_of_difference(sorting: Sorting) -> None:

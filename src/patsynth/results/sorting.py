@@ -1,7 +1,7 @@
 """A file's patents, each with the labels that stand for it, and the families that they form."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import tee
@@ -9,44 +9,48 @@ from itertools import tee
 import numpy as np
 
 from patsynth.decisions.current import CurrentDecision
+from patsynth.patents.search import PatentSearch
 from patsynth.patents.table import fullest_first
-from patsynth.project.applicant_aliases import read_aliases, start_aliases
-from patsynth.results.census import CERTAIN, Census, Family
+from patsynth.results.applicant_aliases import AliasSheet
+from patsynth.results.census import Census
+from patsynth.results.counts import CERTAIN
+from patsynth.results.delivery import CORRECTED, NEW, STATUS, ComparedRow, Delivery
+from patsynth.results.fair_sample import FairSample, load_fair_sample
+from patsynth.results.families import Family, Member, YearBasis, applicants_of, origins_of
 from patsynth.results.relabelled import Relabelled
 from patsynth.results.sorted_rows import Decider, SortedRow
 from patsynth.results.sorter import Sorter
-from patsynth_core.arrays import Floats
+from patsynth_core.arrays import Bools, Floats
+from patsynth_core.errors import InputError
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.progress import note, progress
+from patsynth_core.queries import parse_query
+from patsynth_experiment.out_of_fold import SMALLEST_SAMPLE
 from patsynth_readers import RowStream
 from patsynth_readers.pools import load_pool
 from patsynth_train.reference import Reference
-
-APPLICANTS_IN_ALIASES = 200
-NO_ESTIMATES = (
-    "This model gives no estimates, which takes a run with labelled patents. Only the numbers "
-    "listed are shown, and they may be far from the true ones."
-)
-EDITED_LABELS = (
-    "Labels that were added, merged or moved since the last `patsynth run` have no estimate."
-)
 
 
 class Sorting:
     """One file, joined to the project's table and sorted.
 
     `documents` and `patents` have each row's document and its row in the table. `families` has
-    the positions of each family's rows, and the first of them stands for it. Pass each sorted row
-    to `count` before asking for the `census`.
+    the positions of each family's rows, and the first of them stands for it. Pass the sorted rows
+    through `counted` before asking for the `census`. The query `where` narrows that, and `since`
+    keeps the labels of an earlier delivery.
     """
 
-    def __init__(self, rows: RowStream, sorter: Sorter) -> None:
-        self.rows, self.sorter, self._aliases = rows, sorter, read_aliases(sorter.project)
-        # Reading it all first also finds a faulty row before the slow work.
+    def __init__(
+        self, rows: RowStream, sorter: Sorter, where: str = "", since: Delivery | None = None
+    ) -> None:
+        self.rows, self.sorter, self.where, self.since = rows, sorter, where, since
+        # Whatever may be faulty is read before the slow work.
+        self._query = parse_query(where) if where else None
+        AliasSheet(sorter.project)
         file = load_pool(replace(rows.table))
         for warning in file.stream.warnings():
             note(f"Warning: {warning}")
-        table = sorter.decisions.table
+        table, delivered = sorter.decisions.table, since.rows if since else {}
         self.documents = [each.document for each in file.records]
         self.patents = table.join(file.records)
         self.families: dict[int, list[int]] = {}
@@ -55,11 +59,14 @@ class Sorting:
         for positions in self.families.values():
             if len(positions) > 1:
                 positions.sort(key=lambda each: fullest_first(self.documents[each]))
-        is_named = any(each.document.family or each.relatives for each in file.records)
-        self._has_families = is_named or len(self.families) < len(set(self.patents))
+                positions.sort(key=lambda each: self.patents[each] not in delivered)
+        self.names_families = any(each.document.family or each.relatives for each in file.records)
         self._stands_for = {rows[0]: number for number, rows in enumerate(self.families.values())}
         self._chances = np.zeros((len(self.families), len(sorter.taxonomy)), dtype=np.uint16)
         self._labels: dict[int, tuple[tuple[str, ...], Decider | None]] = {}
+        self._row_labels: dict[int, tuple[str, ...]] = {}
+        self._changes: dict[int, str] = {}
+        self.model_now: dict[int, tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self._statuses, self._deciders = Counter[str](), Counter[Decider]()
         self._predicted = Counter[tuple[str, ...]]()
 
@@ -76,33 +83,47 @@ class Sorting:
                 labels = self.sorter.taxonomy.with_ancestors(decision.labels) if decision else None
                 yield SortedRow(position, row, prediction, labels)
 
-    def count(self, row: SortedRow) -> SortedRow:
-        """Count the row, and hand it on. A family counts under its latest decision, or else as
-        the member that stands for it."""
-        self._statuses[row.status] += 1
-        self._deciders[row.decided_by] += 1
-        if row.prediction.scores and row.predicted_by is Decider.CLASSIFIER:
-            self._predicted[row.prediction.labels] += 1
-        if (number := self._stands_for.get(row.position)) is not None:
-            decisions = self.sorter.decisions
-            decision = decisions.families.get(
-                int(decisions.table.family[self.patents[row.position]])
-            )
-            self._chances[number] = self._chances_of(row, decision)
-            if decision:
-                labels = self.sorter.taxonomy.with_ancestors(decision.labels)
-                self._labels[number] = labels, Decider.PERSON
-            else:
+    def counted(self, rows: Iterable[SortedRow]) -> Iterator[SortedRow]:
+        """Count the rows, and hand them on with the labels that stand.
+
+        A family counts under its latest decision, or else as the member that stands for it.
+        """
+        decisions = self.sorter.decisions
+        for row in rows:
+            if row.prediction.scores and row.predicted_by is Decider.CLASSIFIER:
+                self._predicted[row.prediction.labels] += 1
+            patent = self.patents[row.position]
+            family = int(decisions.table.family[patent])
+            decision = decisions.families.get(family)
+            if self.since:
+                own, relative = decisions.of(patent), self.patents[self.families[family][0]]
+                row = self._noted(self.since.compare(row, patent, relative, own))
+            self._statuses[row.status] += 1
+            self._deciders[row.decided_by] += 1
+            self._row_labels[row.position] = row.labels
+            if (number := self._stands_for.get(row.position)) is not None:
                 self._labels[number] = row.labels, row.decided_by if row.prediction.scores else None
+                if decision and not (self.since and decision == decisions.of(patent)):
+                    labels = self.sorter.taxonomy.with_ancestors(decision.labels)
+                    self._labels[number] = labels, Decider.PERSON
+                self._chances[number] = self._chances_of(row, decision)
+            yield row
+
+    def _noted(self, row: ComparedRow) -> ComparedRow:
+        self._changes[row.position] = row.change
+        if row.model_now is not None:
+            self.model_now[row.position] = row.labels, row.model_now
         return row
 
     def _chances_of(self, row: SortedRow, decision: CurrentDecision | None) -> Floats:
-        """In parts of `CERTAIN`. An LLM's answer has no probability, so it has the classifier's."""
+        """In parts of `CERTAIN`. An LLM's answer has no probability, so it has the classifier's.
+
+        So has an off-topic patent, as it would in the fair sample that corrects these.
+        """
         taxonomy = self.sorter.taxonomy
         scores = self.sorter.model.scores_to_count(row.document) or row.prediction.scores
-        scores = {} if row.prediction.off_topic else scores
         chances = np.array([scores.get(label, 0) for label in taxonomy.ids]) * CERTAIN
-        chances = chances.round().clip(max=CERTAIN - 1)
+        chances = chances.round().clip(int(bool(scores)), CERTAIN - 1)
         if decision:
             chances[[label not in decision.unasked for label in taxonomy.ids]] = 0
             chances[[taxonomy.column[x] for x in taxonomy.with_ancestors(decision.labels)]] = (
@@ -111,33 +132,76 @@ class Sorting:
         return np.asarray(chances)
 
     @cached_property
-    def census(self) -> Census:
-        """The families with their counts. This starts the project's sheet of aliases."""
-        names = self._aliases.join(Counter(x for each in self.documents for x in each.applicants))
-        families = []
+    def sample(self) -> FairSample:
+        return load_fair_sample(self.sorter.folder)
+
+    @cached_property
+    def _whole(self) -> Census:
+        """The census before `where` narrows it. This adds to the project's sheet of aliases."""
+        names = AliasSheet(self.sorter.project).join(x.applicants for x in self.documents)
+        basis, families = YearBasis.of(self.documents), []
+        has_origins = any(each.priority_countries for each in self.documents)
         for number, positions in enumerate(self.families.values()):
-            members = [self.documents[each] for each in sorted(positions)]
+            members = [self.documents[each] for each in positions]
+            by_id = {x.id: Member(x.id, x.office, x.legal_status or "unknown") for x in members}
+            cited = (each.citations for each in members if each.citations is not None)
             families.append(
                 Family(
-                    positions[0],
-                    tuple(dict.fromkeys(self.documents[each].id for each in positions)),
-                    min((each.year for each in members if each.year), default=None),
-                    tuple(dict.fromkeys(names[x] for each in members for x in each.applicants)),
-                    *self._labels[number],
+                    row=positions[0],
+                    members=tuple(by_id.values()),
+                    year=basis.year(members),
+                    applicants=applicants_of(members, names),
+                    origins=origins_of(members) if has_origins else (),
+                    citations=max(cited, default=None),
+                    labels=self._labels[number][0],
+                    decided_by=self._labels[number][1],
+                    change=self._change_of(positions),
                 )
             )
-        errors, caveat = _curve_errors(self.sorter)
-        census = Census(
+        has_families = self.names_families or len(families) < len(set(self.patents))
+        return Census(
             taxonomy=self.sorter.taxonomy,
             families=families,
             chances=self._chances,
-            errors=errors,
-            has_families=self._has_families,
-            caveat=caveat,
-        )
-        leading = set(list(census.applicants)[:APPLICANTS_IN_ALIASES])
-        start_aliases(self.sorter.project, (each for each in names.items() if each[1] in leading))
-        return census
+            errors=np.full((len(self.sorter.taxonomy), 3), np.nan),
+            sampled={},
+            basis=basis,
+            unit="families" if has_families else "patents",
+        ).corrected(_sample_errors(self.sorter, self.sample) if families else {})
+
+    def _change_of(self, positions: Sequence[int]) -> str:
+        """A delivered family that gains a member has changed in status, and is not new."""
+        changes = {self._changes.get(each, "") for each in positions}
+        if len(changes) == 1:
+            return changes.pop()
+        return CORRECTED if CORRECTED in changes else STATUS if changes & {NEW, STATUS} else ""
+
+    @cached_property
+    def matches(self) -> Bools:
+        """Mark the rows that `where` finds. They have their family's year and applicants too."""
+        if not self._query:
+            return np.ones(len(self.documents), dtype=bool)
+        documents = list(self.documents)
+        for family, positions in zip(self._whole.families, self.families.values(), strict=True):
+            for at in positions:
+                names = (*documents[at].applicants, *family.applicants)
+                documents[at] = replace(documents[at], year=family.year, applicants=names)
+
+        def with_label(label: str) -> Bools:
+            return np.array([label in self._row_labels[at] for at in range(len(documents))])
+
+        marks = PatentSearch(documents).search(self._query, self.sorter.taxonomy, with_label)
+        if not marks.any():
+            raise InputError(f"--where finds none of the {len(documents):,} rows. Widen the query.")
+        return marks
+
+    @cached_property
+    def census(self) -> Census:
+        """The families that have a matching row, with their counts."""
+        if self.matches.all():
+            return self._whole
+        rows = enumerate(self.families.values())
+        return self._whole.narrowed([at for at, some in rows if self.matches[some].any()])
 
     def facts(self) -> list[str]:
         """What became of the rows."""
@@ -149,18 +213,26 @@ class Sorting:
             lines.append(f"Decided by a person, and counted as such: {decided:,}")
         if asked := self._deciders[Decider.LLM]:
             lines.append(f"Model-labelled by the LLM: {asked:,}")
+        if self.where:
+            lines.append(
+                f"Only the {len(self.census.families):,} {self.census.unit} "
+                f"({self.matches.sum():,} rows) that match this are counted: {self.where}"
+            )
+        if self.since and (gone := len(self.since.rows.keys() - set(self.patents))):
+            lines.append(f"Delivered earlier, and no longer in the file: {gone:,}")
         return lines
 
     def difference(self) -> str:
         """How the file differs from the patents that the accuracy was measured on, if it does."""
         model, given = self.sorter.model, Counter[str]()
+        reference = self.sample.reference if len(self.sample.errors) else model.reference
         # A model whose labels were edited since was measured under their old names.
-        if not (model.reference and model.reference.given.keys() == set(model.labels)):
+        if not (reference and reference.given.keys() <= set(model.labels)):
             return ""
         for labels, count in self._predicted.items():
             given.update(dict.fromkeys(labels, count))
         found = Reference(self._predicted.total(), given, self._predicted[()])
-        if not (shift := model.reference.shift(found)):
+        if not (shift := reference.shift(found)):
             return ""
         what = f"the label {model.taxonomy.titles[shift.label]!r}" if shift.label else "no label"
         return (
@@ -170,13 +242,19 @@ class Sorting:
         )
 
 
-def _curve_errors(sorter: Sorter) -> tuple[Floats, str]:
-    """The `curve_errors` of each of today's labels, and why some have none."""
-    model, errors = sorter.model, np.full((len(sorter.taxonomy), 3), np.nan)
-    if model.decision.errors is None:
-        return errors, NO_ESTIMATES
-    for column, label in enumerate(model.labels):
-        trained = model.trained_as(label) if isinstance(model, Relabelled) else column
-        if trained is not None:
-            errors[sorter.taxonomy.column[label]] = model.decision.errors[trained]
-    return errors, EDITED_LABELS if np.isnan(errors).any() else ""
+def _sample_errors(sorter: Sorter, sample: FairSample) -> dict[str | None, Floats]:
+    """The sample's errors by today's labels, and under None for any label.
+
+    A label has none if it was added, merged or moved since the run.
+    """
+    model = sorter.model
+    if not len(sample.errors):
+        return {}
+    columns: dict[str | None, int | None] = {
+        label: model.trained_as(label) if isinstance(model, Relabelled) else column
+        for column, label in enumerate(model.labels)
+    }
+    columns[None] = -1 if len(model.labels) == sample.errors.shape[1] - 1 else None
+    errors = {label: sample.errors[:, at] for label, at in columns.items() if at is not None}
+    asked = {label: each[~np.isnan(each)] for label, each in errors.items()}
+    return {label: each for label, each in asked.items() if len(each) >= SMALLEST_SAMPLE}

@@ -7,14 +7,17 @@ from typing import Any
 from patsynth.project.sheets import EXCEL_ROWS, Sheet, Workbook, new_workbook
 from patsynth.results.census import Census
 from patsynth.results.columns import Columns
-from patsynth.results.sorted_rows import SortedRow
+from patsynth.results.delivery import CHANGES
+from patsynth.results.findings import findings, method
+from patsynth.results.reasons import REASONS, Reasons
+from patsynth.results.sorted_rows import Decider, SortedRow
 from patsynth.results.sorting import Sorting
-from patsynth.results.terminal import HOW_TO_READ, INCOMPLETE
 from patsynth_core.progress import note
 from patsynth_core.taxonomy import Taxonomy
 
 PAIRS = ("id", "title", "family", "year", "applicants", "label", "name", "parent", "score", "by")
 FIGURES = ("estimate", "95% low", "95% high", "listed")
+MODEL_FIGURES = ("estimate", "model's 95% low", "model's 95% high", "listed")
 CHARTED, APPLICANTS = 20, 100
 COLOURS = ("3C5F8C", "B8C7DB")
 
@@ -28,29 +31,31 @@ def write_workbook(
             patents.extend(map(columns.row, rows))
             _choices(book, patents, columns)
             return
-        pairs, left_out = book.sheet("Patent and label", PAIRS), 0
+        pairs, left_out = book.sheet("Patent and label", [*PAIRS, *REASONS]), 0
+        reasons = Reasons(sorting.sorter, sorting.documents)
         for row in rows:
             patents.append(columns.row(row))
-            for pair in _pairs(row, columns.taxonomy):
+            for pair in _pairs(row, columns.taxonomy, reasons):
                 if pairs.rows < EXCEL_ROWS:
                     pairs.append(pair)
                 else:
                     left_out += 1
         if left_out:
             note(f"Warning: the sheet of patents and labels is full, and lacks {left_out:,} rows.")
+        book.sheet("Findings", ["findings"]).extend([each] for each in findings(sorting))
         _summaries(book, sorting.census)
-        lines = [*sorting.facts(), HOW_TO_READ, sorting.census.caveat, sorting.difference()]
-        lines += [INCOMPLETE] * bool(sorting.census.years)
-        lines.append("To correct a patent, edit its predicted labels on the sheet Patents.")
-        book.sheet("Notes", ["notes"]).extend([each] for each in lines if each)
+        _facts(book, sorting)
+        book.sheet("Notes", ["notes"]).extend([each] for each in method(sorting))
 
 
-def _pairs(row: SortedRow, taxonomy: Taxonomy) -> Iterator[list[object]]:
+def _pairs(row: SortedRow, taxonomy: Taxonomy, reasons: Reasons) -> Iterator[list[object]]:
     each = row.document
+    explained = taxonomy.most_specific(row.labels) * (row.decided_by is Decider.CLASSIFIER)
     for label in map(taxonomy.__getitem__, row.labels):
         patent = [each.id, each.title, each.family, each.year, each.applicants]
         score = row.prediction.scores.get(label.id)
-        yield [*patent, label.id, label.name, label.parent, score, str(row.decided_by)]
+        why = reasons.cells(each, label.id) if label.id in explained else []
+        yield [*patent, label.id, label.name, label.parent, score, str(row.decided_by), *why]
 
 
 def _choices(book: Workbook, patents: Sheet, columns: Columns) -> None:
@@ -82,12 +87,17 @@ def _summaries(book: Workbook, census: Census) -> None:
     _chart(sheet, f"The largest labels, in {unit}", [2, 5][not census.has_estimates :], "I2")
     header = [f"{unit} in the file", "listed under a label"]
     if census.years:
+        is_incomplete = census.basis.is_incomplete
         sheet = book.sheet("Years", ["year", *header])
-        names = {x: f"{x} (incomplete)" if census.is_incomplete(x) else x for x in census.years}
-        sheet.extend([names[x], len(some), census.listed(some)] for x, some in census.years.items())
-        _chart(sheet, f"{unit.capitalize()} by year", [3, 2], "E2", across=True)
-        book.sheet("Year and label", ["year", "incomplete", "label", "name", *FIGURES]).extend(
-            [year, "yes" if census.is_incomplete(year) else "no", x, taxonomy[x].name, *n.figures]
+        sheet.extend(
+            [census.year_name(x), len(some), census.listed(some)]
+            for x, some in census.years.items()
+        )
+        _chart(sheet, f"{unit.capitalize()} by {census.basis.name}", [3, 2], "E2", across=True)
+        book.sheet(
+            "Year and label", ["year", "incomplete", "label", "name", *MODEL_FIGURES]
+        ).extend(
+            [year, "yes" if is_incomplete(year) else "no", x, taxonomy[x].name, *n.figures]
             for year, some in census.years.items()
             for x, n in census.count(some).items()
             if n.size or n.listed
@@ -96,12 +106,40 @@ def _summaries(book: Workbook, census: Census) -> None:
         sheet = book.sheet("Applicants", ["applicant", *header])
         sheet.extend([x, len(some), census.listed(some)] for x, some in census.applicants.items())
         _chart(sheet, f"Leading applicants, in {unit}", [3, 2], "E2")
-        book.sheet("Applicant and label", ["applicant", "label", "name", *FIGURES]).extend(
+        book.sheet("Applicant and label", ["applicant", "label", "name", *MODEL_FIGURES]).extend(
             [name, label, taxonomy[label].name, *count.figures]
             for name in list(census.applicants)[:APPLICANTS]
             for label, count in census.of_applicant(name).items()
             if count.size or count.listed
         )
+
+
+def _facts(book: Workbook, sorting: Sorting) -> None:
+    """The sheets for which a file needs more than years and applicants."""
+    census, unit = sorting.census, sorting.census.unit
+    if census.applicants and census.years:
+        book.sheet("Applicant and year", ["applicant", "year", "listed under a label"]).extend(
+            [name, *figures]
+            for name, some in list(census.applicants.items())[:APPLICANTS]
+            for figures in sorted(census.listed_by_year(some).items())
+        )
+    for name, heading, groups in (
+        ("Origins", "country of origin", census.origins),
+        ("Offices", "office", census.offices),
+        ("Legal status", "legal status", census.statuses),
+    ):
+        if groups:
+            sheet = book.sheet(name, [heading, f"{unit} in the file", "listed under a label"])
+            sheet.extend([x, len(some), census.listed(some)] for x, some in groups.items())
+            _chart(sheet, f"{unit.capitalize()} by {heading}", [3, 2], "E2")
+    if census.most_cited:
+        book.sheet("Most cited", ["id", "title", "year", "applicants", "citations"]).extend(
+            [x.members[0].id, sorting.documents[x.row].title, x.year, x.applicants, x.citations]
+            for x in census.most_cited
+        )
+    for heading, counts in census.change_tables().items():
+        sheet = book.sheet(f"Changes by {heading}", [heading, *CHANGES])
+        sheet.extend([name, *figures] for name, figures in counts.items())
 
 
 def _chart(sheet: Sheet, title: str, columns: list[int], at: str, *, across: bool = False) -> None:

@@ -10,6 +10,7 @@ from patsynth.project import Project, paths
 from patsynth.project.params import Params
 from patsynth.project.store import failed_requests, open_experiment
 from patsynth.project.study_files import load_result, save_result
+from patsynth.results.fair_sample import FairSample, save_fair_sample
 from patsynth_core.files import write_json, write_text
 from patsynth_core.imbalance import Balance
 from patsynth_core.storage import load_json
@@ -48,8 +49,9 @@ def run(project: Project) -> None:
             load_json(project / paths.funnel(name))
         )
     ]
+    sample = save_fair_sample(project, experiment)
     if not split.is_measured:
-        _without_figures(project, experiment, funnels, notes["warnings"])
+        _without_figures(project, experiment, funnels, notes["warnings"], sample)
         return
     balances = {ratio: Balance.of(taxonomy.matrix(each)) for ratio, each in prepared.real.items()}
     analysis = Analysis(taxonomy=taxonomy, truth=experiment.truth, families=experiment.families)
@@ -98,7 +100,12 @@ def run(project: Project) -> None:
     has_landscape = findings.demo and findings.has_pool
     if has_landscape:
         _write_demo_landscape(project)
-    _write_report(project, render_page(findings), summary(findings), has_landscape=has_landscape)
+    text = summary(findings)
+    if sample.accuracy and sample.accuracy.tested != verdicts[0].tested:
+        text = wrapped([sample.sentence(), "", "With all labelled patents:"]) + f"\n{text}"
+    if findings.has_pool and (advice := sample.advice()):
+        text += wrapped(["", "", advice])
+    _write_report(project, render_page(findings), text, has_landscape=has_landscape)
 
 
 def _recorded(params: Params) -> set[str]:
@@ -110,18 +117,24 @@ def _recorded(params: Params) -> set[str]:
 
 
 def _write_demo_landscape(project: Project) -> None:
+    from patsynth.results.landscape.analyst_notes import AnalystNotes
     from patsynth.results.landscape.page import landscape_page
+    from patsynth.results.sort_file import count_file, open_sorting
     from patsynth.results.sorter import open_sorter
 
     sorter = open_sorter(Project(project.folder), project / paths.MODEL)
-    rows = sorter.open_rows(str(project / paths.READ / "unlabelled.jsonl"))
+    sorting = count_file(open_sorting(sorter, str(project / paths.READ / "unlabelled.jsonl")))
     credit = "The patents are a sample from PatentsView (CC BY 4.0), by their year of grant."
-    page = landscape_page(rows, sorter, "US patents in medical technology", credit)
+    page = landscape_page(sorting, "US patents in medical technology", AnalystNotes(), credit)
     write_text(project / paths.LANDSCAPE, page)
 
 
 def _without_figures(
-    project: Project, experiment: Experiment, funnels: list[Funnel], warnings: list[str]
+    project: Project,
+    experiment: Experiment,
+    funnels: list[Funnel],
+    warnings: list[str],
+    sample: FairSample,
 ) -> None:
     prepared, uses, run = experiment.prepared, experiment.params.uses, shipped(experiment).run
     write_json(project / paths.METRICS, unmeasured_metrics(uses, spent_by_use(experiment, funnels)))
@@ -133,6 +146,8 @@ def _without_figures(
         write_json(project / paths.PLOTS / f"{name}.json", [])
     added = [each.description for each in run.sources if uses_llm(run.name)]
     lines = plain.unmeasured(len(prepared.split.trainable), added, uses)
+    if sample.accuracy:
+        lines[0] = sample.sentence()
     _write_report(project, render_unmeasured(lines, warnings), wrapped(lines))
 
 
