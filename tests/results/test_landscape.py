@@ -90,7 +90,8 @@ def test_the_review_sheet_lists_the_labels_to_choose_from(project, export):
     assert [row[0] for row in book["Labels"].values][1:] == ["ok", "none", *toy.TAXONOMY.ids]
     [choices] = book["Patents"].data_validations.dataValidation
     assert (choices.formula1, choices.showErrorMessage) == ("Labels!$A$2:$A$7", False)
-    assert len({row[3] for row in book["Patents"].values}) == 31
+    header, *rows = book["Patents"].values
+    assert len({row[header.index("Family ID")] for row in rows}) == 30
 
 
 @pytest.mark.slow

@@ -102,8 +102,8 @@ def test_reviewed_patents_go_back_in(project, tmp_path):
     second = init(tmp_path / "second", documents=project.parent / "labelled.csv")
     assert "no new labels" in patsynth(second, "add", sheet, check=False).stderr
     book = openpyxl.load_workbook(sheet)
-    assert (book.active.max_row, book.active["G1"].value) == (4, "labels")
-    book.active["G2"], book.active["G3"] = "Ear", "chair; move"
+    assert (book.active.max_row, book.active["D1"].value) == (4, "labels")
+    book.active["D2"], book.active["D3"] = "Ear", "chair; move"
     book.save(sheet)
     assert "47 labelled and 1 unlabelled" in patsynth(second, "add", sheet).stdout
     assert load_params(second / "params.yaml").data.documents[-1] == "data/input/review.xlsx"
