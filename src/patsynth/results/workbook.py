@@ -26,7 +26,7 @@ def write_workbook(
     path: Path, columns: Columns, rows: Iterable[SortedRow], sorting: Sorting
 ) -> None:
     with new_workbook(path) as book:
-        patents = book.sheet("Patents", columns.header, columns.hidden)
+        patents = book.sheet("Patents", columns.header, columns.hidden, columns.in_view)
         if columns.for_review:
             patents.extend(map(columns.row, rows))
             _choices(book, patents, columns)
