@@ -103,6 +103,8 @@ def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
         fair = [x for x in fair if x.id not in learned or model.scores_to_count(x)][:LARGEST]
         new = [each for each in fair if each.id not in learned]
         predictions = {each.id: each for each in model.stream(new)}
+        # A patent that the model cannot read is in no estimate either.
+        fair = [each for each in fair if each.id in learned or predictions[each.id].scores]
         if len(fair) >= SMALLEST_SAMPLE and model.decision.errors is not None:
             scores = (model.scores_to_count(x) or predictions[x.id].scores for x in fair)
             chances = np.array([[each[label] for label in taxonomy.ids] for each in scores])

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from patsynth.results.sorter import Sorter
-from patsynth.suggest.evidence import WordEvidence, closest
+from patsynth.suggest.evidence import WordEvidence, closest, query_words
 from patsynth_core.documents import Document
-from patsynth_core.queries import matching_words, parse_query
 
 REASONS = ("query's words", "other words", "like this patent", "its title")
 
@@ -35,7 +34,7 @@ class Reasons:
 
     def cells(self, document: Document, label_id: str) -> list[str]:
         label = self._sorter.taxonomy[label_id]
-        matched = matching_words(parse_query(label.query), document) if label.query else []
+        matched = query_words(label, document)
         examples, vectors = self._examples.get(label_id, ([], None))
         words = [x for x in self._words.words_for(document, label, examples) if x not in matched]
         cells = [", ".join(matched), ", ".join(words)]

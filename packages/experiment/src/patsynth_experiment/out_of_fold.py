@@ -11,13 +11,13 @@ from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.grid import shipped
 from patsynth_experiment.training import _sources, _trainer
 from patsynth_train.model import Model
-from patsynth_train.unseen import Unseen
+from patsynth_train.out_of_fold import OutOfFoldScores
 
 # A smaller fair sample gives no estimated counts.
 SMALLEST_SAMPLE = 30
 
 
-def with_random_patents(model: Model, experiment: Experiment) -> Unseen | None:
+def with_random_patents(model: Model, experiment: Experiment) -> OutOfFoldScores | None:
     """The model's held-out outputs, and those that its random patents get from the other folds."""
     split, chosen = experiment.prepared.split, shipped(experiment).rounds[-1]
     drawn = [each for each in model.patents if each.picked == Picked.RANDOM]
@@ -42,6 +42,6 @@ def with_random_patents(model: Model, experiment: Experiment) -> Unseen | None:
     found = [model.unseen] if model.unseen else []
     for fold, patents in by_fold.items():
         fit = trainer.fit(blocks, weights, seed, frozenset({fold}), int(chosen.variant[best]))
-        found.append(Unseen.of(patents, fit.outputs(patents)[0]))
+        found.append(OutOfFoldScores.of(patents, fit.outputs(patents)[0]))
     digests, outputs = [x.digests for x in found], [x.outputs for x in found]
-    return Unseen(np.concatenate(digests), np.concatenate(outputs))
+    return OutOfFoldScores(np.concatenate(digests), np.concatenate(outputs))
