@@ -6,6 +6,7 @@ import numpy as np
 
 from patsynth_core.arrays import Floats, Integers
 from patsynth_core.embeddings import Embed
+from patsynth_core.words import words_of
 from patsynth_retrieval.ranking import Scores
 
 # From the numbers of the documents in an index, since BM25's weights depend on them.
@@ -33,7 +34,9 @@ def bm25(queries: Sequence[str], documents: Sequence[str]) -> Retriever:
     """Lucene's formula, without English stop words. A hit shares a word with its query."""
     from sklearn.feature_extraction.text import CountVectorizer
 
-    counter = CountVectorizer(stop_words="english", dtype=np.float32)
+    counter = CountVectorizer(
+        tokenizer=words_of, token_pattern=None, stop_words="english", dtype=np.float32
+    )
     counts = counter.fit_transform([*queries, *documents])
     asked, written = counts[: len(queries)], counts[len(queries) :]
     lengths = np.asarray(written.sum(axis=1)).ravel()

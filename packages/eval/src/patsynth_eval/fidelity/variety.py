@@ -1,6 +1,5 @@
 """How much a set of texts repeats itself."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +8,8 @@ from itertools import count
 import numpy as np
 
 from patsynth_core.arrays import Integers
+from patsynth_core.words import word_sequence
 
-WORD = re.compile(r"\w+")
 LONGEST_GRAM = 4
 # What BLEU counts in place of no match at all (Chen and Cherry, 2014, method 1).
 SMOOTHING = 0.1
@@ -30,8 +29,7 @@ def variety(texts: Sequence[str]) -> Variety:
     """Self-BLEU is each text's BLEU-4 with all the others as references. It takes two texts."""
     number_of: defaultdict[str, int] = defaultdict(count().__next__)
     words = [
-        np.fromiter(map(number_of.__getitem__, WORD.findall(text.lower())), np.int64)
-        for text in texts
+        np.fromiter(map(number_of.__getitem__, word_sequence(text)), np.int64) for text in texts
     ]
     lengths = np.array([len(each) for each in words])
     distinct, matches, totals = [], [], []
