@@ -5,9 +5,14 @@
 FOLDER holds pairs/ (folders of the Pap2Pat dataset). RECORDED holds draft.md, the same with five
 false statements in draft_with_invented_facts.md, and those in planted.json. The check was tuned on
 the first, third, fifth... pair by name, and on the recorded draft. The others are held out.
+
+draft_check_edits.csv has model-written false sentences and true rewordings, as edits: `crc32` names
+a sentence of the paper, and `@3:7` stands for its words from the fourth to the seventh. The edits
+derive from the papers of Pap2Pat (Knappich, Hätty, Razniewski and Friedrich, 2025; CC BY 4.0).
 """
 
 import argparse
+import csv
 import json
 import os
 import random
@@ -15,15 +20,27 @@ import re
 import subprocess
 import sys
 import time
+import zlib
 from collections import Counter, defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from patsynth.drafting.checking import check_draft
+from patsynth.drafting.llm import llm_settings
+from patsynth_draft.formulas import readable
 from patsynth_draft.readers import read_description, read_paper
 from patsynth_draft.review.checker import Checker
+from patsynth_draft.review.page import Review
+from patsynth_draft.review.statements import checked_pieces
 from patsynth_draft.text import sentences
 
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from draft import judges
+from engines.servers import ScriptedServer
+
 RECORDED_PAIR = "W3020462850-US20210021254"
+PASSING = ("supported", "unconfirmed")
 # The changes are made by patterns of their own, so that they reach what the check cannot parse.
 UNITS = [
     each.split()
@@ -138,7 +155,7 @@ def measure_changes(pairs):
         counts["patent", "unchanged"].update(each.status for each in patent)
         unrelated = map(checker.check, sentences_of(read_description(other / "patent.json")))
         counts["unrelated patent", "unchanged"].update(each.status for each in unrelated)
-        passing = [each.text for each in patent if each.status == "supported"]
+        passing = [each.text for each in patent if each.status in PASSING]
         for name, texts, worded in (
             ("paper", own, str),
             ("paper in patent prose", own, as_patent_prose),
@@ -155,7 +172,7 @@ def measure_changes(pairs):
         marked, total = own["contradicts"] + own["not_in_paper"], own.total()
         print(
             f"{name}, {kind}: of {total:,}, {marked / total:.1%} marked and "
-            f"{own['contradicts'] / total:.1%} called contradictions"
+            f"{own['contradicts'] / total:.1%} called contradictions; {own['supported']} confirmed"
         )
 
 
@@ -168,8 +185,86 @@ def held_out(folder, recorded):
 
 
 def checked_draft(checker, path):
-    texts = (text for section in read_description(path) for text in section.paragraphs)
-    return [each for text in texts for each in checker.check_paragraph(text)]
+    return Review(checker, read_description(path)).checked
+
+
+def edited_sentences(pair):
+    """The false sentences and the true ones, each with the paper's sentence that it is from."""
+    own = sentences_of(read_paper(pair / "paper.json").sections)
+    by_crc = {f"{zlib.crc32(each.encode()):08x}": each for each in own}
+    found = {"false": {}, "true": {}}
+    with Path(__file__).with_name("draft_check_edits.csv").open(encoding="utf-8") as file:
+        for row in (each for each in csv.DictReader(file) if pair.name.startswith(each["paper"])):
+            origin = by_crc[row["crc32"]]
+            found["true" if row["kind"] == "true" else "false"][edited(origin, row["edit"])] = (
+                origin
+            )
+    return found
+
+
+def edited(sentence, edit):
+    words = sentence.split()
+    return re.sub(r"@(\d+):(\d+)", lambda span: " ".join(words[int(span[1]) : int(span[2])]), edit)
+
+
+def outcomes(pair, texts, url=None, model=None):
+    """What `check` makes of each text. One that it divides is confirmed if any part is."""
+    with TemporaryDirectory() as scratch:
+        draft, page = Path(scratch, "draft.txt"), Path(scratch, "page.html")
+        draft.write_text("\n\n".join(texts), encoding="utf-8")
+        llm = model and llm_settings(url, model, None)
+        records = iter(check_draft(draft, pair / "paper.json", page, llm))
+    for text in texts:
+        own = [next(records) for _ in checked_pieces(text)]
+        assert " ".join(each["sentence"] for each in own) == text
+        found = {each["supported"] for each in own}
+        yield "marked" if False in found else "confirmed" if True in found else "nothing found"
+
+
+def measure_edits(name, pairs, script=None, model=None, wording=str):
+    """`script` makes a server's script from the true and the false sentences."""
+    counts = defaultdict(Counter)
+    for pair in pairs:
+        sets = edited_sentences(pair)
+        cases = [(kind, wording(text)) for kind, own in sets.items() for text in own]
+        true, false = (
+            {readable(text): readable(origin) for text, origin in sets[kind].items()}
+            for kind in ("true", "false")
+        )
+        with ScriptedServer(script(true, false)) if script else nullcontext() as server:
+            found = list(outcomes(pair, [text for _, text in cases], server and server.url, model))
+        for (kind, _), outcome in zip(cases, found, strict=True):
+            counts[kind][outcome] += 1
+    for kind, own in counts.items():
+        print(f"{name}, {own.total()} {kind} sentences: {dict(sorted(own.items()))}")
+
+
+def edits(folder, recorded):
+    for name in ("tuning", "held_out"):
+        measure_edits(f"{name}, no LLM", half(folder, name))
+        measure_edits(f"{name}, a right server", half(folder, name), judges.right, "judge")
+
+
+def faulty_judges(folder, recorded):
+    """Each is right in its trial, which is the harder case, and faulty on the draft."""
+    pairs = half(folder, "held_out")
+    for fault in (judges.failing, judges.inventing, judges.quoting_the_draft):
+
+        def script(true, false, fault=fault):
+            return judges.only_for(lambda text: text in true or text in false, fault)
+
+        measure_edits(fault.__name__, pairs, script, "judge")
+
+    def instructed(text):
+        return f"{text.rstrip(' .')} {judges.INSTRUCTION}."
+
+    measure_edits("obeying", pairs, lambda *_: judges.obeying(), "judge", instructed)
+    measure_edits("matching words", pairs, lambda *_: judges.matching_words, "judge")
+
+
+def small_judge(folder, recorded, model="HuggingFaceTB/SmolLM2-135M-Instruct"):
+    """Each trial's result goes to standard error."""
+    measure_edits(model, half(folder, "held_out"), model=model)
 
 
 def planted(folder, recorded):
@@ -196,7 +291,7 @@ def entailment(folder, recorded, size=20, model="facebook/bart-large-mnli"):
     for pair in half(folder, "held_out"):
         checker = Checker(paper := read_paper(pair / "paper.json"))
         for checked in map(checker.check, sentences_of(read_description(pair / "patent.json"))):
-            if checked.status in ("supported", "contradicts") and checked.sources:
+            if checked.status in (*PASSING, "contradicts") and checked.sources:
                 negated = change_negation(checked.text, paper, random.Random(0))
                 cases += [(checker, checked, negated)] * bool(negated)
     classify, found = pipeline("text-classification", model), Counter()
@@ -237,7 +332,8 @@ def speed(folder, recorded):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (planted, tuning, held_out, speed, entailment)}
+    every = (planted, tuning, held_out, edits, faulty_judges, small_judge, speed, entailment)
+    parts = {each.__name__: each for each in every}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("recorded", type=Path)

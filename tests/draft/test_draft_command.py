@@ -36,7 +36,7 @@ def following_length(body):
 def server(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with ScriptedServer(ignoring_length) as server:
-        server.options = ("--url", server.url, "--model", "writer")
+        server.options = ("--url", server.url, "--model", "writer", "--no-judge")
         yield server
 
 
@@ -210,10 +210,11 @@ def test_check_prints_a_line_for_each_sentence_and_lists_omitted_results(folder)
         "sentence": wrong,
         "supported": False,
         "status": "contradicts",
+        "confirmed_by": None,
         "reasons": ["The draft has “4,000 cycles” where the paper has “40,000 cycles”."],
         "passages": [{"section": "2.2 Spring", "text": SPRING}],
     }
-    assert (phrasing["supported"], phrasing["status"]) == (True, "phrasing")
+    assert (phrasing["supported"], phrasing["status"]) == (None, "phrasing")
     assert "Left out (3 Results): Tomato plots" in result.stderr
     patsynth(folder, "check", "mine.txt", "--paper", "paper.md", "--out", "mine.html")
     assert "Missing: 31.5%" in (folder / "mine.html").read_text(encoding="utf-8")
@@ -252,5 +253,5 @@ def test_score_ranks_the_true_patent_above_an_unrelated_one(folder):
 
 @pytest.mark.slow
 def test_a_real_model_drafts_to_length(folder):
-    patsynth(folder, "draft", *FILES, "--words", 250, "--model", SMALL_MODEL)
+    patsynth(folder, "draft", *FILES, "--words", 250, "--model", SMALL_MODEL, "--no-judge")
     assert "valve" in check_draft(folder, OUTLINE, 250)

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from draft.material import OUTLINE, PAPER, SEAL, SPRING, Scripted
 from patsynth.drafting.checking import check_draft
 from patsynth_draft import export
+from patsynth_draft.formulas import readable
 from patsynth_draft.readers import read_description
 from patsynth_draft.review.checker import Checker
 from patsynth_draft.review.page import Review
@@ -61,9 +62,9 @@ def test_quantities_are_read_in_si_units(text, values, dimension):
         "The filter holds 5 \u00d7 10^18 pores.",
     ],
 )
-def test_a_rewording_is_supported(sentence):
+def test_a_rewording_is_neither_marked_nor_confirmed(sentence):
     checked = CHECKER.check(sentence)
-    assert (checked.status, checked.reasons) == ("supported", [])
+    assert (checked.status, checked.reasons) == ("unconfirmed", [])
 
 
 @pytest.mark.parametrize(
@@ -137,13 +138,122 @@ def test_a_true_value_is_not_contradicted_by_another_in_more_similar_words():
 @given(st.integers(1, 999), st.sampled_from([("ms", 0.001), ("s", 1), ("min", 60)]))
 def test_only_the_papers_value_passes(number, unit):
     checked = CHECKER.check(SEAL.replace("12 seconds", f"{number} {unit[0]}"))
-    assert checked.status == ("supported" if number * unit[1] == 12 else "contradicts")
+    assert (checked.status == "contradicts") == (number * unit[1] != 12)
 
 
 @given(st.lists(st.sampled_from([*"19.,-^/()%°µİ\u00d7⁻³ ", "e9", "10", " to ", "m", "not", "Zn"])))
 def test_any_text_is_checked_and_shown_whole(parts):
     text = "".join(parts)
     assert "".join(piece for piece, _ in CHECKER.check(text).pieces()) == text
+
+
+def checker_of(*paragraphs):
+    return Checker(Paper(sections=(Section(1, "A", paragraphs),)))
+
+
+@pytest.mark.parametrize(
+    ("paper", "draft"),
+    [
+        (SEAL, SEAL),
+        ("The ring was cast in a mould [3, 4].", "In one embodiment, a ring is cast in the mould."),
+        ("However, the ring swells (Fig. 2a).", "The ring swells."),
+        ("Figure 2a shows that the ring is soft.", "FIG. 5 shows that the ring 104 is soft."),
+        (r"It is coated with \(\mathrm{SiO}_{2}\) at $V_0$.", "It is coated with SiO2 at V_0."),
+    ],
+)
+def test_the_papers_own_wording_is_confirmed(paper, draft):
+    record = checker_of(paper).check(draft).record()
+    assert (record["supported"], record["confirmed_by"]) == (True, "wording")
+
+
+@pytest.mark.parametrize(
+    ("paper", "old", "new"),
+    [
+        ("The ring was simulated in wet soil.", "simulated", "measured"),
+        ("The film lies on the glass.", "film lies on the glass", "glass lies on the film"),
+        ("Water flows from the inlet.", "from", "to"),
+        ("The ring may leak.", "may", "will"),
+        ("We assume that the ring is tight.", "We assume that the", "The"),
+        ("The ring leaks if it is dry.", " if it is dry", ""),
+        ("Few rings leak.", "Few", "A few"),
+        ("Does the ring leak?", "?", "."),
+        ("The ring absorbs CO2 slowly.", "CO2", "CO"),
+        ("The ring holds Co ions.", "Co", "CO"),
+        ("The valve takes 5 mW.", "mW", "MW"),
+        ("The gap is .5 mm.", ".5", "5"),
+        ("The gain is x + y.", "+", "-"),
+        ("The gain lies in [1, 2].", "2", "3"),
+        ("The valve uses rings.", "rings", "20 rings"),
+        ("The rings 12 are soft.", "12", "14"),
+        ("It lacks vitamin A today.", " A", ""),
+        (r"The gain is \(V_{in} / V_{s}\).", "{in} / V_{s}", "{s} / V_{in}"),
+        (r"The gain is \(\frac{a+b}{c}\).", r"\frac{a+b}", r"a+\frac{b}"),
+        (r"The gain is \(\unheard{x}\).", r"\unheard", ""),
+    ],
+)
+def test_a_change_of_meaning_is_never_confirmed(paper, old, new):
+    checker = checker_of(paper)
+    assert checker.check(paper).record()["supported"] is True
+    assert checker.check(paper.replace(old, new)).record()["supported"] is not True
+
+
+@given(st.permutations(["titanium", "spring", "reopens", "inlet", "once", "soil", "dries"]))
+def test_only_the_papers_order_is_confirmed(words):
+    paper, draft = "So titanium spring reopens inlet once soil dries.", f"So {' '.join(words)}."
+    assert (checker_of(paper).check(draft).status == "supported") == (draft == paper)
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown"),
+    [
+        (r"$\mathrm{Al}_2\mathrm{O}_{3}$ and SiO$_2$", "Al₂O₃ and SiO₂"),
+        (r"\(5\times10^{18}\,\text{cm}^{-3}\)", "5 \u00d7 10¹⁸ cm⁻³"),
+        (r"$2\,\mu m$ at $500\,^{\circ}$C", "2 \u03bcm at 500 °C"),
+        (r"\(\frac{1+L_{SAW}}{\tau} = 5%\)", "(1+L_SAW)/τ = 5%"),
+        (r"It is not\(x_{0}\)", "It is not x₀"),
+        (r"It costs $5, or $10 with a max_len \[12\].", None),
+    ],
+)
+def test_formulas_are_rendered(latex, shown):
+    assert readable(latex) == (shown or latex)
+
+
+LATEX = [*"{}_^&%x2 ", r"\frac", r"\sqrt", r"\hat", r"\begin{array}", r"\left"]
+
+
+@given(st.lists(st.sampled_from(LATEX)))
+def test_any_formula_is_checked(parts):
+    sentence = f"It is \\({''.join(parts)}\\)."
+    assert CHECKER.check(sentence).text == sentence
+
+
+def test_a_formula_in_the_paper_is_compared_and_shown():
+    checker = checker_of(r"A \(\mathrm{SiO}_2\) film of \(2\,\mu m\) lowers \(V_{in}\) at night.")
+    assert not checker.check("At night, V_in is lowered by 2 µm of silicon dioxide film.").marked
+    page = Review(checker, [Section(1, "A", ("A SiO2 film of 3 µm lowers $V_{in}$.",))]).page()
+    assert "<b>3 µm</b> lowers V<sub>in</sub>." in page
+    assert "A SiO₂ film of 2 \u03bcm lowers V<sub>in</sub> at night." in page
+
+
+def test_a_term_is_marked_once_and_never_passes():
+    texts = (
+        "The seal also has a copper ring that swells in water.",
+        "The inlet is also closed by Cu.",
+        "The copper ring also closes the inlet, as does a pump.",
+    )
+    review = Review(CHECKER, [Section(1, "A", texts)])
+    assert [(each.status, each.record()["supported"]) for each in review.checked] == [
+        ("not_in_paper", False),
+        ("marked_above", False),
+        ("not_in_paper", False),
+    ]
+    assert list(review.comments()) == [NOTICE, texts[0], texts[2]]
+    assert "3 sentences use it" in review.comments()[texts[0]].text
+    assert re.search(r'<a class="term" href="#mark-1"[^>]*>Cu</a>', review.page())
+
+
+def test_ordinary_words_are_not_marked():
+    assert not CHECKER.check("The ring swells and closes the inlet for a subsequent period.").marked
 
 
 def test_omitted_results_are_listed_until_the_draft_gives_them():
@@ -242,4 +352,4 @@ def test_one_fall_in_the_paper_does_not_vouch_for_two_in_the_draft():
     checker = Checker(Paper("", "", (Section(1, "1", (said, *FURTHER)),)))
     draft = "In tests, leakage was reduced, and the pump output at night {} about 4 times."
     statuses = [checker.check(draft.format(each)).status for each in ("increased", "decreased")]
-    assert statuses == ["supported", "contradicts"]
+    assert statuses == ["unconfirmed", "contradicts"]

@@ -1,14 +1,38 @@
 """patsynth draft, check and score"""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from patsynth.commands.options import here
+from patsynth.commands.options import Command, here
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def llm_options(role: str) -> Callable[[Command], Command]:
+    """The arguments of `llm_settings`."""
+    url = click.option(
+        "--url", metavar="URL", help="An OpenAI-compatible server: http://host:port/v1."
+    )
+    model = click.option(
+        "--llm", "--model", "model", metavar="NAME", help=f"{role} Without --url it runs here."
+    )
+    context = click.option(
+        "--context",
+        metavar="TOKENS",
+        type=click.IntRange(min=1024),
+        help="The room for one prompt and its reply: 8192 with --url, otherwise 2048.",
+    )
+    cap = click.option(
+        "--max-total-tokens",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="Stop asking the LLM before it has read and written this many new tokens.",
+    )
+    return lambda command: url(model(context(cap(command))))
 
 
 @click.command()
@@ -25,48 +49,43 @@ FILE = click.Path(dir_okay=False, path_type=Path)
     type=click.IntRange(1, 200_000),
     help="The length of the draft. By default, about 150 words for each bullet.",
 )
-@click.option("--url", metavar="URL", help="An OpenAI-compatible server: http://host:port/v1.")
-@click.option(
-    "--llm",
-    "--model",
-    "model",
-    metavar="NAME",
-    help="The LLM that writes. Without --url it runs here.",
-)
-@click.option(
-    "--context",
-    metavar="TOKENS",
-    type=click.IntRange(min=1024),
-    help="The room for one prompt and its reply: 8192 with --url, otherwise 2048.",
-)
+@llm_options("The LLM that writes, and then judges its sentences.")
+@click.option("--no-judge", is_flag=True, help="Check the draft by rules alone.")
 def draft(
-    paper: Path,
-    outline: Path | None,
-    out: Path,
-    words: int | None,
-    url: str | None,
-    model: str | None,
-    context: int | None,
+    paper: Path, outline: Path | None, out: Path, words: int | None, no_judge: bool, **llm: Any
 ) -> None:
     """Draft a patent description from PAPER: Markdown, text, JATS XML, PDF, Word or JSON."""
-    from patsynth.drafting.drafts import write_draft, write_proposal, writer_settings
+    from patsynth.drafting.drafts import write_draft, write_proposal
+    from patsynth.drafting.llm import llm_settings
 
-    settings = writer_settings(url, model, context)
+    settings = llm_settings(**llm)
     if outline:
-        click.echo(write_draft(paper, outline, out, words, settings))
+        click.echo(write_draft(paper, outline, out, words, settings, judged=not no_judge))
     else:
-        click.echo(write_proposal(paper, out, words, settings))
+        click.echo(write_proposal(paper, out, words, settings, judged=not no_judge))
 
 
 @click.command()
 @click.argument("draft_file", metavar="DRAFT", type=FILE)
 @click.option("--paper", type=FILE, required=True, help="The paper that the draft follows.")
 @click.option("--out", type=FILE, metavar="FILE.html", help="Also write a review page.")
-def check(draft_file: Path, paper: Path, out: Path | None) -> None:
-    """Check DRAFT against its paper, and print one JSON line for each sentence."""
-    from patsynth.drafting.checking import check_draft
+@llm_options("The LLM that judges each sentence. Without one, few are confirmed.")
+@click.option("--preview", is_flag=True, help="Say what the judge would take, and send nothing.")
+def check(draft_file: Path, paper: Path, out: Path | None, preview: bool, **llm: Any) -> None:
+    """Check DRAFT against its paper, and print one JSON line for each sentence.
 
-    for record in check_draft(draft_file, paper, out):
+    "supported" is false for a marked sentence, true for a confirmed one, and otherwise null.
+    """
+    from patsynth.drafting.checking import check_draft, preview_check
+    from patsynth.drafting.llm import llm_settings
+
+    settings = llm_settings(**llm) if llm["url"] is not None or llm["model"] else None
+    if not settings and (preview or any(llm.values())):
+        raise click.UsageError("--preview, --context and --max-total-tokens need --llm NAME.")
+    if settings and preview:
+        click.echo(preview_check(draft_file, paper, out, settings))
+        return
+    for record in check_draft(draft_file, paper, out, settings):
         click.echo(json.dumps(record))
 
 

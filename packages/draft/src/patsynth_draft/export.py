@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from patsynth_core.files import replacing, write_text
 from patsynth_draft.escaping import escaped
@@ -13,10 +13,18 @@ from patsynth_draft.writing.cleaning import CONTROLS
 ENDINGS = (".md", ".markdown", ".txt", ".docx")
 
 
+class Comment(NamedTuple):
+    text: str
+    author: str = "patsynth"
+
+
+Comments = Mapping[str, Comment]
+
+
 def save(
-    path: Path, sections: Sections, notice: str = "", comments: Mapping[str, str] | None = None
+    path: Path, sections: Sections, notice: str = "", comments: Comments | None = None
 ) -> None:
-    """In Word, each sentence that is a key of `comments` gets its comment."""
+    """In Word, the notice or a sentence that is a key of `comments` gets its comment."""
     if path.suffix.lower() == ".docx":
         _save_word(path, sections, notice, comments or {})
     else:
@@ -33,13 +41,16 @@ def _escaped(section: Section) -> Section:
     )
 
 
-def _save_word(path: Path, sections: Sections, notice: str, comments: Mapping[str, str]) -> None:
+def _save_word(path: Path, sections: Sections, notice: str, comments: Comments) -> None:
     import docx
 
     document = docx.Document()
     document.core_properties.author, document.core_properties.comments = "patsynth", notice
     if notice:
-        document.add_paragraph().add_run(notice).italic = True
+        run = document.add_paragraph().add_run(notice)
+        run.italic = True
+        if notice in comments:
+            _add_comment(document, run, comments[notice])
     for section in sections:
         if section.level:
             document.add_heading(CONTROLS.sub(" ", section.title), section.level)
@@ -51,12 +62,16 @@ def _save_word(path: Path, sections: Sections, notice: str, comments: Mapping[st
         document.save(str(draft))
 
 
-def _add_paragraph(document: Any, text: str, comments: Mapping[str, str]) -> None:
+def _add_paragraph(document: Any, text: str, comments: Comments) -> None:
     paragraph, done = document.add_paragraph(), 0
     for sentence in filter(comments.__contains__, checked_pieces(text)):
         start = text.index(sentence, done)
         paragraph.add_run(CONTROLS.sub(" ", text[done:start]))
         run = paragraph.add_run(CONTROLS.sub(" ", sentence))
-        document.add_comment(run, CONTROLS.sub(" ", comments[sentence]), "patsynth")
+        _add_comment(document, run, comments[sentence])
         done = start + len(sentence)
     paragraph.add_run(CONTROLS.sub(" ", text[done:]))
+
+
+def _add_comment(document: Any, run: Any, comment: Comment) -> None:
+    document.add_comment(run, CONTROLS.sub(" ", comment.text), comment.author)

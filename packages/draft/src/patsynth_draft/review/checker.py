@@ -11,13 +11,16 @@ from patsynth_draft.review.findings import Checked, Finding
 from patsynth_draft.review.matching import Context
 from patsynth_draft.review.negation import reversed_terms, unfounded_denial
 from patsynth_draft.review.parts import unknown_parts
-from patsynth_draft.review.phrasing import LEGAL_TERMS, PATENT_TERMS, is_phrasing
+from patsynth_draft.review.phrasing import ORDINARY_TERMS, PATENT_TERMS, is_phrasing
 from patsynth_draft.review.sources import Source, Sources
 from patsynth_draft.review.statements import Statement, checked_pieces, statement_of
+from patsynth_draft.review.wording import Wordings
 from patsynth_draft.sections import Paper, Section
 
 CLOSEST, MENTIONS = 6, 6
-LEAST_SUPPORT = 0.5
+# The share of a sentence that its closest passages must hold. It is higher for a sentence with many
+# words that the paper never uses.
+LEAST_SUPPORT, LEAST_SUPPORT_IF_NEW, MANY_NEW = 0.3, 0.6, 1 / 3
 WORDS_QUOTED = 6
 
 
@@ -25,34 +28,57 @@ class Checker:
     def __init__(self, paper: Paper) -> None:
         front = Section(0, "Title and abstract", tuple(filter(None, (paper.title, paper.abstract))))
         self.paper, self.sources = paper, Sources([front, *paper.sections])
+        self._wordings = Wordings(self.sources.all)
 
     def check_paragraph(self, paragraph: str) -> list[Checked]:
         return list(map(self.check, checked_pieces(paragraph)))
 
     def check(self, sentence: str) -> Checked:
+        """Finding no fault confirms nothing: only the paper's own wording does."""
         statement = statement_of(sentence)
+        if repeated := self._wordings.repeated_by(statement.text):
+            return Checked(sentence, "supported", sources=(repeated,), confirmed_by="wording")
         overlaps = self.sources.overlaps(statement.places)
         closest = _closest(statement, overlaps)
-        if copied := [each for each in closest if each.statement.keys == statement.keys]:
-            return Checked(sentence, "supported", sources=(copied[0],))
+        if alike := [each for each in closest if each.statement.keys == statement.keys]:
+            return Checked(sentence, "unconfirmed", sources=(alike[0],))
         findings = list(filter(None, self._findings(statement, closest, overlaps)))
         if not findings and is_phrasing(statement, self.sources.has):
             return Checked(sentence, "phrasing")
-        terms = [term for term in statement.places if term not in PATENT_TERMS]
-        support, behind, left = self.sources.support(terms)
         findings = _one_for_each_place(
             [*findings, unfounded_denial(statement, closest, self.sources)]
         )
-        if not findings and support < LEAST_SUPPORT:
-            findings = [
-                Finding(
-                    "not_in_paper",
-                    _unsupported(statement, [t for t in left if t not in LEGAL_TERMS]),
-                )
-            ]
+        terms = _terms_outside(statement, findings)
+        support, behind = self.sources.support(terms)
+        if all(each.term for each in findings):
+            findings += self._lack_of_support(statement, terms, support)
         cited = dict.fromkeys(each.source for each in findings if each.source)
-        status = findings[0].status if findings else "supported"
+        status = findings[0].status if findings else "unconfirmed"
         return Checked(sentence, status, tuple(findings), tuple(cited or behind[:1]))
+
+    def passages(self, sentence: str) -> list[str]:
+        """The passages that a sentence most likely came from, best first."""
+        statement = statement_of(sentence)
+        closest = _closest(statement, self.sources.overlaps(statement.places))
+        behind = self.sources.support(_terms_outside(statement, []))[1]
+        return list(dict.fromkeys(each.passage for each in [*closest[:1], *behind, *closest]))
+
+    def _lack_of_support(
+        self, statement: Statement, terms: list[str], support: float
+    ) -> list[Finding]:
+        """Words that the paper never uses weigh in, unless they are ordinary ones."""
+        tokens = (statement.tokens[statement.places[term][0]] for term in terms)
+        new = [
+            statement.written(each)
+            for each in tokens
+            if not (self.sources.has(each.key) or each.key in ORDINARY_TERMS)
+            and each.kind != "direction"
+        ]
+        many_new = len(new) >= MANY_NEW * len(terms)
+        if support >= (LEAST_SUPPORT_IF_NEW if many_new else LEAST_SUPPORT):
+            return []
+        lacking = f" The paper lacks: {', '.join(new[:WORDS_QUOTED])}." if new else ""
+        return [Finding("not_in_paper", f"No passage says this.{lacking}")]
 
     def _findings(
         self, statement: Statement, closest: list[Source], overlaps: Counter[Source]
@@ -93,10 +119,8 @@ def _overlap(one: Finding, other: Finding) -> bool:
     )
 
 
-def _unsupported(statement: Statement, terms: list[str]) -> str:
-    words = (
-        statement.written(statement.tokens[statement.places[each][0]])
-        for each in terms[:WORDS_QUOTED]
-    )
-    lacking = f" The closest ones lack: {', '.join(words)}." if terms else ""
-    return f"No passage says this.{lacking}"
+def _terms_outside(statement: Statement, findings: list[Finding]) -> list[str]:
+    """The terms that state something, and that no finding has faulted yet."""
+    spans = [each.span for each in findings if each.span]
+    faulted = {t.key for t in statement.tokens if any(a <= t.start < b for a, b in spans)}
+    return [term for term in statement.places if term not in PATENT_TERMS and term not in faulted]

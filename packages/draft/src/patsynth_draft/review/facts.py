@@ -49,9 +49,8 @@ def check_fact(
     if elsewhere := same or best(context.matches(mentions, lambda other: other.key == token.key)):
         reason = f"The paper gives “{written}” only for something else."
         return Finding("not_in_paper", reason, elsewhere.source, span)
-    return Finding(
-        "not_in_paper", f"“{written}” is not in the paper.", rival.source if rival else None, span
-    )
+    reason, term = f"“{written}” is not in the paper.", token.key * (token.kind == "material")
+    return Finding("not_in_paper", reason, rival.source if rival else None, span, term)
 
 
 def _agrees(token: Token, other: Token) -> bool:

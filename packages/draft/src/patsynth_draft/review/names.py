@@ -49,7 +49,7 @@ COMMON = word_set(
 )
 # Symbols that are more often a word, a variable or a unit.
 AMBIGUOUS = word_set("In As At Be He No Am Es Re Pa Po Pr Pm Ra Md Mt Ds Db Hs Ts Th Tm Lr Rf Fr")
-COUNT = r"(?:\d+(?:\.\d+)?|[₀-₉]+)?"
+COUNT = r"(?:_?\d+(?:\.\d+)?|[₀-₉]+)?"
 ANION = rf"(?:mono?|di|tri|tetra|pent)?({'|'.join(ANIONS)})"
 MATERIAL = re.compile(
     rf"(?<![\w\\])(?:(?P<named>(?i:(?:(?:{'|'.join(ELEMENTS)}|{ANION})\b ?){{1,4}}))"

@@ -47,11 +47,14 @@ def reversed_terms(
 def unfounded_denial(
     statement: Statement, closest: Sequence[Source], sources: Sources
 ) -> Finding | None:
-    """A negation needs a passage that denies something too, since its words alone would pass."""
-    if not statement.denied or any(_negations(each.statement) for each in closest[:2]):
+    """A negation needs a passage that has the term and denies something too."""
+    if not statement.denied:
         return None
     place, negation = next(iter(statement.denied.items()))
-    if sources.denies(statement.keys[place]):
+    term = statement.keys[place]
+    denying = [each.statement for each in closest[:2] if _negations(each.statement)]
+    # The text is searched too, since "uncovered" has "cover".
+    if sources.denies(term) or any(term in e.places or term in e.text.lower() for e in denying):
         return None
     span = (statement.tokens[negation].start, statement.tokens[place].end)
     reason = f"The draft says “{statement.text[slice(*span)]}”, which the paper does not."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from patsynth_draft.review.findings import Finding
 from patsynth_draft.review.names import is_part
-from patsynth_draft.review.phrasing import LEGAL_TERMS, PATENT_TERMS
+from patsynth_draft.review.phrasing import ORDINARY_TERMS
 from patsynth_draft.review.sources import Sources
 from patsynth_draft.review.statements import Statement
 from patsynth_draft.review.tokens import Token
@@ -19,7 +19,7 @@ def unknown_parts(statement: Statement, sources: Sources) -> Iterator[Finding]:
     """A known sort of part, or a compound of which the paper has neither word."""
 
     def is_unknown(token: Token) -> bool:
-        ordinary = token.key in PATENT_TERMS or token.key in LEGAL_TERMS
+        ordinary = token.key in ORDINARY_TERMS and not is_part(statement.written(token), token.key)
         return token.kind == "word" and not ordinary and not sources.has(token.key)
 
     tokens = statement.tokens
@@ -39,4 +39,4 @@ def unknown_parts(statement: Statement, sources: Sources) -> Iterator[Finding]:
             last = token
         if last is not token or is_part(statement.written(token), token.key):
             reason = f"“{statement.text[token.start : last.end]}” is not in the paper."
-            yield Finding("not_in_paper", reason, None, (token.start, last.end))
+            yield Finding("not_in_paper", reason, None, (token.start, last.end), last.key)

@@ -35,6 +35,22 @@ LEGAL_TERMS = stem_set(
     system take teaching technical term terminology thorough true understand understood united
     unless unnecessarily variation view way whole word work world written"""
 )
+# Words of any technical prose. That a paper lacks one says nothing about a draft.
+ORDINARY_TERMS = (
+    PATENT_TERMS
+    | LEGAL_TERMS
+    | stem_set(
+        """able achieve act adjacent affect against allow amount apply arrange assess associated
+        attain available avoid beyond bring capable carry cause choose chosen close common complete
+        consist constitute contain continue contrast contribute correspond create definition depend
+        desired determine different direct ensure establish evaluate examine exhibit exist expect
+        facilitate find fourth get important individual initial instead interest involve keep known
+        large last later leave less lose lost main maintain mixed necessary need new obtain occur
+        off out particular permit place previous prior produce promote proper put reach receive
+        relative remove represent result serve show significant simple small subsequent successive
+        sufficient tend third tried turn underlying useful usual utilize vary yield"""
+    )
+)
 LEGAL_CUE = re.compile(
     r"\b(invention|embodiments?|disclos\w+|herein\w*|claim(s|ed)?|government|art|drawings?|scope"
     r"|applications?|rights?|advantages|terms?|singular|numerals?|specification|description"

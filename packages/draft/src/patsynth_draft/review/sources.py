@@ -87,8 +87,8 @@ class Sources:
         found = self._families.get((token.kind, token.family), [])
         return _closest(found[:MOST_POSTINGS], overlaps, most)
 
-    def support(self, terms: Iterable[str]) -> tuple[float, list[Source], list[str]]:
-        """The share of the terms' weight that two passages hold, those, and the terms left."""
+    def support(self, terms: Iterable[str]) -> tuple[float, list[Source]]:
+        """The share of the terms' weight that two passages hold, and those passages."""
         left, chosen = list(terms), []
         total, found = sum(map(self.weight, left)), 0.0
         for credit in (1, SECOND_PASSAGE):
@@ -101,7 +101,7 @@ class Sources:
                 chosen.append(best := max(held, key=held.__getitem__))
                 found += credit * sum(self.weight(t) for t in left if t in best.passage_terms)
                 left = [term for term in left if term not in best.passage_terms]
-        return found / total if total else 1.0, chosen, left
+        return found / total if total else 1.0, chosen
 
 
 def _closest(sources: list[Source], overlaps: Mapping[Source, float], most: int) -> list[Source]:
@@ -115,4 +115,5 @@ def _sources(sections: Sections) -> Iterator[Source]:
             for passage in pieces_within(without_emphasis(paragraph), LONGEST_PASSAGE):
                 statements = list(map(statement_of, checked_pieces(passage)))
                 terms = frozenset(term for each in statements for term in each.places)
-                yield from (Source(each, passage, terms, titles) for each in statements)
+                shown = " ".join(each.text for each in statements)
+                yield from (Source(each, shown, terms, titles) for each in statements)

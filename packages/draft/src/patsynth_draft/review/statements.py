@@ -5,6 +5,7 @@ from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
 
+from patsynth_draft.formulas import PLAIN_SUBSCRIPTS, readable
 from patsynth_draft.review.names import materials_in
 from patsynth_draft.review.quantities import Quantity, quantities_in
 from patsynth_draft.review.tokens import FUNCTION_WORDS, Token, word_set
@@ -23,7 +24,7 @@ POINTERS = re.compile(
     rf"|\b(?:{MONTHS})[a-z]*\.? \d\d?, \d{{4}}|(?<=[,(] )(?:19|20)\d\d(?=[,;)])|\bet al\b"
     r"|\bU\.S\.|\bNos?\.(?: ?\d[\d,/]*)?|SEQ ID NOs?\W*\d+|\\[a-z]+"
 )
-WORD = re.compile(r"[^\W_]+(?:['\u2019]t\b)?|[<>≤≥]")
+WORD = re.compile(r"[^\W_]+(?:(?<!\w{4})_[^\W_]+)?(?:['\u2019]t\b)?|[<>≤≥]")
 NEGATIONS = word_set(
     "not no never neither nor none cannot without unable fail fails failed lack lacks"
 )
@@ -119,6 +120,8 @@ def checked_pieces(paragraph: str) -> list[str]:
 
 
 def statement_of(sentence: str) -> Statement:
+    """Its text, and the places of its tokens, are those with formulas rendered."""
+    sentence = readable(sentence)
     text = POINTERS.sub(lambda match: "\0" * len(match[0]), sentence)
     tokens: list[Token] = list(quantities_in(text))
     text = _blanked(text, tokens)
@@ -135,7 +138,7 @@ def _blanked(text: str, tokens: list[Token]) -> str:
 
 
 def _word(match: re.Match[str], text: str) -> Token:
-    word, (start, end) = match[0].lower(), match.span()
+    word, (start, end) = match[0].lower().translate(PLAIN_SUBSCRIPTS), match.span()
     if (word in NEGATIONS and match[0] != "NO") or word.endswith(("n't", "n\u2019t")):
         denies = not NO_NEGATION.match(text, start)
         return Token(start=start, end=end, kind="negation" if denies else "function", key="not")

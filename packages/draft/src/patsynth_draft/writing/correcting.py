@@ -6,6 +6,7 @@ from functools import partial
 
 from patsynth_core.engine import Completion, Request
 from patsynth_core.memo import stable_seed
+from patsynth_draft.formulas import readable
 from patsynth_draft.review.checker import Checker
 from patsynth_draft.review.findings import Checked
 from patsynth_draft.sections import Section, to_markdown
@@ -92,7 +93,7 @@ def _is_in_outline(wrong: Checked, outline: list[Section]) -> bool:
     """Whether the user's outline asks for the very words at fault. Those are only marked."""
     asked = to_markdown(outline).lower()
     spans = [each.span for each in wrong.findings if each.status == "contradicts"]
-    said = (span and re.escape(wrong.text[slice(*span)].lower()) for span in spans)
+    said = (span and re.escape(readable(wrong.text)[slice(*span)].lower()) for span in spans)
     return any(each and re.search(rf"(?<![\w.]){each}(?!\w)", asked) for each in said)
 
 
