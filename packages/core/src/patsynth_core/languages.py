@@ -34,7 +34,7 @@ SHARED_WORDS = frozenset({"of", "for", "to", "by", "is", "are", "has", "on"})
 ENGLISH_SHARE = 0.06
 # A few Latin words are taken for English, since "Pizza pan" would come out as Italian, unless
 # they include one of the small words that join a title in another language.
-SHORTEST_TELLING_TEXT = 60
+SHORTEST_TELLING_TEXT = 120
 JOINING_WORDS = frozenset(
     {"und", "zur", "zum", "mit", "von", "der", "eines", "einer", "de", "et", "pour", "avec", "du"}
     | {"des", "para", "con", "del", "di", "voor", "een", "och", "til", "dan", "untuk"}

@@ -213,6 +213,7 @@ class Trainer:
             patents=patents,
             targets=filled_in(known, self.taxonomy, self.embed)[: len(patents)],
             scored=self.split.scored(self.split.part(each.test), self.taxonomy),
+            variants=self.learner.variants,
         )
 
     @property

@@ -1,6 +1,6 @@
 """From a round's raw outputs to its variant, thresholds and predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,9 @@ from patsynth_train.ranking import average_precision
 from patsynth_train.review import doubt
 from patsynth_train.settings import ScreeningSettings
 from patsynth_train.thresholds import DecisionRule, blind_micro_f1, f1, guessed_labels
+
+# Each of these would double the variants to rank, so they are chosen after the other settings.
+CHOSEN_LAST = ("claim_weight", "code_weight")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +39,7 @@ class Outputs:
 class Tuner:
     """`patents` make one round's choices. `targets` are their labels, guessed where unknown.
 
-    `scored` says where a test patent's prediction counts.
+    `scored` says where a test patent's prediction counts. `variants` are the learner's.
     """
 
     taxonomy: Taxonomy
@@ -46,6 +49,7 @@ class Tuner:
     patents: Sequence[Document]
     targets: Bools
     scored: Bools
+    variants: Sequence[Mapping[str, object]]
 
     @cached_property
     def _truth(self) -> Bools:
@@ -67,19 +71,36 @@ class Tuner:
         return np.concatenate([outputs.validation, more], axis=1), np.vstack([self.targets, labels])
 
     def best_variant(self, outputs: Outputs, cautious: int) -> tuple[int, float]:
-        """The one with the highest average precision, and that figure. A tie goes to the first."""
-        variants, targets = self._evidence(outputs)
+        """The one with the highest average precision, and that figure. A tie goes to the first.
+
+        The settings in `CHOSEN_LAST` keep their first values while the others are chosen.
+        """
+        by_variant, targets = self._evidence(outputs)
         if not targets.any():
             return cautious, 0.0
         truth, asked = targets.copy(), np.ones_like(targets)
         truth[: len(self.patents)], asked[: len(self.patents)] = self._truth, self._asked
-        figures = [
-            average_precision(
-                self.taxonomy.imply_parents(chances(each, *curve)) * asked, truth, self.metric
+
+        def best_of(numbers: list[int]) -> tuple[int, float]:
+            curves = fit_similar_curves((by_variant[number] for number in numbers), targets)
+            scores = (
+                chances(by_variant[n], *curve) for n, curve in zip(numbers, curves, strict=True)
             )
-            for each, curve in zip(variants, fit_similar_curves(variants, targets), strict=True)
-        ]
-        return int(np.argmax(figures)), max(figures)
+            figures = [
+                average_precision(self.taxonomy.imply_parents(each) * asked, truth, self.metric)
+                for each in scores
+            ]
+            return numbers[int(np.argmax(figures))], max(figures)
+
+        best = best_of(self._agreeing(0, CHOSEN_LAST))
+        settled = [name for name in self.variants[0] if name not in CHOSEN_LAST]
+        others = self._agreeing(best[0], settled)
+        return best_of(others) if len(others) > 1 else best
+
+    def _agreeing(self, variant: int, names: Sequence[str]) -> list[int]:
+        """The variants that have this one's values for the named settings."""
+        values = [[each.get(name) for name in names] for each in self.variants]
+        return [number for number, own in enumerate(values) if own == values[variant]]
 
     def decision(self, outputs: Outputs, variant: int) -> DecisionRule:
         """With no label to tune on, the classifier's own guesses for the pool stand in."""
