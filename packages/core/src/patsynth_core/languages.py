@@ -38,6 +38,7 @@ SHORTEST_TELLING_TEXT = 120
 JOINING_WORDS = frozenset(
     {"und", "zur", "zum", "mit", "von", "der", "eines", "einer", "de", "et", "pour", "avec", "du"}
     | {"des", "para", "con", "del", "di", "voor", "een", "och", "til", "dan", "untuk"}
+    | {"ein", "eine", "das", "un", "une", "le", "les", "dans", "la", "el", "una", "uma", "het"}
 )
 # How much likelier than English another language must be. "Moiré pattern sensor" is 124 times
 # as likely to be French.
