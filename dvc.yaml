@@ -34,7 +34,7 @@ stages:
       - data/answers.json: {push: false}
 
   llm:
-    desc: Have the LLM describe labels, label unlabelled patents, and answer for held-out ones.
+    desc: Have the LLM write descriptions and queries, label unlabelled patents, and answer for held-out ones.
     cmd: patsynth stage llm
     deps: [data/retry, data/code, data/input, data/read, data/split, prompts]
     params: [llm, grid.generators, generators, data, split.near_copy]

@@ -14,11 +14,12 @@ grid:
 
 # What an LLM does beside writing. Each use gets a verdict of its own; see docs/uses.md.
 llm:
-  uses: []  # any of label, describe and ask
+  uses: []  # any of query, label, describe and ask
   generator: null  # a model under `generators`; null is the first in grid.generators
   label_budget: 500  # how many unlabelled patents it labels
   model_labelled: recorded:model_labelled.csv # a file in data/input with labels that a model gave elsewhere
   described: recorded:labels_described.csv # likewise a taxonomy, with descriptions that a model wrote
+  queries: recorded:queries.csv # likewise a taxonomy, with search queries that a model wrote
   ask_patents: 1000  # asking is measured on at most so many held-out patents
   examples: 16  # labelled patents in a request
   example_words: 100

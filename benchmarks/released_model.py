@@ -15,7 +15,7 @@ from sklearn.metrics import roc_curve
 
 from harness import finished_run, micro_and_macro_f1, project, shipped_model
 from patsynth import read_documents
-from patsynth.release.model import write_distilled_model
+from patsynth.release.model import write_released_model
 from patsynth_train.saving import load_model
 
 
@@ -46,7 +46,7 @@ def main(corpus, sets):
     given = {name: read(name) for name in ("unlabelled", "validation", "test")}
     for name in sets:
         with finished_run(labels, documents=(members := read(name)), **given):
-            write_distilled_model(Path("released"), project)
+            write_released_model(Path("released"), project, with_patents=False)
             released = load_model(Path("released"), project.open_memo())
             for title, model in {"project's": shipped_model(), "released": released}.items():
                 micro, macro = micro_and_macro_f1(model, given["test"])

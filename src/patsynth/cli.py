@@ -23,12 +23,14 @@ from patsynth.commands.run import run, stage
 from patsynth.commands.search import search
 from patsynth.commands.simulate import simulate
 from patsynth.commands.status import status
+from patsynth.commands.topics import topics
 from patsynth.commands.upgrade import upgrade
 from patsynth.stages import COLLECT_AFTER
 from patsynth_core.errors import PatsynthError
 
 TASKS = {
     "Sort patents": [
+        topics,
         init,
         run,
         review,

@@ -14,6 +14,7 @@ from patsynth.project import Project
 from patsynth.project.yaml_files import load_yaml
 from patsynth.results import asking
 from patsynth_train.review import doubt
+from patsynth_train.saving import load_model
 from projects import patsynth, read_json, run_stages, set_params, write_patents
 from sheets import type_into
 
@@ -350,3 +351,39 @@ def test_the_projects_key_goes_to_no_other_server(project_using, server, monkeyp
         for url in (server.url, "http://127.0.0.1:9/v1")
     ]
     assert keys == ["auto", None]
+
+
+def querying(body):
+    name = prompt_of(body).rpartition(": ")[2]
+    [label] = [each.id for each in toy.TAXONOMY if each.name == name]
+    is_faulty = label == "ear" or (label == "cane" and "fault" not in prompt_of(body))
+    return reply(
+        json.dumps({"query": " OR ".join(toy.WORDS[label].split()[:4]) + " (" * is_faulty})
+    )
+
+
+def test_a_faulty_query_is_asked_for_once_more_and_an_edit_stays(project_using, server):
+    server.script = querying
+    project = project_using("query")
+    assert "2 of 3 labels got a query" in consult(project).output
+    assert len(server.bodies) == 3 + 2
+    assert not patents_sent(server, [*POOL, *toy.patents(12)])
+    sheet = project / "label_queries.csv"
+    text = sheet.read_text(encoding="utf-8-sig")
+    assert "stick OR handle OR ferrule OR gait" in text
+    sheet.write_text(text.replace("stick OR handle OR ferrule OR gait", "crutch*", 1))
+
+    set_params(project, {"generators.server.seed": 1})
+    consult(project)
+    assert "crutch*" in sheet.read_text(encoding="utf-8-sig")
+    assert "crutch*" in (project / "data/llm/queries.json").read_text()
+
+
+def test_queries_get_a_verdict_and_the_saved_model_uses_them(project_using, server):
+    server.script = querying
+    project = project_using("query", documents=uninformative(9))
+    use = run_stages(project)["uses"]["query"]
+    assert (use["verdict"], use["tokens"]) == ("helped", 5 * 15)
+    assert "Search queries" in (project / "report/index.html").read_text()
+    [chair, cane] = load_model(project / "models/best").predict([x.text for x in POOL[:2]])
+    assert (chair.labels, cane.labels) == (POOL[0].labels, POOL[1].labels)

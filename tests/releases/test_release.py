@@ -308,3 +308,16 @@ def test_without_a_corpus_the_model_is_released_alone(tmp_path):
     assert "--synthetic" not in patsynth(tmp_path, "pull", project, "--out", "pulled").stdout
     assert contents(tmp_path / "pulled") == contents(project / "release")
     assert patsynth(project, "releases").stdout.split()[-4:-2] == ["not_tested", "-"]
+
+
+@pytest.mark.parametrize("options", [[], ["--with-patents"]])
+def test_a_released_query_keeps_only_terms_that_many_patents_have(project, options):
+    patsynth(project, "labels", "query", "chair", f'joystick OR {CODE_NAME} OR "{REAL[0].title}"')
+    finish(project)
+    patsynth(project, "release", "1", *options)
+    model = load_model(project / "release/model")
+    assert model.taxonomy["chair"].query == "joystick"
+    assert CODE_NAME.encode() not in b"".join(contents(project / "release").values())
+    truth, predicted = map(model.taxonomy.matrix, (SETS["test"], model.predict(SETS["test"])))
+    reported = ModelCard.load(project / "release/model/README.md").data.eval_results[0]
+    assert reported.metric_value == round(f1_score(truth, predicted, average="micro"), 4) > 0.8

@@ -245,6 +245,7 @@ def test_kappa_is_cohens(tmp_path, answers):
     [agreement] = agreements(decisions_of(project))
     assert agreement.patents == 30
     assert agreement.kappa == pytest.approx(cohen_kappa_score(ann[:30], bob[:30]))
+    assert f"{agreement.kappa:.2f})" in patsynth(project, "status").stdout
 
 
 def test_a_colleagues_log_joins_without_loss(tmp_path):

@@ -2,14 +2,18 @@
 
 import shlex
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from patsynth.commands.options import label_options, recall_option, table_options
 from patsynth.project import Project, presets
 
-USES = ("write", "label", "describe", "ask")
+if TYPE_CHECKING:
+    from patsynth.project.creating import InitOptions
+    from patsynth_readers.settings import ReadSettings
+
+USES = ("write", "label", "describe", "query", "ask")
 
 
 def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -17,6 +21,20 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
     if unknown := [each for each in named if each not in USES]:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(USES)}")
     return list(dict.fromkeys(named))
+
+
+def _write_topics(options: "InitOptions", settings: "ReadSettings", path: Path) -> list[str]:
+    """Propose a taxonomy for the exports, in the folder of the new project."""
+    from patsynth.project.params import named_llm
+    from patsynth.topics.exports import topics_of_exports
+    from patsynth.topics.proposal import topic_lines, write_topics
+
+    llm = named_llm(options.url, options.model) if options.url else None
+    embedder = presets.embedder_named(options.embedder)
+    found = topics_of_exports(options.unlabelled, settings, path.parent, embedder=embedder, llm=llm)
+    write_topics(path, found)
+    advice = "Change them with `patsynth labels`, or on the page of `patsynth review`."
+    return ["These topics were proposed as labels:", *topic_lines(found), advice]
 
 
 @click.command()
@@ -31,7 +49,12 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
 @label_options
 @click.option("--validation", metavar="FILE", help="Labelled patents that choose the settings.")
 @click.option("--test", metavar="FILE", help="Labelled patents that only measure the result.")
-@click.option("--unlabelled", multiple=True, metavar="FILE", help="Patents still to be sorted.")
+@click.option(
+    "--unlabelled",
+    multiple=True,
+    metavar="FILE",
+    help="Patents still to be sorted. Given alone, they start from proposed topics.",
+)
 @click.option("--synthetic", metavar="FILE", help="A corpus made elsewhere, to filter and judge.")
 @click.option(
     "--use",
@@ -39,8 +62,8 @@ def _uses(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> lis
     multiple=True,
     metavar="USE,...",
     callback=_uses,
-    help="What the LLM does: write (default; label if no patent is labelled), label, describe, "
-    "ask. Each gets its own verdict.",
+    help="What the LLM does: write (default; query and label if no patent is labelled), label, "
+    "describe, query, ask. Each gets its own verdict.",
 )
 @click.option(
     "--label-budget",
@@ -82,7 +105,7 @@ def init(folder: Path, random: bool, **options: Any) -> None:
 
     if random and not options["documents"]:
         raise click.UsageError("--random needs labelled patents: name them with --documents.")
-    lines, preset = create_project(folder, InitOptions(**options))
+    lines, preset = create_project(folder, InitOptions(**options), _write_topics)
     if not (project := Project(folder)).params.data.is_demo:
         lines += log_file_changes(project, random=random)
     click.echo("\n".join([*lines, f"Made the project {folder} with the {preset} preset."]))

@@ -15,6 +15,7 @@ from patsynth.decisions.taxonomy_file import file_edits
 from patsynth.decisions.vocabulary import Vocabulary
 from patsynth.project import input_files, paths
 from patsynth_core.errors import InputError
+from patsynth_core.queries import check_queries
 from patsynth_readers import is_hub_name, read_taxonomy
 from patsynth_readers.merging import PatentIndex
 from patsynth_readers.phrases import listed
@@ -92,6 +93,7 @@ class FileChanges:
         if not source or (last and last.digest == self._digest(source)):
             return []
         new, old = read_taxonomy(self.project.locate(source)), []
+        check_queries(new, source)
         with suppress(InputError):
             old = list(read_taxonomy(self._stored(last))) if last else []
         edits, removed = file_edits(self.history.labels, old, new)

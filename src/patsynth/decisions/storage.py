@@ -18,7 +18,7 @@ from patsynth_core.errors import InputError
 from patsynth_core.files import write_text
 from patsynth_readers.phrases import counted
 
-TYPED_SHEETS = (paths.DESCRIPTIONS, paths.ALIASES)
+TYPED_SHEETS = (paths.DESCRIPTIONS, paths.QUERIES, paths.ALIASES)
 # Each entry has an id of its own, so logs of one size with one ending are the same.
 ENDING = 4096
 

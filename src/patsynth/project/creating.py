@@ -1,6 +1,6 @@
 """What `patsynth init` was asked for, checked and written into a new project."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -11,14 +11,15 @@ from patsynth.project.scaffold import check_free, new_project
 from patsynth.project.uses import apply_uses, destinations
 from patsynth_core.errors import InputError, SettingsError
 from patsynth_core.label_names import says_something
+from patsynth_core.queries import check_queries
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import Inputs, is_hub_name, read_inputs, read_synthetic
 from patsynth_readers.labels import LabelMatcher
 from patsynth_readers.model_labels import read_model_labels
 from patsynth_readers.phrases import listed
-from patsynth_readers.settings import DataSettings
+from patsynth_readers.settings import DataSettings, ReadSettings
 
-SUPPLIED = "supplied"
+SUPPLIED, TOPICS = "supplied", "topics.csv"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +48,14 @@ class InitOptions:
     embedder: str | None
 
 
-def create_project(folder: Path, options: InitOptions) -> tuple[list[str], str]:
+def create_project(
+    folder: Path,
+    options: InitOptions,
+    write_topics: Callable[[InitOptions, ReadSettings, Path], list[str]],
+) -> tuple[list[str], str]:
     """Make the project, and return what was understood and its preset.
 
+    `write_topics` makes a taxonomy where there is only an export, and returns lines about it.
     Nothing is left behind if a file cannot be read.
     """
     check_free(folder)
@@ -60,9 +66,14 @@ def create_project(folder: Path, options: InitOptions) -> tuple[list[str], str]:
     # A small model on a CPU labels too slowly and too badly to be a cold start's default.
     without_llm = bool(supplied) or (is_cold and not options.uses)
     preset = options.preset or presets.default_preset(**engine, without_llm=without_llm)
-    uses = options.uses or (["label"] if is_cold and presets.GENERATORS[preset] else [])
+    uses = options.uses or (["query", "label"] if is_cold and presets.GENERATORS[preset] else [])
     with new_project(folder) as draft, editing(draft / paths.PARAMS) as params:
+        proposed = []
+        if is_cold and not options.labels:
+            proposed = write_topics(options, data.read, draft / TOPICS)
+            data = data.model_copy(update={"labels": str(draft / TOPICS)})
         taxonomy, lines = _read_everything(data, options, Project(draft).memo_path)
+        lines += proposed
         params["screening"].update(_screening(options, taxonomy))
         presets.apply_preset(params, preset, **engine)
         apply_uses(params, uses, options.label_budget)
@@ -80,6 +91,7 @@ def create_project(folder: Path, options: InitOptions) -> tuple[list[str], str]:
         for role in ("labels", "validation", "test"):
             if source := getattr(data, role):
                 params["data"][role] = _copy_in(source, draft)
+        (draft / TOPICS).unlink(missing_ok=True)
         if options.synthetic:
             params["generators"].insert(0, SUPPLIED, {"file": _copy_in(options.synthetic, draft)})
             params["grid"]["generators"].append(SUPPLIED)
@@ -101,14 +113,16 @@ def _copy_in(source: str, folder: Path) -> str:
 
 def _data_settings(options: InitOptions) -> DataSettings:
     others = (options.labels, options.validation, options.test, options.unlabelled)
-    if not options.documents and any(others) and not (options.labels and options.unlabelled):
+    is_held_out = options.validation or options.test or options.labels_from_codes
+    can_start_cold = options.unlabelled and (options.labels or not is_held_out)
+    if not options.documents and any(others) and not can_start_cold:
         raise InputError(
-            "Name your labelled patents with --documents. To start without any, give both your "
-            "taxonomy with --labels and an export with --unlabelled."
+            "Name your labelled patents with --documents. To start without any, give an export "
+            "with --unlabelled, and your taxonomy with --labels if you have one."
         )
     return DataSettings(
         documents=list(options.documents),
-        labels=options.labels,
+        labels=options.labels or (TOPICS if can_start_cold and not options.documents else None),
         validation=options.validation,
         test=options.test,
         unlabelled=list(options.unlabelled),
@@ -137,6 +151,7 @@ def _read_everything(
             memo=memo,
         )
         taxonomy, lines = inputs.taxonomy, inputs.lines()
+        check_queries(taxonomy, data.labels or "")
         if not data.documents:
             _check_cold_start(inputs, options)
         if source := options.model_labelled:
@@ -161,14 +176,14 @@ def _check_cold_start(inputs: Inputs, options: InitOptions) -> None:
     if not inputs.unlabelled:
         raise InputError(f"{listed(options.unlabelled)} has no patent to sort. Export it again.")
     taxonomy = inputs.taxonomy
-    bare = [x for x in taxonomy.leaves if not says_something(taxonomy[x])]
+    bare = [x for x in taxonomy.leaves if not (says_something(taxonomy[x]) or taxonomy[x].query)]
     # Screening for one label can begin anywhere, and learns from the first relevant patent on.
     is_screening = options.recall and len(taxonomy) == 1
     if 2 * len(bare) > len(taxonomy.leaves) and not (options.model_labelled or is_screening):
         raise InputError(
             f"With no labelled patent, sorting starts from what the labels say, but {listed(bare)} "
-            f"in {options.labels} say nothing about a subject. Add a column `name` or "
-            "`description`, or give some labelled patents with --documents."
+            f"in {options.labels} say nothing about a subject. Add a column `name`, "
+            "`description` or `query`, or give some labelled patents with --documents."
         )
 
 

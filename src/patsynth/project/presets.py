@@ -6,7 +6,7 @@ from typing import Any
 
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.errors import SettingsError
-from patsynth_core.settings import MULTILINGUAL_EMBEDDER
+from patsynth_core.settings import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 
 GENERATORS = {
     "instant": None,
@@ -51,7 +51,9 @@ def add_recorded_answers(params: MutableMapping[str, Any]) -> None:
     params["generators"][GENERATORS["laptop"]]["per_label"] = 2
     params["generators"].insert(0, "recorded", {"file": recorded.CORPUS, "licence": "apache-2.0"})
     params["grid"]["generators"].append("recorded")
-    params["llm"].update(model_labelled=recorded.LABELS, described=recorded.DESCRIPTIONS)
+    params["llm"].update(
+        model_labelled=recorded.LABELS, described=recorded.DESCRIPTIONS, queries=recorded.QUERIES
+    )
 
 
 def _merge(params: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
@@ -70,6 +72,10 @@ def switch_on(params: MutableMapping[str, Any], studies: Iterable[str]) -> None:
     if "embedding_tuning" in params["studies"]:
         tuned = params["study_settings"]["embedding_tuning"]["embedder"]
         params["grid"]["tuned_embedders"][:] = [tuned]
+
+
+def embedder_named(name: str | None) -> str:
+    return EMBEDDERS.get(name or "", name) or DEFAULT_EMBEDDER
 
 
 def choose_embedder(

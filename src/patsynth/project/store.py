@@ -32,7 +32,7 @@ from patsynth_experiment.experiment import Experiment, Prepared
 from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.results import Result
 from patsynth_experiment.runs import TrainingRun
-from patsynth_gen.describing import Description
+from patsynth_gen.describing import LabelText
 from patsynth_gen.engines import MemoisedEngine, Usage
 from patsynth_gen.samples import Sample
 
@@ -76,8 +76,8 @@ class ProjectStore:
             del row["rejected"], row["reply"]
         return [each for each in map(row_document, rows) if isinstance(each, SyntheticDocument)]
 
-    def descriptions(self) -> list[Description]:
-        return _load_records(self._project / paths.LLM_DESCRIPTIONS, Description)
+    def label_texts(self, use: str) -> list[LabelText]:
+        return _load_records(self._project / paths.LLM_TEXTS[use], LabelText)
 
     def model_labels(self) -> list[ModelLabelled]:
         return _load_records(self._project / paths.MODEL_LABELS, ModelLabelled)
@@ -112,7 +112,7 @@ def failed_requests(project: Project) -> int:
     return int(load_json(path)) if path.exists() else 0
 
 
-def save_records(path: Path, records: Iterable[Description | ModelLabelled]) -> None:
+def save_records(path: Path, records: Iterable[LabelText | ModelLabelled]) -> None:
     write_json(path, list(map(asdict, records)))
 
 

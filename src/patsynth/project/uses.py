@@ -31,6 +31,7 @@ def destinations(params: Params) -> Iterator[str]:
     sent = {
         "label": f"up to {llm.label_budget:,} unlabelled patents, {examples}",
         "describe": "the names of the labels",
+        "query": "the names and scope notes of the labels",
         "ask": f"up to {llm.ask_patents:,} labelled patents without their labels, {examples}",
     }
     for name in params.grid.generators:

@@ -7,17 +7,15 @@ from pathlib import Path
 import pyarrow
 import pyarrow.parquet
 
-from patsynth.project import paths
 from patsynth.project.sheets import write_csv
 from patsynth.release import layout
 from patsynth.release.cards import Cards
 from patsynth.release.contents import Contents
-from patsynth.release.model import write_distilled_model
+from patsynth.release.model import write_released_model
 from patsynth.release.record import Record, Summary, hashes
 from patsynth_core.documents import SyntheticDocument
 from patsynth_core.files import file_digest, write_json, write_json_lines, write_text
 from patsynth_core.storage import document_row
-from patsynth_train.saving import copy_without_text
 
 TEXT, TEXTS = pyarrow.string(), pyarrow.list_(pyarrow.string())
 # Only these leave: the further columns of a supplied corpus may hold anything.
@@ -77,10 +75,9 @@ def _write_model(folder: Path, contents: Contents) -> dict[str, float] | None:
     """Returns the scores of what was written."""
     if contents.options.corpus_only:
         return None
-    if not contents.options.with_patents:
-        return write_distilled_model(folder, contents.project)
-    copy_without_text(contents.project / paths.MODEL, folder)
-    return contents.metrics["best"] if contents.prepared.split.is_measured else None
+    return write_released_model(
+        folder, contents.project, with_patents=contents.options.with_patents
+    )
 
 
 def _write_corpus(folder: Path, corpus: Sequence[SyntheticDocument], version: str) -> None:

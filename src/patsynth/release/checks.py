@@ -18,6 +18,7 @@ from patsynth.release.contents import Contents
 from patsynth.release.real_text import RealText
 from patsynth.release.record import hashes, read_record
 from patsynth_core.errors import InputError
+from patsynth_experiment.runs import DESCRIBE
 from patsynth_readers.formats import FORMATS
 
 CONFIG = Path(".dvc/config")
@@ -139,7 +140,7 @@ def _places_with_real_text(contents: Contents) -> Iterator[str]:
         **{f"The description of label {each.id}": each.description for each in prepared.taxonomy},
         **{
             f"In {paths.DESCRIPTIONS}, the description of {each.label}": each.text
-            for each in ProjectStore(project).descriptions()
+            for each in ProjectStore(project).label_texts(DESCRIBE)
         },
         **{f"The finding of {name}": each for name, each in contents.findings.items()},
     }

@@ -1,6 +1,7 @@
-"""The released model: distilled from the project's, then measured itself."""
+"""The released model: made from the project's, then measured itself."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,39 +20,51 @@ from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import training_rows
 from patsynth_experiment.training import tested_models
 from patsynth_train.distilling import distil
+from patsynth_train.distilling.centres import PatentClusters
+from patsynth_train.distilling.queries import with_shared_terms
 from patsynth_train.distilling.tokens import save_with_pretrained_tokens
 from patsynth_train.model import Model
-from patsynth_train.saving import load_model, save_model
+from patsynth_train.saving import copy_without_text, load_model, save_model
 from patsynth_train.settings import ClassifierSettings
 
 
-class Distiller:
-    def __init__(self, project: Project, experiment: Experiment, scratch: Path) -> None:
-        self._project, self._experiment, self._scratch = project, experiment, scratch
+@dataclass(frozen=True)
+class Publisher:
+    """Turns a model into what a release may hold."""
+
+    project: Project
+    experiment: Experiment
+    scratch: Path
+    with_patents: bool
 
     def settings(self, classifier: str) -> ClassifierSettings:
         """A classifier's, with the embedder that may be released."""
-        params = self._experiment.params
+        params = self.experiment.params
         settings = params.classifiers[classifier]
-        if not (entry := tuned_entry(self._project, settings.embedder)):
+        if not (entry := tuned_entry(self.project, settings.embedder)):
             return settings
-        if not (folder := self._scratch / entry).exists():
+        if not (folder := self.scratch / entry).exists():
             save_with_pretrained_tokens(settings.embedder, params.embedders[entry].model, folder)
         return settings.model_copy(update={"embedder": str(folder)})
 
-    def distil(self, model: Model, classifier: str, generator: str | None, ratio: str) -> Model:
-        prepared, settings = self._experiment.prepared, self.settings(classifier)
+    def public(self, model: Model, classifier: str, generator: str | None, ratio: str) -> Model:
+        prepared = self.experiment.prepared
         known = {each.id for each in model.patents}
         patents = [*(each for each in prepared.split.documents if each.id in known), *prepared.pool]
+        if self.with_patents:
+            return with_shared_terms(model, PatentClusters.of(patents, known, model.embed))
+        settings = self.settings(classifier)
         parts = {prepared.split.part_of.get(each) for each in known}
-        corpus = self._experiment.corpus(generator, ratio)
-        corpus += training_rows(self._experiment.store.model_labels(), prepared.split)
+        corpus = self.experiment.corpus(generator, ratio)
+        corpus += training_rows(self.experiment.store.model_labels(), prepared.split)
         added = [each for each in corpus if prepared.split.parts_behind(each) <= parts]
-        embed = Embedder(settings.embedder, self._experiment.memo, quiet=True)
+        embed = Embedder(settings.embedder, self.experiment.memo, quiet=True)
         return distil(model, settings, patents, added, embed)
 
 
-def write_distilled_model(folder: Path, project: Project) -> dict[str, float] | None:
+def write_released_model(
+    folder: Path, project: Project, *, with_patents: bool
+) -> dict[str, float] | None:
     """Returns its micro and macro F1 on the tested patents, if there are any."""
     experiment, about = (
         open_experiment(project),
@@ -59,16 +72,21 @@ def write_distilled_model(folder: Path, project: Project) -> dict[str, float] | 
     )
     split, classifier = experiment.prepared.split, about["classifier"]
     with TemporaryDirectory(prefix="patsynth-") as scratch:
-        distiller = Distiller(project, experiment, Path(scratch))
+        publisher = Publisher(project, experiment, Path(scratch), with_patents)
         own = load_model(project / paths.MODEL, experiment.memo)
-        released = distiller.distil(own, classifier, about["generator"], about["ratio"])
-        save_model(folder, released, distiller.settings(classifier), about)
+        released = publisher.public(own, classifier, about["generator"], about["ratio"])
+        if with_patents:
+            copy_without_text(project / paths.MODEL, folder, released.taxonomy)
+        else:
+            save_model(folder, released, publisher.settings(classifier), about)
         if not split.is_measured:
             return None
+        if with_patents and not own.taxonomy.has_queries:
+            return dict(load_json(project / paths.METRICS)["best"])
         if {each.id for each in own.patents}.isdisjoint(each.id for each in split.tested):
             predicted = _predicted(load_model(folder, experiment.memo), split.tested)
         else:
-            predicted = _predicted_by_round(experiment, distiller)
+            predicted = _predicted_by_round(experiment, publisher)
     scored = split.scored(split.tested, own.taxonomy)
     scores = score(experiment.truth, (predicted & scored)[np.newaxis])
     return {"micro_f1": scores.micro_f1, "macro_f1": scores.macro_f1}
@@ -78,13 +96,13 @@ def _predicted(model: Model, patents: Sequence[Document]) -> Bools:
     return model.taxonomy.matrix([Document(id="", labels=x.labels) for x in model.stream(patents)])
 
 
-def _predicted_by_round(experiment: Experiment, distiller: Distiller) -> Bools:
-    """The shipped model has learned the tested patents, so each round's is distilled instead."""
+def _predicted_by_round(experiment: Experiment, publisher: Publisher) -> Bools:
+    """The shipped model has learned the tested patents, so each round's is measured instead."""
     rounds = sum(bool(each.test) for each in experiment.prepared.split.rounds)
     predicted = []
     with progress("Measuring the released model", rounds) as advance:
         for model, run, tested in tested_models(experiment):
-            released = distiller.distil(model, run.classifier, run.generator, run.ratio)
+            released = publisher.public(model, run.classifier, run.generator, run.ratio)
             predicted.append(_predicted(released, tested))
             advance(1)
     return np.concatenate(predicted)

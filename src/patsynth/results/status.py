@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from textwrap import fill
 
 from patsynth.decisions.access import current_decisions
-from patsynth.decisions.conflicts import conflicts
+from patsynth.decisions.conflicts import Agreement, agreements, conflicts
 from patsynth.decisions.current import Decisions
-from patsynth.decisions.descriptions import edited_descriptions
 from patsynth.decisions.history import History
+from patsynth.decisions.label_texts import edited_texts
 from patsynth.decisions.snapshots import snapshot_history
 from patsynth.project import Project, paths
 from patsynth.suggest.accuracy import Accuracy, run_split
 from patsynth.suggest.last_run import last_accuracy, open_ranker, quick_embedder
 from patsynth.suggest.outlook import likely_gain
 from patsynth.suggest.stopping import ScreeningProgress, screening_progress
-from patsynth_core.documents import Picked
+from patsynth.topics.gaps import Gap, largest_gap
+from patsynth_core.documents import Document, Picked
 from patsynth_core.errors import InputError
 from patsynth_core.splits import FEWEST_MEASURED
 from patsynth_core.storage import load_documents, load_json
@@ -47,6 +48,7 @@ class Status:
     undecided: int
     counts: dict[str, int]
     conflicts: int
+    agreements: list[Agreement]
     accuracy: Accuracy | None
     screening: ScreeningProgress | None
     next: str
@@ -66,11 +68,15 @@ def project_status(project: Project) -> Status:
     lines = {"Decisions": _decisions(decisions.history, picks, left)}
     if disputed:
         lines["Conflicts"] = f"Two people differ on {counted(disputed, 'patent')}."
+    if pairs := agreements(decisions):
+        lines["Agreement"] = " ".join(each.sentence() for each in pairs)
     is_done, progress = not left, None
     if params.screening.recall or any(each.startswith(Picked.BEST) for each in picks):
         progress = screening_progress(decisions, params.screening)
         is_done, lines["Screening"] = progress.may_stop, progress.sentence()
     has_run, accuracy = (project / paths.METRICS).exists(), last_accuracy(project)
+    path = project / paths.READ / "unlabelled.jsonl"
+    sample = load_documents(path) if has_run and path.exists() else []
     is_stale = not has_run or _has_changed(project, decisions.history)
     if accuracy:
         lines["Accuracy"] = accuracy.sentence() + " That was before your latest changes." * is_stale
@@ -79,11 +85,13 @@ def project_status(project: Project) -> Status:
     elif has_run:
         lines["Accuracy"] = f"Not known: it takes {FEWEST_MEASURED} labels on random patents."
     if accuracy and not is_done and not params.screening.recall:
-        gain = _gain(project, decisions)
+        gain = _gain(project, sample, decisions)
         is_done = gain is not None and gain < LITTLE
         if gain is not None:
             amount = "little" if is_done else f"about {max(gain, 0.01):.2f}"
             lines["Outlook"] = f"{MORE} more labels would probably add {amount} to the micro F1."
+    if has_run and len(decisions.taxonomy) > 1 and (gap := _gap(project, sample, decisions)):
+        lines["Gap"] = gap.sentence()
     presenting = "landscape FILE --out landscape.html"
     step = "run" if is_stale else presenting if is_done and not disputed else "review"
     return Status(
@@ -91,6 +99,7 @@ def project_status(project: Project) -> Status:
         undecided=left,
         counts=dict(decisions.counts()),
         conflicts=disputed,
+        agreements=pairs,
         accuracy=accuracy,
         screening=progress,
         next=f"patsynth {step}",
@@ -111,12 +120,11 @@ def _decisions(history: History, picks: list[str], left: int) -> str:
 
 
 def _has_changed(project: Project, history: History) -> bool:
-    """Whether the last run was cut short, or read other decisions, files or descriptions."""
-    snapshot, edited = project / paths.SNAPSHOT, project / paths.EDITED_DESCRIPTIONS
+    """Whether the last run was cut short, or read other decisions, files or labels' texts."""
+    snapshot, edited = project / paths.SNAPSHOT, project / paths.EDITED_TEXTS
     if snapshot.exists() and not (project / paths.VERDICT).exists():
         return True
-    is_described = "describe" in project.params.llm.uses and edited.exists()
-    if is_described and edited_descriptions(project) != dict(load_json(edited)):
+    if edited.exists() and edited_texts(project) != load_json(edited):
         return True
 
     def content(each: History) -> object:
@@ -138,16 +146,22 @@ def _weakest(accuracy: Accuracy, taxonomy: Taxonomy) -> str:
     )
 
 
-def _gain(project: Project, decisions: Decisions) -> float | None:
+def _gap(project: Project, sample: list[Document], decisions: Decisions) -> Gap | None:
+    with suppress(InputError):
+        labelled = run_split(decisions, project.params).trainable
+        return largest_gap(
+            sample, labelled, decisions.taxonomy, quick_embedder(project, quiet=True)
+        )
+    return None
+
+
+def _gain(project: Project, sample: list[Document], decisions: Decisions) -> float | None:
     """Estimate what more labels would add, with the run's sample, which is embedded already."""
     with suppress(InputError):
-        split, sample = (
-            run_split(decisions, project.params),
-            project / paths.READ / "unlabelled.jsonl",
-        )
+        split = run_split(decisions, project.params)
         folds = split.own_folds(project.params.split)
         labelled = [each for each in split.documents if each.id in folds]
-        patents = [*labelled, *(load_documents(sample) if sample.exists() else ())]
+        patents = [*labelled, *sample]
         labels, embed = decisions.history.labels, quick_embedder(project)
         ranker = open_ranker(project, labels, decisions.taxonomy, patents, embed)
         return likely_gain(ranker, labelled, [folds[each.id] for each in labelled], MORE)

@@ -3,6 +3,7 @@
 from contextlib import closing
 from uuid import uuid4
 
+from patsynth.decisions.label_texts import edited_texts
 from patsynth.decisions.snapshots import take_snapshot
 from patsynth.project import Project, paths
 from patsynth.project.code import code_digests
@@ -80,14 +81,6 @@ def run(project: Project) -> None:
     write_text(project / paths.RETRY, f"{uuid4() if failed_requests(project) else 'nothing'}\n")
     # Caps hold for one run, across its stages.
     (project / paths.SPENT).unlink(missing_ok=True)
-    write_json(project / paths.EDITED_DESCRIPTIONS, _edited_descriptions(project))
+    write_json(project / paths.EDITED_TEXTS, edited_texts(project))
     for path, digest in code_digests(project).items():
         write_text(project / path, digest)
-
-
-def _edited_descriptions(project: Project) -> dict[str, str]:
-    if "describe" not in project.params.llm.uses:
-        return {}
-    from patsynth.decisions.descriptions import edited_descriptions
-
-    return edited_descriptions(project)

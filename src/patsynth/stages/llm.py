@@ -1,59 +1,70 @@
-"""The LLM describes labels, labels pool patents, and answers for held-out ones."""
+"""The LLM writes labels' descriptions and queries, labels pool patents, and is asked."""
 
 from collections.abc import Sequence
 
-from patsynth.decisions.descriptions import save_descriptions
+from patsynth.decisions.label_texts import SHEETS, save_texts
 from patsynth.project import Project, paths
 from patsynth.project.store import (
     open_experiment,
     save_records,
 )
-from patsynth.stages.supplied import supplied_descriptions, supplied_model_labels
+from patsynth.stages.supplied import supplied_model_labels, supplied_texts
 from patsynth_core.files import write_json
 from patsynth_core.progress import note
 from patsynth_core.storage import load_json
+from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.consulting import Consultation
 from patsynth_experiment.generating import engine_of
 from patsynth_experiment.model_labels import ModelLabelled
+from patsynth_experiment.runs import DESCRIBE, LABEL_FIELDS
+from patsynth_gen.describing import LabelText
 from patsynth_gen.labelling import TOO_LONG, fault_counts
 
 
 def run(project: Project) -> None:
     params = project.params
-    for path in (paths.LLM_DESCRIPTIONS, paths.MODEL_LABELS, paths.LLM_ANSWERS):
+    for path in (*paths.LLM_TEXTS.values(), paths.MODEL_LABELS, paths.LLM_ANSWERS):
         write_json(project / path, [])
     if not params.uses:
         return
     experiment = open_experiment(project)
-    supplied = supplied_model_labels(project, experiment)
+    supplied, taxonomy = supplied_model_labels(project, experiment), experiment.prepared.taxonomy
     save_records(project / paths.MODEL_LABELS, supplied)
-    described = supplied_descriptions(project, experiment.prepared.taxonomy)
-    save_records(project / paths.LLM_DESCRIPTIONS, described)
+    for use, path in paths.LLM_TEXTS.items():
+        save_records(project / path, supplied_texts(project, use, taxonomy))
     if not (params.llm.uses and params.consulted):
         return
     name, settings = params.consulted
-    consultation, taxonomy = Consultation(experiment, settings), experiment.prepared.taxonomy
-    edited = load_json(project / paths.EDITED_DESCRIPTIONS)
+    consultation, failed = Consultation(experiment, settings), list[bool]()
     with engine_of(experiment, name, settings) as engine:
-        descriptions = consultation.descriptions(edited, engine)
-        save_records(project / paths.LLM_DESCRIPTIONS, [*descriptions, *described])
-        if written := sum(bool(each.text) for each in descriptions):
-            save_descriptions(project, descriptions, taxonomy)
-            note(
-                f"{written:,} labels are described. You may edit {paths.DESCRIPTIONS}, after "
-                "which the requests that show the descriptions are sent again."
+        for use, edited in load_json(project / paths.EDITED_TEXTS).items():
+            texts = consultation.label_texts(use, edited, engine)
+            save_records(
+                project / paths.LLM_TEXTS[use], [*texts, *experiment.store.label_texts(use)]
             )
+            _hand_over(project, use, texts, taxonomy)
+            # A faulty query was asked for twice already, and stays out.
+            failed += (use == DESCRIBE and not x.text and x.label not in edited for x in texts)
         labeller = consultation.labeller(experiment.described)
         pool, (tested, held_out) = consultation.to_label(supplied), consultation.to_ask()
         labelled = list(map(ModelLabelled, pool, labeller.label(pool, engine)))
         asked = list(map(ModelLabelled, tested, labeller.label(tested, engine, held_out)))
     save_records(project / paths.MODEL_LABELS, [*supplied, *labelled])
     save_records(project / paths.LLM_ANSWERS, asked)
-    failed = [each.answer.fault not in (None, TOO_LONG) for each in (*labelled, *asked)]
-    failed += (not each.text and each.label not in edited for each in descriptions)
+    failed += (each.answer.fault not in (None, TOO_LONG) for each in (*labelled, *asked))
     write_json(project / paths.LLM_FAILURES, sum(failed))
     _say("pool", labelled)
     _say("held-out", asked)
+
+
+def _hand_over(project: Project, use: str, texts: Sequence[LabelText], taxonomy: Taxonomy) -> None:
+    """Put the texts into their sheet, for the user to edit."""
+    if written := sum(bool(each.text) for each in texts):
+        save_texts(project, use, texts, taxonomy)
+    cost = ", after which the requests that show them are sent again" * (use == DESCRIBE)
+    edit = f" You may edit {SHEETS[use]}{cost}." if written else ""
+    if texts:
+        note(f"{written:,} of {len(texts):,} labels got a {LABEL_FIELDS[use]}.{edit}")
 
 
 def _say(kind: str, patents: Sequence[ModelLabelled]) -> None:

@@ -14,7 +14,7 @@ from patsynth_core.taxonomy import Label
 from patsynth_experiment.consulting import Consultation
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.generating import contexts, filter_context
-from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, WRITE
+from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, QUERY, WRITE
 from patsynth_gen.describing import describe
 from patsynth_gen.engines import MemoisedEngine, open_engine
 from patsynth_gen.engines.budget import estimate_prompt_tokens
@@ -31,24 +31,24 @@ def _described(project: Project) -> tuple[Experiment, dict[Label, Request], bool
 
     A filler stands for each description that is not written yet.
     """
-    params, edited = project.params, load_json(project / paths.EDITED_DESCRIPTIONS)
+    params, edited = project.params, load_json(project / paths.EDITED_TEXTS).get(DESCRIBE, {})
     experiment = open_experiment(project)
     if not params.consulted:
         return experiment, {}, True
     settings = params.consulted[1]
     engine, asked = (
         open_engine(settings, experiment.memo),
-        Consultation(experiment, settings).to_describe(edited),
+        Consultation(experiment, settings).text_requests(DESCRIBE, edited),
     )
     known = {label: each for label, each in asked.items() if engine.is_remembered(each)}
     texts = {label.id: UNWRITTEN_DESCRIPTION for label in asked} | edited
     texts |= {each.label: each.text for each in describe([*known], [*known.values()], engine)}
-    experiment.described = experiment.prepared.taxonomy.described(texts)
+    experiment.described = experiment.prepared.taxonomy.filled("description", texts)
     return experiment, asked, len(known) == len(asked)
 
 
 def consulting_lines(project: Project) -> Iterator[str]:
-    """Estimates for describing, labelling and asking, for which nothing is sent."""
+    """Estimates for each use but writing, for which nothing is sent."""
     params = project.params
     if not (params.llm.uses and params.consulted):
         return
@@ -59,8 +59,10 @@ def consulting_lines(project: Project) -> Iterator[str]:
     )
     labeller = consultation.labeller(experiment.described)
     pool = consultation.to_label(supplied_model_labels(project, experiment))
+    edited = load_json(project / paths.EDITED_TEXTS)
     requests = {
         DESCRIBE: list(undescribed.values()),
+        QUERY: list(consultation.text_requests(QUERY, edited.get(QUERY, ())).values()),
         LABEL: [request for request, _ in labeller.requests(pool)],
         ASK: [request for request, _ in labeller.requests(*consultation.to_ask())],
     }

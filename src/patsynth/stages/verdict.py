@@ -24,7 +24,7 @@ from patsynth_experiment.report.findings import ANALYSIS, Findings
 from patsynth_experiment.report.page import render_page, render_unmeasured
 from patsynth_experiment.report.plots import plot_tables
 from patsynth_experiment.report.wording import summary, wrapped
-from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, WRITE
+from patsynth_experiment.runs import ASK, WRITE
 from patsynth_experiment.spending import spent_by_use
 from patsynth_experiment.study_result import StudyResult
 from patsynth_experiment.study_settings import StudySettings
@@ -112,7 +112,7 @@ def _recorded(params: Params) -> set[str]:
     sources = {
         name: getattr(params.generators[name], "file", None) for name in params.grid.generators
     }
-    sources |= {LABEL: params.llm.model_labelled, DESCRIBE: params.llm.described}
+    sources |= params.supplied_answers
     return {name for name, source in sources.items() if is_recorded(source)}
 
 

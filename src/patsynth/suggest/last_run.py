@@ -75,8 +75,5 @@ def open_ranker(
                     if isinstance(row, SyntheticDocument):
                         rows.append(replace(row, labels=now))
                         weights.append(weight)
-                if source.describes:
-                    taxonomy = taxonomy.described(
-                        {x.id: x.description for x in experiment.described}
-                    )
+            taxonomy = experiment.taxonomy_with(run.label_texts, taxonomy)
     return Ranker(taxonomy, patents, embed, quick_settings(project), chosen, Added(rows, weights))

@@ -78,10 +78,19 @@ class Taxonomy:
             for label in self
         }
 
-    def described(self, descriptions: Mapping[str, str]) -> "Taxonomy":
-        """With these descriptions for the labels that have none."""
+    @cached_property
+    def queried(self) -> Bools:
+        """Mark the labels that have a query, or lie above one that has."""
+        return self.imply_parents(np.array([[bool(each.query) for each in self]]))[0]
+
+    @cached_property
+    def has_queries(self) -> bool:
+        return bool(self.queried.any())
+
+    def filled(self, field: str, texts: Mapping[str, str]) -> "Taxonomy":
+        """With these texts as the `description` or `query` of the labels that have none."""
         return Taxonomy(
-            replace(each, description=each.description or descriptions.get(each.id, ""))
+            each if getattr(each, field) else replace(each, **{field: texts.get(each.id, "")})
             for each in self
         )
 

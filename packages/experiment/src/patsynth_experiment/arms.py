@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from patsynth_experiment import sources
-from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, WRITE, Source
+from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, QUERY, WRITE, Source
 
 REAL_ONLY, CONTROL, TOGETHER = "real_only", "control", "all"
 
@@ -35,6 +35,7 @@ ARMS = [
     Arm(WRITE, (sources.WRITTEN,), uses_llm=True, title="Synthetic patents"),
     Arm(LABEL, (sources.MODEL_LABELLED,), uses_llm=True, title="Model labels", optional=True),
     Arm(DESCRIBE, (sources.DESCRIBED,), uses_llm=True, title="Descriptions", optional=True),
+    Arm(QUERY, (sources.QUERIED,), uses_llm=True, title="Search queries", optional=True),
 ]
 
 

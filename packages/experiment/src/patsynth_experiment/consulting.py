@@ -1,4 +1,4 @@
-"""What the LLM is asked beside writing: descriptions, labels for the pool, and held-out patents."""
+"""What the LLM is asked beside writing: texts for labels, and labels for patents."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,12 +11,13 @@ from patsynth_core.near_copies import family_groups
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
-from patsynth_experiment.runs import ASK, DESCRIBE, LABEL
-from patsynth_gen.describing import Description, describe, description_request
+from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, LABEL_FIELDS
+from patsynth_gen.describing import LabelText, describe, description_request
 from patsynth_gen.examples import by_fold, oldest
 from patsynth_gen.labelling import Answer, Labeller
 from patsynth_gen.picking import picking_order
 from patsynth_gen.prompts import Templates
+from patsynth_gen.querying import query_request, write_queries
 from patsynth_gen.settings import GeneratorSettings
 
 
@@ -34,19 +35,25 @@ class Consultation:
     def _uses(self, use: str) -> bool:
         return use in self.experiment.params.llm.uses
 
-    def to_describe(self, edited: Collection[str]) -> dict[Label, Request]:
+    def text_requests(self, use: str, edited: Collection[str]) -> dict[Label, Request]:
+        """The requests for the descriptions, or the leaves' queries, that nobody has written."""
         taxonomy = self.experiment.prepared.taxonomy
+        request = description_request if use == DESCRIBE else query_request
+        wanted = set(taxonomy.ids if use == DESCRIBE else taxonomy.leaves).difference(edited)
         return {
-            each: description_request(each, taxonomy, self.settings, self._templates)
+            each: request(each, taxonomy, self.settings, self._templates)
             for each in taxonomy
-            if self._uses(DESCRIBE) and not each.description and each.id not in edited
+            if self._uses(use) and each.id in wanted and not getattr(each, LABEL_FIELDS[use])
         }
 
-    def descriptions(self, edited: Mapping[str, str], engine: Engine) -> list[Description]:
-        """The LLM's, and the user's edits of earlier ones, which are not asked for again."""
-        asked = self.to_describe(edited)
-        kept = [Description(label=label, text=text) for label, text in edited.items()]
-        return describe(list(asked), list(asked.values()), engine) + kept * self._uses(DESCRIBE)
+    def label_texts(self, use: str, edited: Mapping[str, str], engine: Engine) -> list[LabelText]:
+        """The LLM's texts, and the user's edits of earlier ones, which are not asked for again."""
+        asked, write = (
+            self.text_requests(use, edited),
+            describe if use == DESCRIBE else write_queries,
+        )
+        kept = [LabelText(label=label, text=text) for label, text in edited.items()]
+        return write(list(asked), list(asked.values()), engine) + kept
 
     def labeller(self, taxonomy: Taxonomy) -> Labeller:
         """Its examples are the oldest of the first ratio's training patents."""

@@ -15,9 +15,9 @@ from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.results import Result
-from patsynth_experiment.runs import ALL_STRATEGIES, Source, TrainingRun
+from patsynth_experiment.runs import ALL_STRATEGIES, DESCRIBE, LABEL_FIELDS, Source, TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
-from patsynth_gen.describing import Description
+from patsynth_gen.describing import LabelText
 from patsynth_gen.engines import MemoisedEngine
 
 
@@ -51,7 +51,9 @@ class Store(Protocol):
         """Every sample of a generator, kept or not."""
         ...
 
-    def descriptions(self) -> list[Description]: ...
+    def label_texts(self, use: str) -> list[LabelText]:
+        """The descriptions or the queries that an LLM wrote."""
+        ...
 
     def model_labels(self) -> list[ModelLabelled]:
         """The LLM's labels of pool patents, and those that were supplied."""
@@ -110,8 +112,15 @@ class Experiment:
     @cached_property
     def described(self) -> Taxonomy:
         """The taxonomy with the LLM's descriptions."""
-        found = self.store.descriptions()
-        return self.prepared.taxonomy.described({each.label: each.text for each in found})
+        return self.taxonomy_with([DESCRIBE])
+
+    def taxonomy_with(self, uses: Sequence[str], taxonomy: Taxonomy | None = None) -> Taxonomy:
+        """The run's taxonomy, or another, with the descriptions or queries of these uses."""
+        taxonomy = taxonomy or self.prepared.taxonomy
+        for use in uses:
+            texts = {each.label: each.text for each in self.store.label_texts(use)}
+            taxonomy = taxonomy.filled(LABEL_FIELDS[use], texts)
+        return taxonomy
 
     def corpus(
         self, generator: str | None, ratio: str, strategy: str | None = ALL_STRATEGIES
@@ -125,7 +134,7 @@ class Experiment:
         return self._rows[key]
 
     def is_empty(self, source: Source, run: TrainingRun) -> bool:
-        """Whether a source that brings rows or descriptions of its own has none."""
-        if source.describes:
-            return self.described.labels == self.prepared.taxonomy.labels
+        """Whether a source that brings rows or texts of its own has none."""
+        if source.label_texts:
+            return self.taxonomy_with([source.label_texts]).labels == self.prepared.taxonomy.labels
         return bool(source.rows) and not self.rows(source, run)

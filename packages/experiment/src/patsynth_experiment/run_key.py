@@ -36,6 +36,7 @@ FILES_NOT_IN_KEY = {
 }
 MODULES_IN_KEY = (
     __name__,
+    "patsynth_core.queries",
     "patsynth_experiment.trainer",
     *(
         each.__module__
@@ -71,8 +72,8 @@ class RunKey:
     def _digests(self, documents: Sequence[Document]) -> list[str]:
         read = Fields.of(self.settings).text
         return [
-            content_key(each.text, each.claim, read(each), each.labels, each.unasked, each.is_fair)
-            for each in documents
+            content_key(x.text, x.claim, x.codes, read(x), x.labels, x.unasked, x.is_fair)
+            for x in documents
         ]
 
     @cached_property

@@ -9,7 +9,9 @@ from patsynth_core.taxonomy import Taxonomy
 
 ALL_STRATEGIES = "all"
 # The uses of an LLM.
-WRITE, LABEL, DESCRIBE, ASK = "write", "label", "describe", "ask"
+WRITE, LABEL, DESCRIBE, QUERY, ASK = "write", "label", "describe", "query", "ask"
+# The field of a label that each of these uses fills in.
+LABEL_FIELDS = {DESCRIBE: "description", QUERY: "query"}
 
 Timing = Literal["mixed", "before", "after", "between", "steps_only"]
 View = Callable[[Document], Document]
@@ -34,8 +36,8 @@ class Source:
     on, and is withheld from any fit that holds one of them out. `pick` chooses among what is left.
     Validation chooses one of `weights`, which default to the classifier's `synthetic_weights`.
     `timing` says when a classifier that takes steps learns the rows, relative to the real ones.
-    A source that `describes` gives the labels the LLM's descriptions. One that is `trusted` ships
-    where there are too few labels to judge it.
+    A source with `label_texts` gives the labels that use's descriptions or queries. One that is
+    `trusted` ships where there are too few labels to judge it.
     """
 
     description: str
@@ -47,7 +49,7 @@ class Source:
     replaces_real: bool = False
     per_corpus: bool = False
     trusted: bool = False
-    describes: bool = False
+    label_texts: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +74,11 @@ class TrainingRun:
         """Where in the grid it lies."""
         names = ("classifier", "ratio", "generator", "strategy")
         return {name: getattr(self, name) for name in names}
+
+    @property
+    def label_texts(self) -> tuple[str, ...]:
+        """The uses whose descriptions or queries its labels get."""
+        return tuple(each.label_texts for each in self.sources if each.label_texts)
 
     def at(self, other: "TrainingRun") -> "TrainingRun":
         return replace(self, **other.place)

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.settings import Choices, Metric, Name, Ratio, Section
 from patsynth_core.splits import SplitSettings
-from patsynth_experiment.runs import ALL_STRATEGIES, DESCRIBE, LABEL
+from patsynth_experiment.runs import ALL_STRATEGIES, DESCRIBE, LABEL, QUERY
 from patsynth_experiment.study_settings import StudySettings
 from patsynth_gen.settings import (
     AugmenterSettings,
@@ -63,8 +63,14 @@ class ExperimentSettings(Section):
     @property
     def uses(self) -> list[str]:
         """The uses that are tried beside writing, also with answers that were given elsewhere."""
-        supplied = {LABEL: self.llm.model_labelled, DESCRIBE: self.llm.described}
-        return list(dict.fromkeys([*self.llm.uses, *filter(supplied.get, supplied)]))
+        return list(dict.fromkeys([*self.llm.uses, *self.supplied_answers]))
+
+    @property
+    def supplied_answers(self) -> dict[str, str]:
+        """By use, the files of what a model answered elsewhere."""
+        llm = self.llm
+        files = {LABEL: llm.model_labelled, DESCRIBE: llm.described, QUERY: llm.queries}
+        return {use: file for use, file in files.items() if file}
 
     @property
     def consulted(self) -> tuple[str, GeneratorSettings] | None:
@@ -92,11 +98,8 @@ class ExperimentSettings(Section):
         chosen = [self.generators[name] for name in self.grid.generators]
         supplied = [entry.file for entry in chosen if isinstance(entry, SuppliedSettings)]
         judgements = "retrieval" in self.studies and self.study_settings.retrieval.judgements
-        return [
-            *self.data.sources,
-            *supplied,
-            *filter(None, [judgements or None, self.llm.model_labelled, self.llm.described]),
-        ]
+        answers = self.supplied_answers.values()
+        return [*self.data.sources, *supplied, *([judgements] if judgements else []), *answers]
 
     @model_validator(mode="after")
     def _check_grid_names(self) -> Self:

@@ -9,7 +9,7 @@ import numpy as np
 from patsynth_core.documents import Document
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import training_rows
-from patsynth_experiment.runs import Available, Source, TrainingRun
+from patsynth_experiment.runs import DESCRIBE, QUERY, Available, Source, TrainingRun
 from patsynth_gen.augmenters import augment
 from patsynth_train.training_set import label_names
 
@@ -62,7 +62,8 @@ SAME_STEPS = replace(
     WRITTEN, description="as many steps as with {corpus}", weights=UNWEIGHTED, timing="steps_only"
 )
 MODEL_LABELLED = Source("model-labelled patents", _model_labelled, trusted=True)
-DESCRIBED = Source("described labels", weights=UNWEIGHTED, trusted=True, describes=True)
+DESCRIBED = Source("described labels", weights=UNWEIGHTED, trusted=True, label_texts=DESCRIBE)
+QUERIED = Source("an LLM's queries", weights=UNWEIGHTED, trusted=True, label_texts=QUERY)
 OVERSAMPLED = Source("rare labels repeated", pick=_rare_labels_repeated)
 NAMES_ALONE = Source("label names alone", _names, weights=UNWEIGHTED, replaces_real=True)
 EDA = Source("small random edits", partial(_reworded, "eda"))

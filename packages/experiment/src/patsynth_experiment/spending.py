@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from patsynth_experiment.arms import TOGETHER
 from patsynth_experiment.experiment import Experiment
-from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, WRITE
-from patsynth_gen.describing import Description
+from patsynth_experiment.runs import ASK, LABEL, LABEL_FIELDS, WRITE
+from patsynth_gen.describing import LabelText
 from patsynth_gen.funnel import Funnel
 from patsynth_gen.labelling import Answer
 from patsynth_gen.settings import GeneratorSettings
@@ -20,7 +20,7 @@ class Spent:
     cost: float | None = None
 
     @classmethod
-    def on(cls, replies: Sequence[Answer | Description | Funnel], settings: object) -> "Spent":
+    def on(cls, replies: Sequence[Answer | LabelText | Funnel], settings: object) -> "Spent":
         if not (replies and isinstance(settings, GeneratorSettings)):
             return cls()
         read = sum(each.prompt_tokens for each in replies)
@@ -42,7 +42,8 @@ def spent_by_use(experiment: Experiment, funnels: Sequence[Funnel]) -> dict[str,
     spent = {
         WRITE: Spent.total(Spent.on([each], params.generators[each.generator]) for each in funnels),
         LABEL: Spent.on([each.answer for each in store.model_labels() if not each.supplied], llm),
-        DESCRIBE: Spent.on(store.descriptions() if DESCRIBE in params.llm.uses else [], llm),
     }
+    for use in LABEL_FIELDS:
+        spent[use] = Spent.on(store.label_texts(use) if use in params.llm.uses else [], llm)
     asking = Spent.on([each.answer for each in store.answers()], llm)
     return spent | {TOGETHER: Spent.total(spent.values()), ASK: asking}

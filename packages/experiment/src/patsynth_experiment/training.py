@@ -52,7 +52,7 @@ def train(
         groups: defaultdict[object, list[TrainingRun]] = defaultdict(list)
         for run in runs:
             groups[
-                run.classifier, run.ratio, run.view, _describes(run), *run.changes.items()
+                run.classifier, run.ratio, run.view, run.label_texts, *run.changes.items()
             ].append(run)
         for group in groups.values():
             trainer, ratio = _trainer(experiment, group), group[0].ratio
@@ -94,10 +94,6 @@ def _embed_ahead(experiment: Experiment, runs: Sequence[TrainingRun]) -> None:
         embedder.ahead(dict.fromkeys(trainer.texts), experiment.params.executor)
 
 
-def _describes(run: TrainingRun) -> bool:
-    return any(each.describes for each in run.sources)
-
-
 def _seen(run: TrainingRun, documents: Sequence[Document]) -> list[Document]:
     return list(map(run.view, documents) if run.view else documents)
 
@@ -114,7 +110,7 @@ def _trainer(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
     return Trainer(
         settings=settings,
         metric=experiment.params.grid.metric,
-        taxonomy=experiment.described if _describes(first) else prepared.taxonomy,
+        taxonomy=experiment.taxonomy_with(first.label_texts),
         split=replace(prepared.split, documents=_seen(first, prepared.split.documents)),
         real=_seen(first, prepared.real[first.ratio]),
         pool=_seen(first, prepared.pool),

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from patsynth_core.engine import Completion, Engine, Request
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_core.words import first_words
-from patsynth_gen.outline import outline
+from patsynth_gen.outline import outline_around
 from patsynth_gen.prompts import Templates
 from patsynth_gen.replies import object_schema, parse_field, tidy
 from patsynth_gen.settings import GeneratorSettings
 
 SCHEMA = object_schema({"description": {"type": "string"}})
-FEWEST_TOKENS, MOST_WORDS, MOST_SIBLINGS = 200, 120, 40
+FEWEST_TOKENS, MOST_WORDS = 200, 120
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Description:
-    """`text` is empty if the reply could not be used."""
+class LabelText:
+    """A description or query that an LLM wrote. `text` is empty if its reply was of no use."""
 
     label: str
     text: str
@@ -37,10 +37,7 @@ def _is_usable(completion: Completion) -> bool:
 def description_request(
     label: Label, taxonomy: Taxonomy, settings: GeneratorSettings, templates: Templates
 ) -> Request:
-    """A request that shows only the label's ancestors and siblings, so few edits change it."""
-    siblings = [each.id for each in taxonomy if each.parent == label.parent]
-    start = siblings.index(label.id) // MOST_SIBLINGS * MOST_SIBLINGS
-    labels = outline(taxonomy, siblings[start : start + MOST_SIBLINGS])
+    labels = outline_around(label, taxonomy)
     return Request(
         system=templates.render("describe", domain=settings.domain, labels=labels),
         prompt=f"Write the scope note for: {label.name}",
@@ -54,9 +51,9 @@ def description_request(
 
 def describe(
     labels: Sequence[Label], requests: Sequence[Request], engine: Engine
-) -> list[Description]:
+) -> list[LabelText]:
     return [
-        Description(
+        LabelText(
             label=labels[position].id,
             text=_text(completion),
             prompt_tokens=completion.prompt_tokens,

@@ -77,10 +77,11 @@ class LlmSettings(Section):
     """What an LLM does beside writing. Without `generator`, it is the grid's first model."""
 
     generator: Name | None = None
-    uses: list[Literal["label", "describe", "ask"]] = Field(default=[])
+    uses: list[Literal["label", "describe", "query", "ask"]] = Field(default=[])
     label_budget: NonNegativeInt = 500
     model_labelled: str | None = None
     described: str | None = None
+    queries: str | None = None
     ask_patents: PositiveInt = 1000
     examples: NonNegativeInt = 16
     example_words: PositiveInt = 100

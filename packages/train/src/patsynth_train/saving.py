@@ -76,8 +76,8 @@ def save_model(
             copy_embedder(embedder, draft / OWN_EMBEDDER)
 
 
-def copy_without_text(folder: Path, target: Path) -> None:
-    """A copy that predicts alike. Titles are the only real text that a saved model holds."""
+def copy_without_text(folder: Path, target: Path, taxonomy: Taxonomy) -> None:
+    """Copy a model without its patents' titles, and with the queries of `taxonomy`."""
     patents = load_json(folder / "evidence.json")
     blank = [{"id": row["id"], "title": "", "labels": row["labels"]} for row in patents]
     write_json(target / "evidence.json", blank)
@@ -87,6 +87,8 @@ def copy_without_text(folder: Path, target: Path) -> None:
             OUT_OF_FOLD,
         ):
             shutil.copyfile(path, target / path.name)
+    labels = [asdict(label) for label in taxonomy]
+    write_json(target / "model.json", load_json(folder / "model.json") | {"labels": labels})
     if (folder / OWN_EMBEDDER).is_dir():
         copy_embedder(folder / OWN_EMBEDDER, target / OWN_EMBEDDER)
 

@@ -15,6 +15,8 @@ from patsynth_train.settings import ScreeningSettings
 OWN_SHARE = {"micro_f1": 0.5, "macro_f1": 1.0}
 # Below this a label is given to patents that almost surely lack it.
 LOWEST_THRESHOLD = 0.05
+# The output of a hit that resembles a few others.
+OUTPUT_OF_A_HIT = 0.3
 
 
 def best_expected_f1(scores: Floats) -> Floats:
@@ -58,12 +60,13 @@ def guessed_labels(outputs: Floats, taxonomy: Taxonomy) -> Bools:
     """Stand-ins for people's labels: each patent's likeliest childless label, with its parents.
 
     A lone label goes to the upper of the two groups that part its outputs best (Otsu's method).
+    A label with a query goes to every patent with a high output, so some get several.
     """
     if len(leaves := np.array([taxonomy.column[label] for label in taxonomy.leaves])) == 1:
         ranked, sizes = np.sort(outputs[:, leaves[0]]), np.arange(1, len(outputs) + 1)
         apart = (ranked - ranked.mean()).cumsum() ** 2 / np.maximum(1, sizes * (sizes[::-1] - 1))
         return np.tile(outputs[:, leaves] > ranked[apart.argmax()], len(taxonomy))
-    labels = np.zeros(outputs.shape, dtype=bool)
+    labels = outputs > np.where(taxonomy.queried, OUTPUT_OF_A_HIT, np.inf)
     labels[np.arange(len(outputs)), leaves[outputs[:, leaves].argmax(axis=1)]] = True
     return taxonomy.imply_parents(labels)
 

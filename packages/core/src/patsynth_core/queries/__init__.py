@@ -7,6 +7,20 @@ applicants, facts and labels.
 """
 
 from patsynth_core.queries.index import TextIndex, matching_words
-from patsynth_core.queries.syntax import Query, QueryError, parse_label_query, parse_query
+from patsynth_core.queries.syntax import (
+    Query,
+    QueryError,
+    check_queries,
+    parse_label_query,
+    parse_query,
+)
 
-__all__ = ["Query", "QueryError", "TextIndex", "matching_words", "parse_label_query", "parse_query"]
+__all__ = [
+    "Query",
+    "QueryError",
+    "TextIndex",
+    "check_queries",
+    "matching_words",
+    "parse_label_query",
+    "parse_query",
+]

@@ -1,13 +1,14 @@
 """A query's text as a tree. Nothing in it is ever run as code or as a regular expression."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, Literal
 
 from patsynth_core.errors import InputError
 from patsynth_core.scripts import HANGUL
+from patsynth_core.taxonomy import Label
 from patsynth_core.words import word_sequence
 
 LONGEST_QUERY, DEEPEST, FARTHEST = 4000, 20, 100
@@ -160,6 +161,16 @@ def parse_label_query(text: str) -> Query:
             )
             raise QueryError(reason, term.position, text)
     return query
+
+
+def check_queries(labels: Iterable[Label], source: str) -> None:
+    """Refuse a file of labels that has a faulty query."""
+    for label in labels:
+        try:
+            if label.query:
+                parse_label_query(label.query)
+        except QueryError as error:
+            raise InputError(f"{source}, label {label.id!r}: {error}") from None
 
 
 def _check(term: Term) -> None:

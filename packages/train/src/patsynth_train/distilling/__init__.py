@@ -10,6 +10,7 @@ from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.distilling.centres import PatentClusters
+from patsynth_train.distilling.queries import with_shared_terms
 from patsynth_train.distilling.student import fit_student
 from patsynth_train.distilling.tokens import with_pretrained_tokens
 from patsynth_train.model import Model
@@ -34,14 +35,14 @@ def distil(
     `added` are its other rows. `embed` is the embedder that the result will be shipped with.
     """
     clusters = PatentClusters.of(patents, {each.id for each in model.patents}, model.embed)
-    classifier = model.classifier
+    classifier, taxonomy = model.classifier, with_shared_terms(model, clusters).taxonomy
     if isinstance(classifier, KernelRidge):
-        classifier = fit_student(classifier, model.taxonomy, clusters, added, embed)
+        classifier = fit_student(classifier, taxonomy, clusters, added, embed)
     elif isinstance(settings, EncoderSettings):
         classifier = with_pretrained_tokens(classifier, settings)
     topic = replace(_topic(model, clusters), outliers=_outliers(model.topic.outliers, clusters))
     kept = model.screening, model.reference
-    return Model(model.taxonomy, classifier, model.decision, topic, (), embed, *kept)
+    return Model(taxonomy, classifier, model.decision, topic, (), embed, *kept)
 
 
 def _outliers(outliers: OutlierDetector | None, clusters: PatentClusters) -> OutlierDetector | None:

@@ -11,10 +11,12 @@ from sklearn.preprocessing import normalize
 from patsynth_core.arrays import Floats, Integers
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
+from patsynth_core.queries.labels import label_hits
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.classifiers.kernel_ridge.digests import BUCKETS, DigestSpace, digests_of
 from patsynth_train.classifiers.kernel_ridge.features import Features, FeatureSpace
+from patsynth_train.classifiers.kernel_ridge.queries import QueryEvidence
 from patsynth_train.classifiers.kernel_ridge.solver import embedding_kernel
 from patsynth_train.distilling.centres import PatentClusters
 from patsynth_train.neighbours import nearest
@@ -34,9 +36,12 @@ def fit_student(
     added: Sequence[Document],
     embed: Embed,
 ) -> KernelRidge:
-    """It never sees a labelled patent whole: only unlabelled ones, and blends of two rows."""
-    rows = teacher.space.of([*clusters.patents, *added, *label_names(taxonomy)])
-    rows = rows.with_claim_weight(teacher.claim_weight)
+    """It never sees a labelled patent whole: only unlabelled ones, and blends of two rows.
+
+    `taxonomy` has the queries that the student may use.
+    """
+    documents = [*clusters.patents, *added, *label_names(taxonomy)]
+    rows = teacher.space.of(documents).with_claim_weight(teacher.claim_weight)
     shared_codes = np.flatnonzero(clusters.shared(rows.codes[: len(clusters.patents)]))
     names = rows[-len(taxonomy) :]
     kept, idf = _shared_words(teacher.space, clusters, rows[: len(clusters.patents)], names)
@@ -44,7 +49,7 @@ def fit_student(
     space = DigestSpace(
         embed=embed,
         fields=teacher.space.fields,
-        name_words=teacher.space.name_words,
+        taxonomy=taxonomy,
         vocabulary=[*(digests[column] for column in kept), *BUCKETS],
         idf=idf,
         patents=clusters.centres(),
@@ -59,14 +64,16 @@ def fit_student(
         space=space,
         support=support,
         coefficients=np.zeros((1, len(support), len(taxonomy)), dtype=np.float32),
-        word_weights=np.pad(teacher.word_weights[:, kept], ((0, 0), (0, len(BUCKETS)), (0, 0))),
+        word_weights=_of_words(teacher.word_weights[0], kept)[None],
+        queries=_queries(teacher.queries, kept),
         names=space.smoothed(names.plain)[[taxonomy.column[label] for label in taxonomy.leaves]],
     )
 
     whole = [*np.flatnonzero(~clusters.is_labelled), *range(len(rows) - len(names), len(rows))]
-    probes = _probes(rows, whole, teacher.space)
+    probes, mixing = _probes(rows, whole, teacher.space)
     words = sparse.hstack([probes.words[:, kept], sparse.csr_matrix((len(probes), len(BUCKETS)))])
-    seen = replace(probes, embeddings=space.smoothed(probes.plain), words=words.tocsr())
+    hits = mixing @ sparse.csr_matrix(label_hits(taxonomy, documents), dtype=np.float32)
+    seen = replace(probes, embeddings=space.smoothed(probes.plain), words=words.tocsr(), hits=hits)
     basis = np.hstack([seen.plain, embedding_kernel(seen.embeddings, support, teacher.gamma)])
     rest = _of_text(teacher, probes) - _of_text(student, seen)
     ridge = Ridge(PENALTY, fit_intercept=False).fit(basis.astype(np.float64), rest)
@@ -79,6 +86,19 @@ def fit_student(
 def _of_text(classifier: KernelRidge, probes: Features) -> Floats:
     """The outputs without what the codes and the language change, which the student keeps."""
     return np.asarray(replace(classifier, by_code=None, languages=None).outputs_of(probes)[0])
+
+
+def _of_words(weights: Floats, kept: Integers) -> Floats:
+    """The weights of the words that stay, and none for the buckets."""
+    return np.pad(weights[kept], ((0, len(BUCKETS)), (0, 0)))
+
+
+def _queries(evidence: QueryEvidence | None, kept: Integers) -> QueryEvidence | None:
+    """Its weights for the embedding are sums of real patents, so they are learned anew."""
+    if not evidence:
+        return None
+    words = _of_words(evidence.word_weights, kept)
+    return QueryEvidence(np.zeros_like(evidence.linear), words, evidence.hit_weights)
 
 
 def _shared_words(
@@ -107,8 +127,10 @@ def _with_invented_points(points: Floats) -> Floats:
     return np.concatenate([points, normalize(points[first] + points[second] - 0.7 * points[third])])
 
 
-def _probes(rows: Features, whole: Sequence[int], space: FeatureSpace) -> Features:
-    """The rows numbered in `whole`, then blends of two rows each."""
+def _probes(
+    rows: Features, whole: Sequence[int], space: FeatureSpace
+) -> tuple[Features, sparse.csr_matrix]:
+    """The rows numbered in `whole`, then blends of two rows each, and the matrix that mixes."""
     random = np.random.default_rng(0)
     pairs, share = random.integers(len(rows), size=2 * BLENDS), random.uniform(*LARGER_PART, BLENDS)
     places = (np.tile(np.arange(BLENDS), 2), pairs)
@@ -121,4 +143,5 @@ def _probes(rows: Features, whole: Sequence[int], space: FeatureSpace) -> Featur
         words=normalize(mixing @ rows.words),
         plain=plain,
         named=mixing @ rows.named,
-    )
+        hits=mixing @ rows.hits,
+    ), mixing

@@ -7,13 +7,13 @@ files hold no real patent's text.
 from pathlib import Path
 
 PREFIX = "recorded:"
-CORPUS, DESCRIPTIONS, LABELS = (
-    f"{PREFIX}{name}.csv" for name in ("written", "labels_described", "model_labelled")
+CORPUS, DESCRIPTIONS, LABELS, QUERIES = (
+    f"{PREFIX}{name}.csv" for name in ("written", "labels_described", "model_labelled", "queries")
 )
 
 
 def is_recorded(source: object) -> bool:
-    return source in (CORPUS, DESCRIPTIONS, LABELS)
+    return source in (CORPUS, DESCRIPTIONS, LABELS, QUERIES)
 
 
 def located(source: str) -> str:

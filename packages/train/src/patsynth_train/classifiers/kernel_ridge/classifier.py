@@ -17,11 +17,12 @@ from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers.kernel_ridge.digests import DigestSpace, digests_of
 from patsynth_train.classifiers.kernel_ridge.features import Features, FeatureSpace
-from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
+from patsynth_train.classifiers.kernel_ridge.queries import QueryEvidence
 from patsynth_train.classifiers.kernel_ridge.solver import ROWS_AT_ONCE, embedding_kernel
 from patsynth_train.fields import Fields
 
 NAME_SHARPNESS = 15
+QUERIES = "queries."
 # A patent in a language that was not learned has no known words, and its embedding is further
 # from the learned ones. Its outputs would be lower by about this factor.
 UNLEARNED_LANGUAGE_GAIN = 1.4
@@ -67,6 +68,7 @@ class KernelRidge:
     code_weights: Sequence[float] = (0.0,)
     claim_weight: float = 1.0
     languages: Sequence[str] | None = None
+    queries: QueryEvidence | None = None
 
     def outputs(self, documents: Sequence[Document]) -> Floats:
         return self.outputs_of(self.space.of(documents))
@@ -93,7 +95,7 @@ class KernelRidge:
             kernel = embedding_kernel(features.embeddings[block], self.support, self.gamma)
             ridges[:, block] += kernel @ self.coefficients
         ridges[:, is_unlearned] *= UNLEARNED_LANGUAGE_GAIN
-        return ridges
+        return ridges + self.queries.outputs(features) if self.queries else ridges
 
     def by_word(self) -> "KernelRidge":
         """The same classifier with a weight for each word, as it is saved."""
@@ -111,6 +113,9 @@ class KernelRidge:
         order = np.argsort(digests)
         word_weights = self.by_word().word_weights
         arrays |= {"idf": self.space.idf[order], "word_weights": word_weights[:, order]}
+        if self.queries:
+            queries = replace(self.queries, word_weights=self.queries.word_weights[order])
+            arrays |= {QUERIES + name: array for name, array in vars(queries).items()}
         contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         save_file(contiguous, folder / "classifier.safetensors")
         values = {name: getattr(self, name) for name in OWN_VALUES}
@@ -147,5 +152,8 @@ def load(folder: Path, taxonomy: Taxonomy, embed: Embed) -> KernelRidge:
     space = {name: stored.pop(name) for name in (*SPACE_ARRAYS, *SPACE_VALUES) if name in stored}
     space["reads_claims_apart"] = stored.get("claim_weight", 1) != 1
     space["vocabulary"] = stored.pop("word_digests")
-    space["name_words"] = NameWords(taxonomy)
+    space["taxonomy"] = taxonomy
+    if names := [name for name in stored if name.startswith(QUERIES)]:
+        own = {name.removeprefix(QUERIES): stored.pop(name) for name in names}
+        stored["queries"] = QueryEvidence(**own)
     return KernelRidge(space=DigestSpace(embed=embed, fields=fields, **space), **stored)

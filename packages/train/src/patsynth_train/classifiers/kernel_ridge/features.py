@@ -13,6 +13,8 @@ from patsynth_core.arrays import Floats, Integers
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.languages import language_of
+from patsynth_core.queries.labels import label_hits
+from patsynth_core.taxonomy import Taxonomy
 from patsynth_core.words import count_all, count_known, idf_of, tf_idf, unit_length, words_of
 from patsynth_train.classifiers.kernel_ridge.codes import code_vectors
 from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
@@ -28,13 +30,14 @@ class Features:
 
     `plain` are the embeddings before they were moved toward their neighbours. `named` is how much
     of each label's name a text repeats. `without_claim` is how `words` would change if the claim
-    were left out.
+    were left out. `hits` marks the labels whose queries a patent matches.
     """
 
     embeddings: Floats
     words: sparse.csr_matrix
     plain: Floats
     named: sparse.csr_matrix
+    hits: sparse.csr_matrix
     without_claim: sparse.csr_matrix
     codes: sparse.csr_matrix
     languages: NDArray[np.str_]
@@ -79,7 +82,7 @@ class FeatureSpace:
 
     embed: Embed
     fields: Fields
-    name_words: NameWords
+    taxonomy: Taxonomy
     vocabulary: list[str]
     idf: Floats
     patents: Floats
@@ -93,6 +96,10 @@ class FeatureSpace:
     @cached_property
     def _columns(self) -> dict[str, int]:
         return {word: column for column, word in enumerate(self.vocabulary)}
+
+    @cached_property
+    def _name_words(self) -> NameWords:
+        return NameWords(self.taxonomy)
 
     def _terms(self, words: list[str]) -> list[str]:
         """What the vocabulary has in the place of each word."""
@@ -130,7 +137,8 @@ class FeatureSpace:
             embeddings=self.smoothed(embeddings),
             words=vectors,
             plain=embeddings,
-            named=self.name_words.shares(words),
+            named=self._name_words.shares(words),
+            hits=sparse.csr_matrix(label_hits(self.taxonomy, documents), dtype=np.float32),
             without_claim=without_claim,
             codes=code_vectors(documents, self._code_columns),
             languages=np.array([language_of(document.text) for document in documents], dtype=str),

@@ -12,12 +12,14 @@ from patsynth_train.classifiers import Task
 from patsynth_train.classifiers.kernel_ridge.classifier import ByClaimWeight, KernelRidge
 from patsynth_train.classifiers.kernel_ridge.codes import common_codes, fit_code_weights
 from patsynth_train.classifiers.kernel_ridge.features import FeatureSpace, fit_vocabulary
-from patsynth_train.classifiers.kernel_ridge.name_words import NameWords
+from patsynth_train.classifiers.kernel_ridge.queries import MOST_PATENTS, QueryEvidence
 from patsynth_train.classifiers.kernel_ridge.solver import Kernel, solve
 from patsynth_train.fields import Fields, codes_are_answers
 from patsynth_train.settings import KernelRidgeSettings
 from patsynth_train.training_set import TrainingSet, label_names
 
+# A label's name says much the same as a query that holds, so it then counts this much less.
+NAMES_GIVE_WAY = 0.75
 MOST_NEIGHBOUR_PATENTS = 20_000
 # Nested cross-validation comes back to each of its 15 sets of rows once for every weight.
 FEW_ROWS, KERNELS_KEPT = 1000, 15
@@ -38,7 +40,7 @@ class KernelRidgeLearner:
         self.space = FeatureSpace(
             embed=task.embed,
             fields=fields,
-            name_words=NameWords(taxonomy),
+            taxonomy=taxonomy,
             vocabulary=vocabulary,
             idf=idf,
             patents=task.embed([fields.prose(each) for each in patents]),
@@ -48,7 +50,12 @@ class KernelRidgeLearner:
             reads_claims_apart=has_claims,
         )
         self.space.prepare([*task.expected, *names])
-        leaves = [names[taxonomy.column[label]] for label in taxonomy.leaves]
+        self._queries = None
+        if taxonomy.has_queries and task.real:
+            sample = task.real[:: -(-len(task.real) // MOST_PATENTS)]
+            self._queries = QueryEvidence.of_patents(self.space.of(sample), taxonomy.queried)
+        self._leaves = [taxonomy.column[label] for label in taxonomy.leaves]
+        leaves = [names[column] for column in self._leaves]
         self._names = self.space.of(leaves).embeddings
         self._name_labels = taxonomy.matrix(leaves).astype(np.float32)
         self._choices = {
@@ -81,9 +88,15 @@ class KernelRidgeLearner:
     ) -> KernelRidge:
         documents, targets, weights = self._merged(examples)
         kernel = self._kernel(documents, claim_weight)
+        queries, left, name_share = None, targets, 1.0
+        if self._queries:
+            queries = self._queries.weighed_on(kernel, targets, weights)
+            left = targets - queries.outputs(kernel.rows)
+            name_share -= NAMES_GIVE_WAY * float(queries.trust[self._leaves].mean())
+            weights[[each.text in self._name_texts for each in documents]] *= name_share
         chosen, solved = solve(
             kernel,
-            targets,
+            left,
             weights,
             tfidf_weights=choices["tfidf_weight"],
             penalties=choices["penalty"],
@@ -96,14 +109,15 @@ class KernelRidgeLearner:
         return KernelRidge(
             space=self.space,
             gamma=self._settings.gamma,
-            name_weights=choices["name_weight"],
+            name_weights=[name_share * each for each in choices["name_weight"]],
             support=support.embeddings,
             coefficients=np.concatenate(solved),
             word_weights=np.concatenate(shares * solved),
             word_rows=support.words,
             names=self._names,
             name_labels=self._name_labels,
-            name_word_weights=choices["name_word_weight"],
+            name_word_weights=[name_share * each for each in choices["name_word_weight"]],
+            queries=queries,
             by_code=by_code,
             code_weights=choices["code_weight"],
             claim_weight=claim_weight,

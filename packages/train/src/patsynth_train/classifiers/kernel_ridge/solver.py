@@ -54,13 +54,18 @@ def solve(
             for share in tfidf_weights
         ]
         return np.arange(len(rows)), np.array(exact, dtype=np.float32)
-    shuffled = np.random.default_rng(0).permutation(len(rows))
-    support = shuffled[np.argsort(-weights[shuffled], kind="stable")][:MOST_SUPPORT_ROWS]
+    support = heaviest(weights, MOST_SUPPORT_ROWS)
     bounded = [
         _on_support(rows, rows[support], targets, weights, kernel.gamma, share, penalties)
         for share in tfidf_weights
     ]
     return support, np.array(bounded, dtype=np.float32)
+
+
+def heaviest(weights: Floats, count: int) -> Integers:
+    """The rows with the highest weights. Among equals, chance decides."""
+    shuffled = np.random.default_rng(0).permutation(len(weights))
+    return np.asarray(shuffled[np.argsort(-weights[shuffled], kind="stable")][:count])
 
 
 def _exact(kernel: Floats, targets: Floats, weights: Floats, penalty: float) -> Floats:
