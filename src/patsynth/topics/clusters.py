@@ -64,7 +64,7 @@ def leaf_clusters(space: Floats, count: int) -> Integers:
     with suppress(ClusterError):
         means = _sums(space, first) / np.bincount(first)[:, None].astype(np.float32)
         found = kmeans2(space, means, minit="matrix", missing="raise")[1]
-    return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+    return np.asarray(np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found])
 
 
 def parent_clusters(centres: Floats) -> Integers:

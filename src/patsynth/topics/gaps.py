@@ -50,7 +50,8 @@ def largest_gap(
     if decided := [each for each in labelled if each.labels or not each.unasked]:
         nearest = (embed([each.text for each in decided]) @ centres.T).argmax(axis=1)
         has_label = np.array([bool(each.labels) for each in decided])
-        having, refused = (np.bincount(nearest, x, len(centres)) for x in (has_label, ~has_label))
+        np.add.at(having, nearest, has_label)
+        np.add.at(refused, nearest, ~has_label)
     is_gap = refused >= FEWEST_REFUSED
     if 2 * sum(map(says_something, taxonomy)) > len(taxonomy):
         nearness = (centres @ embed([each.text for each in label_names(taxonomy)]).T).max(axis=1)
@@ -58,7 +59,7 @@ def largest_gap(
     is_gap &= (sizes >= SMALLEST_GAP) & ((having == 0) | (having < refused))
     for cluster in np.flatnonzero(is_gap):
         members = cluster_of == cluster
-        own = [pool[row] for row in np.flatnonzero(members)]
+        own = [pool[row] for row in np.flatnonzero(members).tolist()]
         if label_hits(taxonomy, own).any(axis=1).mean() < 0.5:
             phrases = KeyPhrases(pool, embeddings, embed)
             scores = phrases.ranked(members)

@@ -101,7 +101,7 @@ class _Describer:
             query=self.phrases.query(scores, members),
             parent=parent,
             patents=round(self.sizes[rows].sum()),
-            members=[self.patents[row].id for row in rows],
+            members=[self.patents[row].id for row in rows.tolist()],
             phrases=phrases,
             typical=list(by_title.values())[:TYPICAL],
             is_noise=is_noise,

@@ -81,7 +81,7 @@ class Taxonomy:
     @cached_property
     def queried(self) -> Bools:
         """Mark the labels that have a query, or lie above one that has."""
-        return self.imply_parents(np.array([[bool(each.query) for each in self]]))[0]
+        return self.imply_parents(np.array([[bool(each.query) for each in self]])).ravel()
 
     @cached_property
     def has_queries(self) -> bool:

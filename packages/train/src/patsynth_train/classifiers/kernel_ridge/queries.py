@@ -38,7 +38,7 @@ class QueryEvidence:
     @property
     def trust(self) -> Floats:
         """For each label, from 0 where its query counts for nothing to 1 where it counts fully."""
-        return np.minimum(1, self.hit_weights / HIT_SHARE)
+        return (self.hit_weights / HIT_SHARE).clip(max=1)
 
     def outputs(self, rows: Features) -> Floats:
         hits = (rows.hits @ sparse.diags(self.hit_weights)).toarray()
