@@ -167,7 +167,7 @@ def test_the_label_to_find_follows_edits_of_the_taxonomy(toy_project):
     after = (project / "params.yaml").read_text()
     assert after == before.replace("label: ear ", "label: aids")
     refused = patsynth(project, "labels", "drop", "aids", check=False)
-    assert "screens for 'aids'" in refused.stderr
+    assert "screens for 'Hearing aids'" in refused.stderr
     run_stages(project)
     assert "read best first" in status(project)
 
