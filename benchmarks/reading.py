@@ -25,7 +25,12 @@ HEADER = [
     "Claims",
     "CPC",
     "Applicants",
-    "Date",
+    "Publication date",
+    "Application number",
+    "Application date",
+    "Priority numbers",
+    "Legal status",
+    "Cited by count",
     "Labels",
 ]
 READ = """
@@ -53,6 +58,7 @@ def patents(count):
         return " ".join(chance.choices(words, k=length))
 
     for number in range(count):
+        year = chance.randint(1990, 2022)
         yield [
             f"US{9_000_000 + number}B2",
             text(8),
@@ -60,7 +66,12 @@ def patents(count):
             f"1. A {text(50)}. 2. The {text(10)} of claim 1.",
             "; ".join(f"A61B {chance.randint(1, 90)}/{chance.randint(10, 99)}" for _ in range(3)),
             f"{chance.choice(words).upper()} INC [US]",
-            f"{chance.randint(1990, 2024)}-01-07",
+            f"{year + 2}-01-{chance.randint(10, 28)}",
+            f"US {year}{10_000_000 + number} A",
+            f"{year}-0{chance.randint(1, 9)}-{chance.randint(10, 28)}",
+            f"JP {year - 1}{number:06} A {year - 1}0314",
+            chance.choice(["ACTIVE", "PENDING", "EXPIRED"]),
+            str(chance.randint(0, 40)),
             "; ".join(f"Topic {each}" for each in chance.sample(range(40), 2)),
         ]
 
@@ -94,9 +105,25 @@ def slow_files(folder):
     label = ", ".join(f"w{number}" for number in range(87_500))
     yield write(folder / "a label with commas.csv", ["title", "labels"], [["Lamp", label]])
     # Each sign starts a pattern of a cell's parser that never ends.
-    for sign in ("<a b=", "[", "(", "1-", "'", ", ", "&amp;", " ", "[{", "A61B", ". 2"):
+    for sign in (
+        "<a b=",
+        "[",
+        "(",
+        "1-",
+        "'",
+        ", ",
+        "&amp;",
+        " ",
+        "[{",
+        "A61B",
+        ". 2",
+        "; ",
+        "://",
+    ):
         cell = f"[{sign * (900_000 // len(sign))}]"[sign not in ("'", "[{") :]
-        yield write(folder / f"cells full of {sign!r}.csv", HEADER, [[cell] * 7 + ["A"]])
+        yield write(
+            folder / f"cells full of {sign!r}.csv", HEADER, [[*[cell] * (len(HEADER) - 1), "A"]]
+        )
 
 
 def measured(path, limit, pythonpath=None):

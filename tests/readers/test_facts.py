@@ -101,6 +101,12 @@ def test_legal_status_in_the_words_of_each_service(read, statuses):
     assert [each.legal_status for each in documents] == list(statuses.values())
 
 
+def test_two_columns_for_a_fact_are_named_and_neither_is_read(read):
+    reading = read("title,Status in May,Status in June\nLamp,Pending,Granted\n")
+    assert reading.documents[0].legal_status is None
+    assert "'legal_status=Status in May' or --column" in reading.summary.warnings[0]
+
+
 def test_a_status_of_the_analysts_work_is_no_legal_status(read):
     assert read("title,Status\nLamp,done\nDesk,to read\n").documents[0].legal_status is None
 

@@ -26,6 +26,7 @@ def answers(reading):
     [
         ("included", ["1", "0", "-1"], [("included",), (), None]),
         ("label", ["1.0", "0.0", "-1.0"], [("label",), (), None]),
+        ("included", ["1.00E+00", "0.00", "(1)"], [("included",), (), None]),
         ("label", ["+1", "-1"], [("label",), ()]),
         ("Solar,Wind", ["1,-1", "-1,1"], [("Solar",), ("Wind",)]),
         ("label", ["-1", "1", "2"], [("-1",), ("1",), ("2",)]),
@@ -160,6 +161,7 @@ ROOFS, BINS = "All that keeps the rain out of a house", "Containers for waste an
             "label,parent,description,query,patents,examples\nRoofs,,Of houses,tile,12,US9900001\n",
             [Label("Roofs", "Roofs", None, "Of houses", "tile")],
         ),
+        ("Logic,Area\ntile*,Roofs\n", [Label("Roofs", "Roofs", query="tile*")]),
         ("Technology\nRoofs\nBins\n", [Label("Roofs", "Roofs"), Label("Bins", "Bins")]),
         (
             f"Sache;Erläuterung\nRoofs;{ROOFS}\nBins;{BINS}, or bags, or sacks\n",

@@ -92,19 +92,19 @@ def test_documents_without_labels_are_refused(inputs):
 
 
 def test_warnings(inputs):
-    german = "Ein Stuhl mit vier Beinen lässt sich zusammenklappen und an die Wand hängen."
+    bengali = "চার পায়ের একটি চেয়ার ভাঁজ করে দেয়ালে ঝুলিয়ে রাখা যায় এবং এটি খুব হালকা।"
     found = inputs(
         HEADER + "1,Pizza pan,,A\n2,Desk,,A\n3,Lamp,,B\n4,,,B\n",
         labels="label\nA\nB\nC\n",
         test=HEADER + "US9900001,Sofa,It is soft.,A\nUS9900002,Bed,It is flat.,\n",
-        unlabelled=[f"title,abstract\nStuhl,{german}\n"],
+        unlabelled=[f"title,abstract\nচেয়ার,{bengali}\nStuhl mit Lehne,Er ist sehr leicht.\n"],
         english_only=True,
     )
     expected = [
         "test.csv: 1 patent without labels will be scored",
         "documents0.csv: 3 of 3 patents have titles only",
         "documents0.csv: 1 row without text left out, the first at line 5",
-        "not in English (de), the only language that the model knows. Use `patsynth init --multi",
+        "50% of the patents are in a language that the default embedders do not know (bn)",
         "only one example to learn from: 'B'",
         "no example to learn from: 'C'",
     ]

@@ -4,16 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from patsynth_core.documents import Document
+from patsynth_core.languages import NAMES
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.phrases import counted, listed
 
 NOTABLE_SHARE = 0.1
 LANGUAGE_SAMPLE = 200
-# The language of a few Latin words cannot be told: "Pizza pan" comes out as Italian.
-SHORTEST_TELLING_TEXT = 60
-# Words that other languages lack, and a share of a text that a title in English does not give it.
-ENGLISH_WORDS = frozenset({"the", "and", "with", "from", "that", "which", "includes", "comprises"})
-ENGLISH_SHARE = 0.04
 
 
 def titles_only(source: str, documents: Sequence[Document]) -> Iterator[str]:
@@ -27,28 +23,15 @@ def titles_only(source: str, documents: Sequence[Document]) -> Iterator[str]:
 
 
 def not_english(source: str, documents: Sequence[Document]) -> Iterator[str]:
+    """Warn of languages that the default embedders were not trained on."""
     spread = documents[:: max(1, len(documents) // LANGUAGE_SAMPLE)]
-    texts = [document.text[:1000].lower() for document in spread]
-    telling = [text for text in texts if len(text) >= SHORTEST_TELLING_TEXT or not text.isascii()]
-    doubtful = [text for text in telling if not _is_plainly_english(text)]
-    if len(doubtful) <= NOTABLE_SHARE * len(texts):
-        return
-    import py3langid  # Its model takes a second to load.
-
-    foreign = Counter(py3langid.classify(text)[0] for text in doubtful)
-    del foreign["en"]
-    if foreign.total() > NOTABLE_SHARE * len(texts):
-        languages = ", ".join(language for language, _ in foreign.most_common(3))
+    unknown = Counter(x for each in spread if (x := each.language) and x not in NAMES)
+    if unknown.total() > NOTABLE_SHARE * len(spread):
+        languages = ", ".join(language for language, _ in unknown.most_common(3))
         yield (
-            f"{source}: about {foreign.total() / len(texts):.0%} of the text is not in English "
-            f"({languages}), the only language that the model knows. Use "
-            "`patsynth init --multilingual`, or export English translations."
+            f"{source}: about {unknown.total() / len(spread):.0%} of the patents are in a language "
+            f"that the default embedders do not know ({languages}). Export their translations."
         )
-
-
-def _is_plainly_english(text: str) -> bool:
-    words = text.split()
-    return sum(word in ENGLISH_WORDS for word in words) > ENGLISH_SHARE * len(words)
 
 
 def rare_labels(taxonomy: Taxonomy, documents: Sequence[Document]) -> Iterator[str]:

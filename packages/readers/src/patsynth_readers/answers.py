@@ -9,6 +9,8 @@ from functools import lru_cache
 from patsynth_readers.values import PLACEHOLDERS
 
 LONGEST_ANSWER = 40
+# However a spreadsheet formats them: `1.00`, `1E+00`, and `(1)` or `1-` for minus one.
+ZERO_OR_ONE = re.compile(r"[-+(\u2212]?([01])(?:[.,]0{1,2}|(?:[.,]0+)?e\+?0+)?[-)]?")
 
 
 class Says(Enum):
@@ -36,7 +38,9 @@ class Answer:
 def answer_key(text: str) -> str:
     """The form in which answers are compared: `Not-Relevant.` is `notrelevant`."""
     folded = unicodedata.normalize("NFKC", text).casefold().strip().rstrip("\ufe0f")
-    return re.sub(r"[\s_()\[\]<>!]|(?!^-\d)-|\.$", "", folded.replace("\u2212", "-")) or folded
+    if number := ZERO_OR_ONE.fullmatch(folded):
+        return "-1" if number[1] == "1" and re.search(r"^[-(\u2212]|-$", folded) else number[1]
+    return re.sub(r"[\s_()\[\]<>!-]|\.$", "", folded) or folded
 
 
 def _keys(spellings: str) -> frozenset[str]:
@@ -70,10 +74,10 @@ UNSURE = _keys(
     no?, vielleicht, unklar, peut-être, 待定, 保留, 보류"""
 )
 # Among classes these are classes: `Y` is a section of the CPC, `Si` silicon, `1` a cluster.
-YES_MARKS = _keys("x,\N{MULTIPLICATION SIGN},✓,✔,✅,☑,☒,✗,✘,√,●,○,◯,◎,+,1,1.0,y,j,si,o,r")
-YES_MARKS |= _keys("keep, hit, +1, positive, pos, seed")
-MINUS_ONE = _keys("-1, -1.0")
-ZERO = _keys("0, 0.0")
+YES_MARKS = _keys("x,\N{MULTIPLICATION SIGN},✓,✔,✅,☑,☒,✗,✘,√,●,○,◯,◎,+,1,y,j,si,o,r")
+YES_MARKS |= _keys("keep, hit, positive, pos, seed")
+MINUS_ONE = _keys("-1")
+ZERO = _keys("0")
 NEGATIVE = _keys("negative, negatives, neg, antiseed")
 NO_MARKS = MINUS_ONE | ZERO | NEGATIVE | _keys("n, nr, ❌, drop, discard, miss")
 NO_MARKS |= _keys("noise, 노이즈, ノイズ, 噪音, 噪声")

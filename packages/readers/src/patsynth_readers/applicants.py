@@ -7,7 +7,7 @@ from enum import Enum
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from patsynth_readers.values import is_missing, items_of, text_of, unprinted
+from patsynth_readers.values import is_missing, items_of, split_items, text_of, unprinted
 
 LONGEST_NAME = 1_000
 FORMS = """
@@ -20,6 +20,7 @@ REMARK = re.compile(
     r"\s?(?:\[[A-Z]{2}(?:/[A-Z]{2})?\]|\((?:[A-Z]{2}|[A-Z]{4}-[\w-]+|[\d-]{8,10})\)|,? et al\.?"
     r"|\([^()]*(?:\.\.\.|…|, [A-Z]{2}|[가-힣][시도군구국] )[^()]*(?:\([^()]*\)[^()]*)?\))$"
 )
+REMARK_ENDS = (")", "]", "al", "al.")
 COUNTRY = re.compile(r"[A-Z]{2}")
 UNSPACED_COMMA = re.compile(r"(?<=[\u3040-\u9fff\uac00-\ud7af\uff21-\uff5a]),(?=[^\s\x00-\x7f])")
 OTHER_SEPARATOR = re.compile(r";;|[|\n]")
@@ -103,9 +104,9 @@ def applicants_of(
     if "&" in text and semicolon is not Semicolon.SEPARATES:
         text = CLOSED_ENTITY.sub(lambda found: f"{found[1]} ", text)
     names: list[str] = []
-    for entry in OTHER_SEPARATOR.split(text):
+    for entry in filter(None, OTHER_SEPARATOR.split(text)):
         first = len(names)
-        for item in items_of(entry):
+        for item in split_items(entry):
             for name in _names(item[:LONGEST_NAME], commas):
                 if len(names) > first and _is_one_person(names[-1], name, semicolon):
                     names[-1] += f", {name}"
@@ -126,8 +127,9 @@ def _is_one_person(surname: str, given: str, semicolon: Semicolon) -> bool:
 @lru_cache(maxsize=16_384)
 def _names(item: str, commas: bool) -> tuple[str, ...]:
     names = []
-    for each in UNSPACED_COMMA.split(item):
-        parts = _without_address(_parts(REMARK.sub("", REMARK.sub("", each))))
+    for each in [item] if item.isascii() else UNSPACED_COMMA.split(item):
+        bare = REMARK.sub("", REMARK.sub("", each)) if each.endswith(REMARK_ENDS) else each
+        parts = _without_address(_parts(bare))
         names += parts[:1]
         for left, right in pairwise(parts):
             if _are_two(left, right, commas):

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
+from patsynth_core.documents import FACTS
 from patsynth_core.errors import InputError
 from patsynth_readers import field_tests
 from patsynth_readers.aliases import LEVELS
@@ -27,7 +29,6 @@ MOST, SOME = 0.8, 0.3
 VALUES_TESTED = 50
 # Under a header that names the field, an abstract or a claim may be this short.
 SHORTEST_TEXT = 40
-EMPTY = PLACEHOLDERS | {"[]"}
 ANY_COUNTRY = {"country", "country code", "land", "pays", "país", "国家", "国名", "국가"}
 PLACE_OF_A_PARTY = re.compile(rf"{PERSON}|company|city|town|state|address")
 NUMBER_WORD = re.compile(r"\b(no|nr|num|number|id|serial|key)\b|号|號|번호")
@@ -38,6 +39,7 @@ PREFERRED = (
     r"standard|normali|harmoni|clean|current|标准|当前",
     r"earliest|first|\bmain claim|最早",
     r"\bcpc",
+    r"\b(all|full)\b",
     field_tests.PUBLICATION,
     r"patent",
     field_tests.APPLICATION,
@@ -54,9 +56,7 @@ class Samples:
     def __getitem__(self, column: Column) -> list[str]:
         if column not in self._texts:
             texts = (_start_of(column, row) for row in self._table.sample)
-            self._texts[column] = [
-                x for x in texts if x.casefold() not in EMPTY and not is_missing(x)
-            ]
+            self._texts[column] = [text for text in texts if not _is_empty(text)]
         return self._texts[column]
 
     def read(self, column: Column, test: Callable[[str], object]) -> list[object]:
@@ -75,11 +75,17 @@ class Samples:
         return all(map(says, self[column])) and Says.YES in map(says, self[column])
 
 
+@lru_cache(maxsize=1024)
+def _is_empty(text: str) -> bool:
+    return text.casefold() in PLACEHOLDERS or is_missing(text)
+
+
 def _start_of(column: Column, row: Sequence[object]) -> str:
     cell = column.cell(row)
-    with suppress(CellError):
-        cell = cell if isinstance(cell, str) else text_of(cell)
-    return str(cell)[:400].strip()
+    if isinstance(cell, list | tuple | dict | float):
+        with suppress(CellError):
+            cell = text_of(cell)
+    return "" if cell is None else str(cell)[:400].strip()
 
 
 def weigh_columns(table: Table, named: Mapping[str, str]) -> None:
@@ -162,9 +168,14 @@ def _one_of(
     passed = list(readings.values())
     for words in PREFERRED:
         passed = [each for each in passed if re.search(words, header_words(each.name))] or passed
-    if len(passed) > 1:
-        raise two_columns_fit(table, field, [each.name for each in passed])
-    return passed
+    if len(passed) < 2:
+        return passed
+    error = two_columns_fit(table, field, [each.name for each in passed])
+    if field not in FACTS:
+        raise error
+    # Patents can be sorted without a fact, so it is only left unread.
+    table.doubts.append(str(error))
+    return []
 
 
 def _ids(table: Table, samples: Samples, by_header: list[Column]) -> list[Column]:

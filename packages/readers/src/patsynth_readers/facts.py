@@ -23,6 +23,7 @@ OFFICE_NAMES = {
     "TW": "taiwan, 中国台湾, 台湾, 대만",
 }
 OFFICE_OF_NAME = {name: code for code, names in OFFICE_NAMES.items() for name in names.split(", ")}
+COUNT = re.compile(r"\d{1,5}(?:[.,]0+)?|\d(?:[.,]\d+)?[Ee]\+0?[0-4]")
 COUNTRY = re.compile(r"(?<![A-Za-z])[A-Z]{2}(?![A-Za-z])")
 # The first that fits counts, so "granted, then lapsed" is dead and "not yet granted" is pending.
 STATUS_WORDS = {
@@ -58,7 +59,10 @@ def office_of(cell: object) -> str | None:
 @remembering
 def countries_of(cell: object) -> tuple[str, ...]:
     """The offices in a list of countries or of priority numbers, in the cell's order."""
-    codes = (x for item in items_of(cell) for x in COUNTRY.findall(office_of(item) or item))
+    text = text_of(cell)
+    if not re.search(r"\d", text):
+        text = " ".join(office_of(item) or item for item in items_of(cell))
+    codes = COUNTRY.findall(text)
     return tuple({code: None for code in codes if code in OFFICES})
 
 
@@ -72,5 +76,5 @@ def status_of(cell: object) -> str | None:
 
 @remembering
 def count_of(cell: object) -> int | None:
-    text = ungrouped(text_of(cell).removesuffix(".0"))
-    return int(text) if text.isdecimal() and len(text) < 6 else None
+    text = ungrouped(text_of(cell))
+    return round(float(text.replace(",", "."))) if COUNT.fullmatch(text) else None

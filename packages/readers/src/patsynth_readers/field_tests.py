@@ -35,7 +35,7 @@ PERSON = rf"{PARTY}|inventor|owner|examiner|agent|attorney|person|发明人"
 CODE_SCHEME = r"\b(ipcr?s?|cpcs?|ipk|cib)\b|(?<![a-z])(ipc|cpc)(?![a-z])|int cl"
 AMBIGUOUS_CLASS = r"^((patent |main )?(classifications?|klassifikation)|分类|分類|분류)$"
 NOT_THE_PATENTS_TEXT = (
-    rf"{PRIORITY}|{PERSON}|{CODE_SCHEME}|class|categor|label|topic|cluster|group|journal|project"
+    rf"{PRIORITY}|{PERSON}|{CODE_SCHEME}|\bdependent|class|categor|label|topic|cluster|group|journal|project"
     r"|\b(my|ai|gpt|llm|analysts?|review\w*|notes?|comments?|lang(uage)?|lg|type|url|link)\b|机构|代理"
 )
 NO_NAME = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from patsynth_core.documents import YEARS, Document
 from patsynth_core.errors import InputError
@@ -24,6 +24,13 @@ T = TypeVar("T")
 Cells = Sequence[object]
 
 BARE_NUMBER = re.compile(r"(?:RE|PP|[DH])?\d[\d ,./-]{4,}(?:[A-Z]\d?)?")
+NONE = (None, ())
+FACT_PARSERS: dict[str, Callable[[object], object]] = {
+    **dict.fromkeys(("year", *YEARS, "date"), year_of),
+    "legal_status": status_of,
+    "priority_countries": countries_of,
+    "citations": count_of,
+}
 
 
 class Identity(NamedTuple):
@@ -68,7 +75,15 @@ class Fields:
         # "Active" means granted only at a service that has another word for pending, as Lens does.
         statuses = [self._sample(each, status_of) for each in table.columns.get("legal_status", ())]
         has_pending = "lens id" in words or any("pending" in each for each in statuses)
-        self._active = "granted" if has_pending else "alive"
+        self._statuses = {
+            "active": "granted" if has_pending else "alive",
+            None: "unknown" if statuses else None,
+        }
+        self._fact_columns = [
+            (field, column, parse)
+            for field, parse in FACT_PARSERS.items()
+            for column in table.columns.get(field, ())
+        ]
         self._claims = sorted(self._prose["claim"], key=lambda each: not each[1])
         ids = table.columns.get("id", [])
         applications = [each for each in ids if is_among(each.name, aliases.APPLICATION_NUMBERS)]
@@ -87,11 +102,8 @@ class Fields:
         abstract = best_of(self._versions("abstract", number, cells))
         extra = (self.cell(each, text_of, number, cells) for each in self._columns.get("extra", ()))
         claims = (self.cell(each, first_claim_of, number, cells) for each, _, _ in self._claims)
-        priority, filing, publication = (
-            self.value(field, year_of, number, cells) if field in self._columns else None
-            for field in YEARS
-        )
-        year = self.value("year", year_of, number, cells) or priority or filing or publication
+        facts = self._facts(number, cells)
+        year = next(filter(None, map(facts.get, ("year", *YEARS, "date"))), None)
         return Document(
             id=id,
             title=best_of(self._versions("title", number, cells), beside=abstract),
@@ -100,16 +112,16 @@ class Fields:
             labels=labels,
             codes=self._all_codes(number, cells),
             family=self.value("family", family_of, number, cells, only_first=True) or None,
-            year=year or self.value("date", year_of, number, cells),
+            year=year,
             applicants=self._all_applicants(number, cells),
             extra="\n".join(map(without_markup, filter(None, extra))),
-            priority_year=priority,
-            filing_year=filing,
-            publication_year=publication,
+            priority_year=facts.get("priority_year"),
+            filing_year=facts.get("filing_year"),
+            publication_year=facts.get("publication_year"),
             office=office_in(id) or self.value("office", office_of, number, cells),
-            legal_status=self._status(number, cells),
-            priority_countries=self.value("priority_countries", countries_of, number, cells) or (),
-            citations=self.value("citations", count_of, number, cells, only_first=True),
+            legal_status=self._statuses.get(status := facts.get("legal_status"), status),
+            priority_countries=facts.get("priority_countries", ()),
+            citations=facts.get("citations"),
         )
 
     def identity(self, number: int, cells: Cells) -> Identity:
@@ -130,11 +142,11 @@ class Fields:
             return Identity(found, certain=column not in self._further)
         return Identity("")
 
-    def application(self, number: int, cells: Cells) -> str:
+    def application(self, id: str, number: int, cells: Cells) -> str:
         if not self._application:
             return ""
         if self._application == self._columns["id"][0]:
-            return self.identity(number, cells).id
+            return id
         return next(iter(self.cell(self._application, ids_of, number, cells)), "")
 
     def relatives(self, number: int, cells: Cells) -> tuple[str, ...]:
@@ -169,7 +181,7 @@ class Fields:
 
     def cell(self, column: Column, parse: Callable[[object], T], number: int, cells: Cells) -> T:
         try:
-            return parse(column.cell(cells))
+            return parse(column.cell(cells) if column.path else cells[column.position])
         except CellError as error:
             place = f"{self.table.place(number)}, column {quoted(column.name)}"
             raise InputError(f"{place}: {error}.") from error
@@ -184,11 +196,13 @@ class Fields:
                 return names
         return ()
 
-    def _status(self, number: int, cells: Cells) -> str | None:
-        if "legal_status" not in self._columns:
-            return None
-        status = self.value("legal_status", status_of, number, cells) or "unknown"
-        return self._active if status == "active" else status
+    def _facts(self, number: int, cells: Cells) -> dict[str, Any]:
+        """Each fact that the row has, from the best of its columns."""
+        facts: dict[str, Any] = {}
+        for field, column, parse in self._fact_columns:
+            if field not in facts and (fact := self.cell(column, parse, number, cells)) not in NONE:
+                facts[field] = fact
+        return facts
 
     def _versions(self, field: str, number: int, cells: Cells) -> list[Version]:
         found = []

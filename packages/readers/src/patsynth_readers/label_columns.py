@@ -15,6 +15,7 @@ from patsynth_readers.labels import PATH_SEPARATOR, LabelMatcher
 from patsynth_readers.phrases import quoted
 from patsynth_readers.table import Table
 from patsynth_readers.ticks import (
+    MOST_MARKS,
     Ticks,
     count_marks,
     find_relevance,
@@ -68,13 +69,14 @@ def find_label_columns(
         stem = _stem(lists[0])
         kin = [each for each in lists if _stem(each) == stem]
         return LabelColumns(kin, relevance=_relevance_beside(table, rows))
-    marks = _marks(table, table.spare_columns(), rows)
+    samples = Samples(table)
+    marks = _marks(table, [x for x in table.spare_columns() if _may_be_marks(samples, x)], rows)
     if relevance := find_relevance(marks):
         del marks[relevance.column]
     ticks = find_ticks(marks)
     is_checked = bool(ticks) and all(CHECK.search(header_words(each.column.name)) for each in ticks)
     taken = {each.column for each in (*ticks, relevance) if each}
-    classes = _class_columns(table, taken, taxonomy, is_checked)
+    classes = _class_columns(table, samples, taken, taxonomy, is_checked)
     if taxonomy and ticks and classes:
         matcher = LabelMatcher(taxonomy)
         classes = [] if any(matcher.likely(each.column.name) for each in ticks) else classes
@@ -87,6 +89,14 @@ def find_label_columns(
             "elsewhere, pass --column labels=HEADER."
         )
     return LabelColumns(classes[:1], (), relevance, [x.name for x in classes if classes[1:]])
+
+
+def _may_be_marks(samples: Samples, column: Column) -> bool:
+    """Most exports have no such column, and then the file need not be read twice."""
+    first = samples[column]
+    if is_about_relevance(column.name) or find_relevance({column: Counter(first)}):
+        return True
+    return not is_bookkeeping(column.name) and (len(first) < MOST_MARKS or any(map(says, first)))
 
 
 def _named(table: Table, columns: Sequence[Column], rows: int | None) -> LabelColumns:
@@ -111,27 +121,27 @@ def _relevance_beside(table: Table, rows: int | None) -> Ticks | None:
 
 
 def _class_columns(
-    table: Table, taken: set[Column], taxonomy: Taxonomy | None, is_checked: bool
+    table: Table, samples: Samples, taken: set[Column], taxonomy: Taxonomy | None, is_checked: bool
 ) -> list[Column]:
     """The columns that could hold the labels, where no header is known to mean them.
 
     A header such as `Technology category` allows one. In a sheet that `is_checked` any header does.
     The labels of the taxonomy, or those in a column of predictions, decide between several.
     """
-    samples = Samples(table)
     words = {each: header_words(each.name) for each in table.spare_columns() if each not in taken}
-    classes = {each: _classes(samples, each) for each in words}
-    predicted = {x for each in words if PREDICTION.search(words[each]) for x in classes[each]}
+    predictions = [each for each in words if PREDICTION.search(words[each])]
+    predicted = {label for each in predictions for label in _classes(samples, each)}
+    allowed = {
+        column: bool(CLASS_WORD.search(header) or any(map(LABEL_STUDIO.match, samples[column])))
+        for column, header in words.items()
+        if column not in predictions and not re.search(f"{NOT_THE_ANALYSTS}|{CODE_SCHEME}", header)
+    }
+    classes = {each: _classes(samples, each) for each in allowed if allowed[each] or is_checked}
     found = [
         column
-        for column, header in words.items()
-        if classes[column]
-        and not re.search(f"{NOT_THE_ANALYSTS}|{CODE_SCHEME}|{PREDICTION.pattern}", header)
-        and (
-            CLASS_WORD.search(header)
-            or any(LABEL_STUDIO.match(text) for text in samples[column])
-            or (is_checked and _are_classes(classes[column]) and not is_bookkeeping(header))
-        )
+        for column, counts in classes.items()
+        if counts
+        and (allowed[column] or (_are_classes(counts) and not is_bookkeeping(column.name)))
     ]
     if taxonomy:
         matcher = LabelMatcher(taxonomy)
@@ -139,7 +149,7 @@ def _class_columns(
     known = [
         each for each in found if len(predicted & classes[each].keys()) > len(classes[each]) / 2
     ]
-    found = known or [each for each in found if CLASS_WORD.search(words[each])] or found
+    found = known or [each for each in found if allowed[each]] or found
     # Classes beside their numbers are one choice.
     named = [each for each in found if not all(x.replace(".", "").isdigit() for x in classes[each])]
     return named or found

@@ -21,7 +21,8 @@ DECORATED = re.compile(
     r"\(([A-Z]{2,4}[ -]?\d[\d/-]{3,14} ?[A-Z]?\d?)\)"
     r"|([A-Z]{2,4}\d[\d/-]{3,14})(?: [A-Z]\d?)? \d{4}-\d\d-\d\d\b"
 )
-PLAIN = re.compile(r"[A-Z]{2}\d{4,14}(?:[A-Z]\d?)?|\d{1,20}")
+PLAIN = re.compile(r"[A-Z]{2}\d{4,14}(?:[A-Z]\d?)?|\d{1,20}", re.ASCII)
+ONE_NUMBER = re.compile(r"(?:[A-Z]{2}[ -]?)?\d[\d/-]{0,19}(?:[ -]?[A-DF-Z]\d?)?")
 LENS_ID = re.compile(r"\d{3}-\d{3}-\d{3}-\d{3}-\d\d[\dX]")
 ESPACENET_LINK = re.compile(r"\bCC=([A-Z]{2})&.{0,60}?\bNR=(\w{4,20})(?:&KC=([A-Z]\d?))?")
 NUMBER_IN_LINK = re.compile(
@@ -94,7 +95,7 @@ class Number(NamedTuple):
 
 def id_of(cell: object) -> str:
     """The first number in the cell, as spelled there, less what a spreadsheet did to it."""
-    if isinstance(cell, str) and PLAIN.fullmatch(cell):
+    if isinstance(cell, str) and ONE_NUMBER.fullmatch(cell):
         return cell
     if isinstance(cell, str) and (linked := number_in_link(cell)):
         return linked
@@ -128,6 +129,8 @@ def number_in_link(text: str) -> str:
 
 def ids_of(cell: object) -> list[str]:
     """All the numbers in a cell. One that a spreadsheet rounded is left out."""
+    if isinstance(cell, str) and ONE_NUMBER.fullmatch(cell):
+        return [cell]
     items = (each for item in items_of(cell) for each in NEXT_NUMBER.split(item))
     numbers = (id_of(item) for item in items if not SCIENTIFIC.fullmatch(item))
     return [number for number in numbers if number]
@@ -149,8 +152,8 @@ def office_in(spelling: str) -> str | None:
 
 def parse_number(spelling: str) -> Number:
     """The same `Number` for all the ways in which an office and the databases write one."""
-    plain = spelling
-    if not PLAIN.fullmatch(spelling):
+    plain = spelling.replace(" ", "")
+    if not PLAIN.fullmatch(plain):
         plain = fold(number_in_link(spelling) or spelling).upper()
         if lens_id := LENS_ID.search(plain):
             return Number(lens_id[0])

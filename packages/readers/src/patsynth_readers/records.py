@@ -59,6 +59,6 @@ def records_of(stream: RowStream) -> Iterator[tuple[Row, Record]]:
                 certain_id=certain,
                 relatives=stream.fields.relatives(number, cells),
                 other_cells=None if id else _digest([cells[at] for at in others]),
-                application=stream.fields.application(number, cells),
+                application=stream.fields.application(id, number, cells),
             ),
         )

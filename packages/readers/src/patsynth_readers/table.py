@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from typing import cast
 
 from patsynth_core.documents import FACTS
 from patsynth_core.errors import InputError
@@ -134,7 +135,9 @@ class Table:
         """The header of a second export pasted below, or the fence around text from a chat."""
         if row.number == self.notes_row or (len(row.cells) == 1 and row.cells[0] == "```"):
             return True
-        return self.sheet.header is None and all(
+        if self.sheet.header is not None or self.header[0].strip() not in str(row.cells[0] or ""):
+            return False
+        return all(
             str(cell or "").strip('\ufeff" ') == name.strip()
             for cell, name in zip(row.cells, self.header, strict=False)
         )
@@ -149,9 +152,9 @@ class Table:
                     f"{self.place(row.number)}: a cell lies beyond the last column. "
                     "Give its column a header, or clear it."
                 )
-        elif max(map(len, row.cells)) > MAX_CELL_CHARACTERS:  # type: ignore[arg-type]
+        elif max(map(len, texts := cast("Sequence[str]", row.cells))) > MAX_CELL_CHARACTERS:
             raise InputError(f"{self.place(row.number)}: {LONG_CELL}.")
-        elif any(self._swallows_rows(cell) for cell in map(str, row.cells) if "\n" in cell):
+        elif any(self._swallows_rows(cell) for cell in texts if "\n" in cell):
             raise InputError(f"{self.place(row.number)}: {BAD_QUOTE}.")
         elif count > width:
             raise InputError(
@@ -237,7 +240,7 @@ def _first_full_rows(
     ]
     if tables and tables[0].sheet.separator:
         return [min(tables, key=lambda x: (sum(map(bool, x.header)) < 2, x.header_number))]
-    return tables
+    return [each for each in tables if sum(map(bool, each.header)) > 1] or tables
 
 
 def _likelihood(table: Table) -> tuple[int, ...]:

@@ -56,8 +56,10 @@ def find_columns_by_values(table: Table, complaint: str) -> bool:
         take("name", lambda x: samples.mostly(x, _is_worded))
     elif "name" in table.columns:
         return False
-    take("query", lambda x: x.position and samples.mostly(x, QUERY.search, 0.5))
-    take("description", lambda x: x.position and samples.mostly(x, _is_sentence, 0.5))
+    # The first column is the labels, however long they are, unless another plainly is.
+    plain = [x for x in table.spare_columns() if is_key(x) and samples.mostly(x, _is_plain_name)]
+    take("query", lambda x: (x.position or plain) and samples.mostly(x, QUERY.search, 0.5))
+    take("description", lambda x: (x.position or plain) and samples.mostly(x, _is_sentence, 0.5))
     names = [x for x in table.spare_columns() if samples.mostly(x, _is_worded) and not is_scheme]
     codes = [x for x in table.spare_columns() if is_key(x) and samples.mostly(x, CODE.fullmatch)]
     names = [each for each in names if each not in codes] or names
@@ -106,6 +108,12 @@ def _has_dots(table: Table, column: Column) -> bool:
 
 def _is_worded(text: str) -> bool:
     return re.search(r"[^\W\d]{2}", text) is not None
+
+
+def _is_plain_name(text: str) -> bool:
+    return _is_worded(text) and not (
+        QUERY.search(text) or _is_sentence(text) or CODE.fullmatch(text)
+    )
 
 
 def _is_sentence(text: str) -> bool:

@@ -49,6 +49,7 @@ WHOLE_DATE = re.compile(
     r"(?<![\w/.-])(?:((?:1[89]|20)\d\d)(?:[-./年] ?\d\d?[-./月] ?\d\d?|[01]\d[0-3]\d)"
     r"|\d\d?[-./ ](?:\d\d?|[A-Za-z]{3})[-./ ]((?:1[89]|20)\d\d))(?!\d)"
 )
+PLAIN_DATE = re.compile(r"((?:1[89]|20)\d\d)(?:-\d\d-\d\d)?")
 GROUPED = re.compile(r"\d{1,3}([,.'\s])\d{3}(\1\d{3})*")
 EXCEL_DAY = re.compile(r"[1-6]\d{4}(\.\d+)?")
 EXCEL_EPOCH = datetime.date(1899, 12, 30)
@@ -83,13 +84,18 @@ def ungrouped(text: str) -> str:
 
 
 def text_of(cell: object) -> str:
-    return _cleaned(cell) if isinstance(cell, str) else "\n".join(leaves(cell))
+    if isinstance(cell, str):
+        return cell and _cleaned(cell)
+    return "" if cell is None else "\n".join(leaves(cell))
 
 
 def items_of(cell: object) -> tuple[str, ...]:
     """The members of a list: a real one, one printed by Python or JSON, or one with separators."""
-    parts = LIST_SEPARATOR.split(text_of(unprinted(cell)))
-    items = [" ".join(part.split()) for part in parts]
+    return split_items(text_of(unprinted(cell)))
+
+
+def split_items(text: str) -> tuple[str, ...]:
+    items = (" ".join(part.split()) for part in LIST_SEPARATOR.split(text))
     return tuple({item: None for item in items if item.casefold() not in PLACEHOLDERS})
 
 
@@ -127,6 +133,10 @@ def year_of(cell: object) -> int | None:
 
     None where the year has two digits, since 01/02/03 can be read in three ways.
     """
+    if isinstance(cell, datetime.date):
+        return cell.year if 1800 <= cell.year < 2100 else None
+    if isinstance(cell, str) and (plain := PLAIN_DATE.fullmatch(cell)):
+        return int(plain[1])
     text = ungrouped(text_of(cell))
     if EXCEL_DAY.fullmatch(text):
         return (EXCEL_EPOCH + datetime.timedelta(days=float(text))).year
@@ -206,7 +216,9 @@ def _cleaned(text: str) -> str:
         text = INVISIBLE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
         text = CONTROL.sub(lambda sign: sign[0].encode("latin-1").decode("cp1252", "ignore"), text)
         text = unicodedata.normalize("NFC", text)
-    text = text.replace("\0", "").replace("_x000D_", "").replace("\r\n", "\n").strip()
+    # Looking for one character is much quicker than looking for several.
+    text = text.replace("_x000D_", "") if "_" in text else text
+    text = (text.replace("\r\n", "\n") if "\r" in text else text).replace("\0", "").strip()
     text = text[1:] if text.startswith(GUARDED_FORMULAS) else text
     return "" if len(text) < 10 and text.casefold() in PLACEHOLDERS else text
 
