@@ -33,11 +33,12 @@ def topics(
     """Propose a taxonomy for the patents in FILE. It needs no project."""
     from patsynth.project.outputs import check_output, safe_output
     from patsynth.project.params import named_llm, read_settings
+    from patsynth.project.sheets import SHEET_WRITERS
     from patsynth.topics.exports import topics_of_exports
     from patsynth.topics.proposal import topic_lines, write_topics
     from patsynth_core.settings import DEFAULT_EMBEDDER
 
-    if out.suffix.lower() not in (".csv", ".xlsx"):
+    if out.suffix.lower() not in SHEET_WRITERS:
         raise click.BadParameter("name a .csv or .xlsx file", param_hint="--out")
     check_output(out)
     found = topics_of_exports(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from patsynth.project.sheets import write_csv, write_xlsx
+from patsynth.project.sheets import SHEET_WRITERS
 from patsynth.topics import clusters
 from patsynth.topics.phrases import KeyPhrases, distinct, name_from, title_of
 from patsynth_core.arrays import Bools, Floats
@@ -138,7 +138,7 @@ def write_topics(path: Path, topics: Sequence[Topic]) -> None:
         )
         for each in topics
     ]
-    (write_xlsx if path.suffix.lower() == ".xlsx" else write_csv)(path, COLUMNS, rows)
+    SHEET_WRITERS[path.suffix.lower()](path, COLUMNS, rows)
 
 
 def topic_lines(topics: Sequence[Topic]) -> Iterator[str]:
