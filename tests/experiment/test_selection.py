@@ -60,7 +60,7 @@ def system(name, random, wrong, wrong_on_test=None):
 
 def judged(*results):
     experiment = SimpleNamespace(
-        prepared=SimpleNamespace(split=SPLIT, taxonomy=toy.TAXONOMY),
+        prepared=SimpleNamespace(pool=[], split=SPLIT, taxonomy=toy.TAXONOMY),
         params=SimpleNamespace(uses=[], grid=SimpleNamespace(metric="micro_f1")),
         truth=TRUTH,
         families=SPLIT.families(SPLIT.tested),

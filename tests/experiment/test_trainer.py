@@ -87,7 +87,8 @@ def test_scores_that_are_not_numbers_stop_the_run(trainer, monkeypatch):
 
 def test_a_classifier_that_ignores_the_text_is_marked_as_collapsed(trainer, monkeypatch):
     assert not toy.result_of(trainer(toy.holdout())).collapses
-    monkeypatch.setattr(KernelRidge, "outputs", lambda self, rows: np.zeros((1, len(rows), 4)))
+    outputs = KernelRidge.outputs
+    monkeypatch.setattr(KernelRidge, "outputs", lambda self, rows: 0 * outputs(self, rows))
     assert toy.result_of(trainer(toy.holdout())).collapses
 
 
