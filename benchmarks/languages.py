@@ -73,7 +73,12 @@ def translated(corpus):
     with finished_run(corpus / "labels.csv", documents=labelled, unlabelled=pool):
         model, ids = shipped_model(), {patent.id for patent in foreign}
         report_by_language("translated", model, foreign)
-        report("  in English", model, [patent for patent in test if patent.id in ids])
+        report("  in English", model, english := [x for x in test if x.id in ids])
+    for name, patents in (("translated", foreign), ("in English", english)):
+        with finished_run(
+            corpus / "labels.csv", unlabelled=[replace(x, labels=()) for x in patents]
+        ):
+            report(f"  {name}, from the English label names alone", shipped_model(), patents)
 
 
 def main(corpora, only):

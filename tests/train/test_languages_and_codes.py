@@ -158,7 +158,7 @@ def test_accuracy_by_language_and_the_request_for_labels():
     rows = accuracy_by_language(tested, [english] * 3 + [korean], tested, truth, predicted)
     assert language_sentences(rows) == [
         "The micro F1 is 1.00 in English (10 patents), 0.67 in Chinese (10 patents).",
-        "25% of the unlabelled patents are in Korean, but no labelled patent is, so the accuracy "
-        "there is not known. Label some of them.",
+        "Label patents in Korean (25% of the unlabelled patents, and 0 labelled): the accuracy "
+        "there is not known.",
     ]
     assert language_sentences(rows[:1]) == []

@@ -66,12 +66,12 @@ def language_sentences(languages: Sequence[LanguageAccuracy]) -> list[str]:
     ]
     sentences = [f"The micro F1 is {', '.join(figures)}."] if figures else []
     export = sum(row.unlabelled for row in languages)
-    for row in languages:
-        if row.micro_f1 is None and row.unlabelled >= max(1, NOTABLE_SHARE * export):
-            lack = "too few labelled patents are" if row.labelled else "no labelled patent is"
-            sentences.append(
-                f"{row.unlabelled / export:.0%} of the unlabelled patents are in "
-                f"{language_name(row.language)}, but {lack}, so the accuracy there is not known. "
-                "Label some of them."
-            )
+    lacking = [
+        f"{language_name(row.language)} ({row.unlabelled / export:.0%} of the unlabelled patents, "
+        f"and {row.labelled:,} labelled)"
+        for row in languages
+        if row.micro_f1 is None and row.unlabelled >= max(1, NOTABLE_SHARE * export)
+    ]
+    if lacking:
+        sentences.append(f"Label patents in {', '.join(lacking)}: the accuracy there is not known.")
     return sentences
