@@ -168,3 +168,48 @@ def test_a_server_too_slow_for_any_request_gets_the_right_advice(client, server)
     server.script = lambda body: time.sleep(0.3 * (prompt_of(body) != "Say OK.")) or echo(body)
     with pytest.raises(GenerationError, match="raise `timeout_seconds`"):
         answers(client(timeout_seconds=0.1, retry_seconds=0), numbered(4))
+
+
+# 4,400 words and full stops, then a patent of 660.
+SENTENCE = "The pump moves water and the lens bends the light. "
+LONG = {"system": SENTENCE * 400, "prompt": SENTENCE * 60}
+
+
+def counting(read, cached=0):
+    response = reply("Yes", usage=(read, 5))
+    response.body["usage"]["prompt_tokens_details"] = {"cached_tokens": cached}
+    return lambda _: response
+
+
+@pytest.mark.parametrize(
+    ("read", "cached", "finish"),
+    [
+        (5100, 0, "stop"),
+        (5100, 4400, "stop"),
+        (700, 4400, "stop"),
+        (700, 0, "stop"),
+        (1, 0, "stop"),
+        (2046, 0, "prompt_too_long"),
+    ],
+)
+def test_a_cut_prompt_did_not_fit_and_a_cache_hit_did(client, server, read, cached, finish):
+    server.script = counting(read, cached)
+    assert answers(client(), [request(**LONG)])[0].finish == finish
+
+
+def test_a_stored_reply_to_a_cut_prompt_is_asked_for_again(client, server, monkeypatch):
+    server.script = counting(2046)
+    with monkeypatch.context() as patch:
+        patch.setattr("patsynth_gen.engines.server.answers.was_cut", lambda *_: False)
+        assert texts(client(), [request(**LONG)]) == ["Yes"]
+    server.script = counting(5100)
+    for _ in range(2):
+        assert answers(client(), [request(**LONG)])[0].prompt_tokens == 5100
+    assert len(server.bodies) == 2
+
+
+def test_cached_tokens_have_their_own_price_also_under_a_cap(client, server):
+    server.script = counting(1000, 900)
+    engine = client(prompt_price_per_million=1000, cached_price_per_million=100, max_cost=3)
+    answers(engine, numbered(10))
+    assert engine.usage.cost == pytest.approx(10 * (0.1 + 0.09))

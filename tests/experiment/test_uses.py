@@ -387,3 +387,11 @@ def test_queries_get_a_verdict_and_the_saved_model_uses_them(project_using, serv
     assert "Search queries" in (project / "report/index.html").read_text()
     [chair, cane] = load_model(project / "models/best").predict([x.text for x in POOL[:2]])
     assert (chair.labels, cane.labels) == (POOL[0].labels, POOL[1].labels)
+
+
+def test_another_llm_stays_under_the_projects_cap(project_using, server):
+    project = project_using("ask")
+    caps = {"max_cost": 2, "prompt_price_per_million": 3}
+    set_params(project, {f"generators.server.{key}": each for key, each in caps.items()})
+    other = asking._settings(Project(project).params, server.url, "other")
+    assert (other.model, other.max_cost, other.cost(1e6, 0)) == ("other", 2, 3)

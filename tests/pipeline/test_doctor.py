@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from engines.servers import ScriptedServer, error
+from engines.servers import ScriptedServer, error, reply
 from patsynth_core.errors import SettingsError
 from patsynth_experiment import doctor
 from projects import patsynth
@@ -37,6 +37,9 @@ def test_a_projects_server_is_tried_and_what_is_absent_is_no_fault(toy_project, 
         assert found["engine server, server"][0] == "works"
         assert "ignores JSON schemas" in found["engine server, server"][1]
         assert found["classifier encoder"][0] == "unavailable"
+
+        server.script = lambda _: reply("A pump.", usage=(2046, 5))
+        assert "silently cut to 2,046" in patsynth(project, "doctor").stdout
 
         server.script = lambda _: error(404)
         state, remedy = states(patsynth(project, "doctor"))["engine server, server"]

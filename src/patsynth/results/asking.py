@@ -27,6 +27,8 @@ from patsynth_gen.settings import GeneratorSettings, LlmSettings
 from patsynth_train.model import uncertainty
 from patsynth_train.review import hardest
 
+CAPS = ("max_cost", "max_total_tokens")
+PRICES = [name for name in GeneratorSettings.model_fields if name.endswith("_price_per_million")]
 # Asking waits until it has this many patents, or holds this many rows.
 ASKED_AT_ONCE, ROWS_HELD = 1000, 4000
 
@@ -117,7 +119,7 @@ def open_asker(
 
 
 def _settings(params: Params | None, url: str | None, model: str | None) -> GeneratorSettings:
-    """A model that the project knows keeps its prices, caps and key."""
+    """A model that the project knows keeps its settings. Any other stays under its caps."""
     _, own = (params and params.consulted) or (None, None)
     if not (url or model):
         if own is None:
@@ -126,13 +128,24 @@ def _settings(params: Params | None, url: str | None, model: str | None) -> Gene
                 "--url http://host:port/v1 --llm NAME."
             )
         return own
-    named = named_llm(url, model)
+    named, entries = named_llm(url, model), params.generators.values() if params else ()
+    known = [each for each in (own, *entries) if isinstance(each, GeneratorSettings)]
     servers = [each for each in (params.models.values() if params else ()) if each.url]
-    if own and (own.url, own.model) == (named.url, named.model):
-        return own
-    if same := next((each for each in servers if each.url == named.url), None):
-        return named.model_copy(update={"api_key_env": same.api_key_env})
-    # OPENAI_API_KEY then holds the key of the project's own server.
-    return (
-        named.model_copy(update={"api_key_env": None}) if servers and not named.is_openai else named
+    same = next((x for x in known if (x.url, x.model) == (named.url, named.model)), None)
+    if same:
+        named = same
+    elif neighbour := next((each for each in servers if each.url == named.url), None):
+        named = named.model_copy(update={"api_key_env": neighbour.api_key_env})
+    elif servers and not named.is_openai:
+        # OPENAI_API_KEY then holds the key of the project's own server.
+        named = named.model_copy(update={"api_key_env": None})
+    capped = next(
+        (x for x in (named, own, *servers) if x and (x.max_cost or x.max_total_tokens)), named
     )
+    if capped is named or not named.url:
+        return named
+    prices = () if named.has_prices else PRICES
+    note(
+        f"The caps of {capped.model} hold for {named.model} too{', at its prices' * bool(prices)}."
+    )
+    return named.model_copy(update={name: getattr(capped, name) for name in (*CAPS, *prices)})

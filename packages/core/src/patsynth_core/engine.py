@@ -26,12 +26,16 @@ class Request:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Completion:
-    """The whole reply as the model gave it, with `reply_start` if the engine began with it."""
+    """The whole reply as the model gave it, with `reply_start` if the engine began with it.
+
+    `cached_tokens` are those of the `prompt_tokens` that a server had in its cache.
+    """
 
     text: str
     finish: Literal["stop", "length", "prompt_too_long", "refused"]
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
 
 
 class Engine(Protocol):

@@ -58,6 +58,7 @@ class EngineSettings(Section):
     max_cost: PositiveFloat | None = None
     prompt_price_per_million: NonNegativeFloat = 0.0
     completion_price_per_million: NonNegativeFloat = 0.0
+    cached_price_per_million: NonNegativeFloat | None = None
 
     url: str | None = None
     api_key_env: str | None = AUTOMATIC_KEY
@@ -90,8 +91,11 @@ class EngineSettings(Section):
     def is_openai(self) -> bool:
         return f".{urlsplit(self.url or '').hostname}".endswith(".api.openai.com")
 
-    def cost(self, prompt_tokens: float, completion_tokens: float) -> float:
+    def cost(self, prompt_tokens: float, completion_tokens: float, cached: float = 0) -> float:
+        """The `cached` part of the prompt tokens has the full price, unless it has its own."""
         reading = prompt_tokens * self.prompt_price_per_million
+        if self.cached_price_per_million is not None:
+            reading -= cached * (self.prompt_price_per_million - self.cached_price_per_million)
         return (reading + completion_tokens * self.completion_price_per_million) / 1e6
 
     @field_validator("api_key_env")

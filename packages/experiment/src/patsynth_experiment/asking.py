@@ -59,8 +59,8 @@ def _matrix(experiment: Experiment, answers: Sequence[ModelLabelled]) -> Bools:
 
 def asking_curve(asked: Asked, settings: GeneratorSettings) -> StudyResult:
     truth, answers = asked.experiment.truth[asked.rows], [each.answer for each in asked.answers]
-    read, written = 1000 * np.mean(
-        [(e.prompt_tokens, e.completion_tokens) for e in answers], axis=0
+    read, written, cached = 1000 * np.mean(
+        [(e.prompt_tokens, e.completion_tokens, e.cached_tokens) for e in answers], axis=0
     )
 
     def row(method: str, share: float, predicted: Bools) -> Row:
@@ -70,7 +70,7 @@ def asking_curve(asked: Asked, settings: GeneratorSettings) -> StudyResult:
             "micro_f1": float(f1_by_seed(truth, predicted).mean()),
             "macro_f1": float(f1_by_seed_and_label(truth, predicted).mean()),
             "tokens_per_1000_patents": round(share * (read + written)),
-            "cost_per_1000_patents": share * settings.cost(read, written)
+            "cost_per_1000_patents": share * settings.cost(read, written, cached)
             if settings.has_prices
             else None,
         }

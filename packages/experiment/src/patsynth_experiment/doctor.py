@@ -16,14 +16,15 @@ import numpy as np
 
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embedder
-from patsynth_core.engine import Request
+from patsynth_core.engine import Completion, Request
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError, PatsynthError, SettingsError, TrainingError
 from patsynth_core.hardware import choose_device
 from patsynth_core.hub import check_available
 from patsynth_core.memo import Memo
 from patsynth_core.taxonomy import Label, Taxonomy
-from patsynth_gen.engines import open_engine
+from patsynth_gen.engines import Usage, open_engine
+from patsynth_gen.engines.server.backend import RAISE_CONTEXT
 from patsynth_gen.engines.vllm_offline import INSTALL_VLLM, quieten_vllm
 from patsynth_train.classifiers import Task, classifier_kind
 from patsynth_train.settings import (
@@ -49,6 +50,8 @@ SCHEMA = {
 }
 PLAIN = Request(prompt="Describe a pump.", max_tokens=16, temperature=0.8, seed=0)
 HELD = replace(PLAIN, prompt='Is a prism a pump or a lens? Reply as {"label": …}.', schema=SCHEMA)
+# About as long as a request to label with 70 described labels and 16 examples.
+LONG = replace(PLAIN, prompt="A pump moves water and a lens bends light. " * 700 + PLAIN.prompt)
 NO_SERVER = "Give --url and --model, or run this in a project that uses a server."
 
 
@@ -152,22 +155,34 @@ def _generate_on_vllm(settings: EngineSettings) -> str:
 
 
 def _ask(settings: EngineSettings) -> str:
+    settings = settings.model_copy(update={"retry_seconds": 5})
     try:
-        speed, kept_schema = _generate(settings.model_copy(update={"retry_seconds": 5}))
+        speed, kept_schema = _generate(settings)
+        long = _complete(settings, [LONG])[0][0]
     except GenerationError as error:
         raise UnavailableError(str(error).removesuffix(" Finished work is kept.")) from error
-    return speed + ", but ignores JSON schemas" * (not kept_schema)
+    speed += ", but ignores JSON schemas" * (not kept_schema)
+    if long.finish != "prompt_too_long":
+        return speed
+    fate = f"silently cut to {long.prompt_tokens:,}" if long.prompt_tokens else "refused"
+    return f"{speed}. A prompt of about 7,000 tokens is {fate}. {RAISE_CONTEXT}"
 
 
-def _generate(settings: EngineSettings) -> tuple[str, bool]:
-    """The speed in words, and whether a reply kept to its schema."""
-    requests = [replace(PLAIN, seed=seed) for seed in range(3)] + [replace(HELD, max_tokens=48)]
+def _complete(
+    settings: EngineSettings, requests: list[Request]
+) -> tuple[dict[int, Completion], Usage]:
     with (
         TemporaryDirectory() as folder,
         closing(Memo(Path(folder) / "memo.sqlite")) as memo,
         closing(open_engine(settings, memo)) as engine,
     ):
-        replies, usage = dict(engine.complete(requests)), engine.usage
+        return dict(engine.complete(requests)), engine.usage
+
+
+def _generate(settings: EngineSettings) -> tuple[str, bool]:
+    """The speed in words, and whether a reply kept to its schema."""
+    requests = [replace(PLAIN, seed=seed) for seed in range(3)] + [replace(HELD, max_tokens=48)]
+    replies, usage = _complete(settings, requests)
     if not any(reply.text for reply in replies.values()):
         raise GenerationError(f"{settings.model} wrote nothing: check `model` and `extra_body`.")
     try:

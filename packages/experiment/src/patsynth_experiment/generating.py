@@ -11,6 +11,7 @@ from patsynth_core.progress import note
 from patsynth_experiment.experiment import Experiment
 from patsynth_gen.corpus import generate_corpus
 from patsynth_gen.engines import MemoisedEngine, open_engine
+from patsynth_gen.engines.budget import cache_advice
 from patsynth_gen.filters.context import FilterContext
 from patsynth_gen.prompts import Templates
 from patsynth_gen.requests import GenerationContext
@@ -72,7 +73,7 @@ def engine_of(
     note(
         f"{generator}: {usage.requests - before.requests:,} new replies ({read:,} tokens read and "
         f"{written:,} written in {usage.seconds:.0f} s{cost}) and "
-        f"{usage.remembered_requests:,} from the memo"
+        f"{usage.remembered_requests:,} from the memo.{cache_advice(settings, usage)}"
     )
 
 

@@ -25,7 +25,8 @@ class Spent:
             return cls()
         read = sum(each.prompt_tokens for each in replies)
         written = sum(each.completion_tokens for each in replies)
-        return cls(read + written, settings.cost(read, written) if settings.has_prices else None)
+        cost = settings.cost(read, written, sum(each.cached_tokens for each in replies))
+        return cls(read + written, cost if settings.has_prices else None)
 
     @classmethod
     def total(cls, parts: Iterable["Spent"]) -> "Spent":

@@ -23,6 +23,7 @@ class LabelText:
     text: str
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
 
 
 def _text(completion: Completion) -> str:
@@ -58,6 +59,7 @@ def describe(
             text=_text(completion),
             prompt_tokens=completion.prompt_tokens,
             completion_tokens=completion.completion_tokens,
+            cached_tokens=completion.cached_tokens,
         )
         for position, completion in sorted(engine.complete(requests), key=lambda each: each[0])
     ]

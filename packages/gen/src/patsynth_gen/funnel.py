@@ -32,6 +32,7 @@ class Funnel:
     cooccurrence_drift: float | None
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
 
     @property
     def reasons(self) -> str:
@@ -76,4 +77,5 @@ def count_funnel(
         cooccurrence_drift=cooccurrence_drift(taxonomy.matrix(real), kept) if len(kept) else None,
         prompt_tokens=sum(each.prompt_tokens for each in samples),
         completion_tokens=sum(each.completion_tokens for each in samples),
+        cached_tokens=sum(each.cached_tokens for each in samples),
     )

@@ -55,6 +55,7 @@ class Answer:
     strays: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
 
 
 def _spelling(text: str) -> str:
@@ -65,7 +66,9 @@ def read_answer(spellings: Mapping[str, str], completion: Completion) -> Answer:
     """The labels that the reply names, by any of their `spellings`."""
     said, fault = parse_field(completion, "labels")
     spent = Answer(
-        prompt_tokens=completion.prompt_tokens, completion_tokens=completion.completion_tokens
+        prompt_tokens=completion.prompt_tokens,
+        completion_tokens=completion.completion_tokens,
+        cached_tokens=completion.cached_tokens,
     )
     if fault or not isinstance(said, list):
         return replace(spent, fault=fault or "wrong_fields")

@@ -69,5 +69,5 @@ def preview(
         prompt_tokens=round(prompt_tokens),
         completion_tokens=round(completion_tokens),
         seconds=usage.seconds * rounds,
-        cost=settings.cost(prompt_tokens, completion_tokens) if settings.has_prices else None,
+        cost=usage.cost * scale if settings.has_prices else None,
     )

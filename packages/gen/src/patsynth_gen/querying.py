@@ -64,6 +64,7 @@ def write_queries(
             text=_read(own[-1])[0],
             prompt_tokens=sum(each.prompt_tokens for each in own),
             completion_tokens=sum(each.completion_tokens for each in own),
+            cached_tokens=sum(each.cached_tokens for each in own),
         )
         for position, own in sorted(replies.items())
     ]

@@ -14,3 +14,4 @@ class Sample:
     reply: str = ""
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0

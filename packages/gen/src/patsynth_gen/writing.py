@@ -64,6 +64,7 @@ def write_samples(
         )
         paid = [completions[first + each] for each in range(len(asked.requests))]
         tokens = sum(e.prompt_tokens for e in paid), sum(e.completion_tokens for e in paid)
-        samples.append(Sample(written, reply.fault, completions[best].text, *tokens))
+        cached = sum(each.cached_tokens for each in paid)
+        samples.append(Sample(written, reply.fault, completions[best].text, *tokens, cached))
         first += len(asked.requests)
     return samples

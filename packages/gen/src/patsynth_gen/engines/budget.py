@@ -1,11 +1,17 @@
 """What generation has used, and the caps on it."""
 
 import json
+import re
 from dataclasses import dataclass
 
 from patsynth_core.engine import Completion, Request
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError
+from patsynth_core.scripts import HAN, HANGUL, KANA
+
+TOKEN_OR_MORE = re.compile(rf"[{HAN}{KANA}{HANGUL}]{{1,2}}|\w+|[^\w\s]+")
+# No server keeps less of a prompt. A lower count leaves out what was in its cache.
+FEWEST_TOKENS_KEPT = 500
 
 
 @dataclass(slots=True)
@@ -15,6 +21,7 @@ class Usage:
     requests: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
     cost: float = 0.0
     seconds: float = 0.0
     loading_seconds: float = 0.0
@@ -37,11 +44,12 @@ class Budget:
 
     def reserve(self, position: int, prompt_tokens: int, max_tokens: int) -> bool:
         settings, usage = self._settings, self._usage
-        claims = [(usage.prompt_tokens, usage.completion_tokens), (prompt_tokens, max_tokens)]
-        read, written = map(sum, zip(*claims, *self._reserved.values(), strict=True))
+        claims = [(prompt_tokens, max_tokens), *self._reserved.values()]
+        read, written = map(sum, zip(*claims, strict=True))
+        used = usage.prompt_tokens + usage.completion_tokens
         for name, cap, needed in (
-            ("max_total_tokens", settings.max_total_tokens, read + written),
-            ("max_cost", settings.max_cost, settings.cost(read, written)),
+            ("max_total_tokens", settings.max_total_tokens, used + read + written),
+            ("max_cost", settings.max_cost, round(usage.cost + settings.cost(read, written), 12)),
         ):
             if cap is not None and needed > cap:
                 self._cap_in_the_way = name
@@ -55,7 +63,10 @@ class Budget:
         usage.requests += 1
         usage.prompt_tokens += completion.prompt_tokens
         usage.completion_tokens += completion.completion_tokens
-        usage.cost = self._settings.cost(usage.prompt_tokens, usage.completion_tokens)
+        usage.cached_tokens += completion.cached_tokens
+        usage.cost += self._settings.cost(
+            completion.prompt_tokens, completion.completion_tokens, completion.cached_tokens
+        )
 
     def cap_error(self, requests_left: int) -> GenerationError:
         usage, name = self._usage, self._cap_in_the_way
@@ -65,7 +76,21 @@ class Budget:
             f" exceed. This run spent {usage.prompt_tokens + usage.completion_tokens:,} tokens"
             f"{cost} on {usage.requests:,} requests, and {requests_left:,} are left. Finished work"
             f" is kept and is not paid for again: raise `{name}` and run again."
+            + cache_advice(self._settings, usage)
         )
+
+
+def cache_advice(settings: EngineSettings, usage: Usage) -> str:
+    """A sentence to add to a cost that counts cached tokens at the full price, if it does."""
+    if (
+        not (usage.cached_tokens and settings.has_prices)
+        or settings.cached_price_per_million is not None
+    ):
+        return ""
+    return (
+        f" The server had {usage.cached_tokens:,} of the tokens in its cache, so the bill may be "
+        "lower: set `cached_price_per_million`."
+    )
 
 
 def estimate_prompt_tokens(request: Request) -> int:
@@ -77,3 +102,19 @@ def estimate_prompt_tokens(request: Request) -> int:
 
 def estimate_tokens(text: str) -> int:
     return -(-len(text.encode(errors="replace")) // 3)
+
+
+def was_cut(request: Request, completion: Completion) -> bool:
+    """Whether a server read far less than it was sent, as Ollama does without an error.
+
+    A count that fits the prompt without its system message is taken for a hit in the cache.
+    """
+    read = completion.prompt_tokens
+    if not FEWEST_TOKENS_KEPT <= read < _fewest_tokens(f"{request.system} {request.prompt}"):
+        return False
+    return not _fewest_tokens(request.prompt) <= read <= estimate_tokens(request.prompt)
+
+
+def _fewest_tokens(text: str) -> float:
+    pieces = TOKEN_OR_MORE.findall(text)
+    return max(0.8 * len(pieces), sum(min(len(each), 20) for each in pieces) / 6)

@@ -10,7 +10,7 @@ from patsynth_core.engine import Completion, Request
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.memo import Memo
 from patsynth_gen.engines.backend import Backend, Job, Steps, start_backend
-from patsynth_gen.engines.budget import Budget, Usage
+from patsynth_gen.engines.budget import Budget, Usage, was_cut
 from patsynth_gen.engines.store import CompletionStore
 
 Completions = Generator[tuple[int, Completion], None, None]
@@ -30,7 +30,17 @@ class MemoisedEngine:
         self._calls: WeakSet[Completions] = WeakSet()
 
     def is_remembered(self, request: Request) -> bool:
-        return self._store.get(self._store.key(request)) is not None
+        return self._remembered(self.key(request), request) is not None
+
+    def key(self, request: Request) -> str:
+        """A digest of the request and of the model that answers it."""
+        return self._store.key(request)
+
+    def _remembered(self, key: str, request: Request) -> Completion | None:
+        """Earlier versions stored replies to prompts that the server had cut."""
+        stored = self._store.get(key)
+        is_cut = stored and self._settings.engine == "server" and was_cut(request, stored)
+        return None if is_cut else stored
 
     def complete(self, requests: Sequence[Request]) -> Completions:
         """Yield positions with completions, remembered ones first. Each is stored beforehand.
@@ -59,7 +69,7 @@ class MemoisedEngine:
             positions[self._store.key(request)].append(position)
         missing: list[str] = []
         for key, places in positions.items():
-            if (completion := self._store.get(key)) is None:
+            if (completion := self._remembered(key, requests[places[0]])) is None:
                 missing.append(key)
             else:
                 self.usage.add_remembered(completion)

@@ -2,14 +2,14 @@
 
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
 from typing import Literal
 
 from pydantic import BaseModel, NonNegativeInt
 
 from patsynth_core.engine import Completion, Request
-from patsynth_gen.engines.budget import estimate_prompt_tokens, estimate_tokens
+from patsynth_gen.engines.budget import estimate_prompt_tokens, estimate_tokens, was_cut
 from patsynth_gen.engines.chat import PROMPT_TOO_LONG
 
 REFUSED = Completion(text="", finish="refused")
@@ -45,18 +45,30 @@ class _Choice(BaseModel):
 
 class _Details(BaseModel):
     reasoning_tokens: NonNegativeInt | None = None
+    cached_tokens: NonNegativeInt | None = None
 
 
 class _Counts(BaseModel):
     prompt_tokens: NonNegativeInt | None = None
     completion_tokens: NonNegativeInt | None = None
     total_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _Details | None = None
     completion_tokens_details: _Details | None = None
+
+    @property
+    def cached(self) -> int:
+        return (self.prompt_tokens_details or _Details()).cached_tokens or 0
+
+    @property
+    def read(self) -> int:
+        """The prompt's tokens. Some servers leave the cached ones out of their count."""
+        counted = self.prompt_tokens or 0
+        return counted + self.cached if self.cached > counted else counted
 
     @property
     def unlisted_tokens(self) -> int:
         """Billed tokens that show only in the total, as Gemini's thoughts do."""
-        listed = (self.prompt_tokens or 0) + (self.completion_tokens or 0)
+        listed = self.read + (self.completion_tokens or 0)
         return max(0, (self.total_tokens or 0) - listed) if self.prompt_tokens else 0
 
 
@@ -90,9 +102,12 @@ def read_reply(payload: object, request: Request) -> Reply:
         # Half of a surrogate pair is valid JSON, but cannot be written to a UTF-8 file.
         text="" if finish == "refused" else content.encode(errors="replace").decode(),
         finish=finish,
-        prompt_tokens=counts.prompt_tokens or estimate_prompt_tokens(request),
+        prompt_tokens=counts.read or estimate_prompt_tokens(request),
         completion_tokens=max(written, (counts.completion_tokens or 0) + counts.unlisted_tokens),
+        cached_tokens=counts.cached,
     )
+    if was_cut(request, completion):
+        return Reply(replace(completion, text="", finish="prompt_too_long"))
     thoughts = (
         message.reasoning,
         message.reasoning_content,

@@ -8,19 +8,21 @@ from queue import Empty, SimpleQueue
 
 from patsynth_core.engine import Request
 from patsynth_core.engine_settings import EngineSettings
-from patsynth_core.progress import Advance, progress
+from patsynth_core.progress import Advance, note, progress
 from patsynth_gen.engines.backend import Job, Steps
 from patsynth_gen.engines.budget import estimate_prompt_tokens
 from patsynth_gen.engines.server.answers import Reply
 from patsynth_gen.engines.server.client import ChatClient
 
 SECONDS_BETWEEN_LOOKS = 1.0
+RAISE_CONTEXT = "Give the model a longer context, in Ollama with OLLAMA_CONTEXT_LENGTH=16384."
 
 
 class ServerBackend:
     def __init__(self, settings: EngineSettings) -> None:
         self._client = ChatClient(settings)
         self._is_capped = bool(settings.max_cost or settings.max_total_tokens)
+        self._has_warned = False
 
     def run(self, job: Job) -> Steps:
         with progress("Replies from the server", len(job.requests)) as advance:
@@ -38,6 +40,12 @@ class ServerBackend:
             finally:
                 flight.cancelled.set()
                 flight.collect(0)
+        if flight.longest_cut and not self._has_warned:
+            self._has_warned = True
+            note(
+                f"Warning: the server read only {flight.longest_cut:,} tokens of a longer prompt. "
+                f"Such replies are not used. {RAISE_CONTEXT}"
+            )
         yield
         if flight.errors:
             raise flight.errors[0]
@@ -55,7 +63,7 @@ class _Flight:
     """Threads only talk to the server. The memo is written from the caller's thread."""
 
     def __init__(self, job: Job, client: ChatClient, advance: Advance) -> None:
-        self.running = 0
+        self.running = self.longest_cut = 0
         self.errors: list[Exception] = []
         self.cancelled = threading.Event()
         self._job, self._client, self._advance = job, client, advance
@@ -94,6 +102,9 @@ class _Flight:
                 self._client.dialect.make_room_to_think()
                 self._job.charge(place, outcomes.pop(place).completion)
                 self._waiting.appendleft(place)
+        for completion in (each.completion for each in outcomes.values()):
+            if completion.finish == "prompt_too_long":
+                self.longest_cut = max(self.longest_cut, completion.prompt_tokens)
         self._job.finish({p: o.completion for p, o in outcomes.items() if o.worth_keeping})
         self._job.fail({p: o.completion for p, o in outcomes.items() if not o.worth_keeping})
         if outcomes or self.running:
