@@ -3,7 +3,7 @@
     python benchmarks/pages.py CORPUS [--size 100000]
 
 The export has whole abstracts from the demo's table. Embedding is not what is measured, so the
-memo is filled beforehand with the vectors of their titles. `pick` is the choice of 50 patents
+memo is filled beforehand with the vectors of some titles. `pick` is the choice of 50 patents
 to review, once all are scored.
 """
 
@@ -27,6 +27,8 @@ from patsynth_readers.demo.download import demo_table
 from patsynth_train.review import Candidates, pick
 
 COLUMNS = ["patent_id", "patent_title", "patent_abstract", "patent_date"]
+EMBEDDED = 5000
+SEARCHES = ("stent*", "a method -device", "zzz", '"signal process*" NEAR/5 digital')
 
 
 def write_export(path, size):
@@ -38,7 +40,8 @@ def write_export(path, size):
             names = "; ".join(filter(None, row["raw_assignee_organization"] or ()))
             writer.writerow([*(row[name] for name in COLUMNS), names])
     patents, memo = read_documents(path), project.open_memo()
-    vectors = Embedder(DEFAULT_EMBEDDER, memo, quiet=True)([each.title for each in patents])
+    vectors = Embedder(DEFAULT_EMBEDDER, memo, quiet=True)([x.title for x in patents[:EMBEDDED]])
+    vectors = np.resize(vectors, (len(patents), vectors.shape[1]))
     keys = (content_key(DEFAULT_EMBEDDER, each.text) for each in patents)
     memo.put("embedding", zip(keys, map(np.ndarray.tobytes, vectors), strict=True))
     return vectors
@@ -78,9 +81,9 @@ def review(page, url):
     first = seconds(lambda: page.wait_for_selector("#patent h1"))
     ready = first + seconds(lambda: page.wait_for_selector("#notice", state="hidden"))
     page.wait_for_selector(".choice")
-    waits = [time.sleep(0.3) or seconds(decide) for _ in range(40)]
+    waits = [time.sleep(0.4) or seconds(decide) for _ in range(40)]
     page.click("nav >> text=List")
-    searches = [seconds(lambda x=x: search(x)) for x in ("stent", "a method -device", "zzz", "e")]
+    searches = [seconds(lambda x=x: search(x)) for x in SEARCHES]
     return (
         f"first patent {first:.1f} s, all suggestions {ready:.0f} s, next patent "
         f"{median(waits):.3f} s (95%: {quantiles(waits, n=20)[-1]:.3f}), "

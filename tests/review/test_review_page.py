@@ -115,7 +115,7 @@ def test_the_list_labels_in_bulk_and_the_taxonomy_is_edited(project, browser):
 
         page.click("nav >> text=List")
         page.fill("[name=text]", "panasonic -US9000000")
-        expect(page.locator("#found")).to_have_text("23")
+        expect(page.locator("#found")).to_have_text("23 found")
         page.click("#all")
         expect(page.locator("#found")).to_contain_text("23 selected")
         pick(page, "#bulk-adding", "pram")

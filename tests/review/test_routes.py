@@ -135,11 +135,14 @@ def test_a_stale_answer_replaces_nothing_until_its_sender_agrees(project, page):
     assert len(conflicts(decisions_of(project))) == 1
 
 
-def test_an_undo_elsewhere_also_makes_an_answer_stale(project, page):
+def test_an_undo_or_a_withdrawal_also_makes_an_answer_stale(project, page):
     page.decide(page.row("p0"), ["ear"])
     shown = page.row("p0")
     page.undo()
     page.decide(shown, ["cane"], status=409)
+    shown = page.row("p0")
+    page.decide(shown, None)
+    assert page.decide(shown, ["cane"], status=409)["replaces"]["first"][0]["decided"] is None
 
 
 def test_a_change_that_is_sent_again_after_a_restart_counts_once(project, page):

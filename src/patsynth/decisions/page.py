@@ -69,8 +69,8 @@ def page_entry(
         else:
             is_stale = table.family[row] in changed_since(max(answer.seen, change.confirmed or 0))
             has_agreed = change.how == "card" or change.confirmed is not None
-            differs = current and not history.are_same(current.labels, labels)
-            if differs and (is_stale or not has_agreed):
+            differs = not history.are_same(current.labels if current else None, labels)
+            if differs and (is_stale or (current and not has_agreed)):
                 replaced.append(row)
             is_as_shown = table.family[row] not in changed_since(answer.seen)
             settles = change.how == "card" and is_as_shown and is_conflict(decisions, row)
@@ -95,6 +95,7 @@ def changed_families(decisions: Decisions, since: int) -> set[int]:
     history, table = decisions.history, decisions.table
     if since == len(history.entries):
         return set()
+    since = since if since < len(history.entries) else 0  # Or it was counted in another log.
     rows = {row for row, some in decisions.answers.items() if any(x.entry > since for x in some)}
     undone = (each for entry in history.entries[since:] for each in entry.undoes if each <= since)
     found = (table.find(x.patent) for each in undone for x in history.entries[each - 1].decisions)

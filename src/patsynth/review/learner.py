@@ -46,6 +46,9 @@ class Learner:
             except NotReadyError:
                 is_busy = True
             except Exception as error:  # Deciding goes on without suggestions.
+                if self._files and self._is_outdated():  # The table grew under it.
+                    self._files = None
+                    continue
                 if str(error) != session.fault:
                     is_ours = isinstance(error, PatsynthError | OSError)
                     note(f"Error: {error}" if is_ours else traceback.format_exc())
@@ -56,15 +59,13 @@ class Learner:
     def step(self) -> bool:
         """Do what is most due. Returns whether there may be more."""
         session, suggester = self._session, self._suggester
-        with session.lock:
-            must_read = not session.decisions or _files_of(session.decisions) != self._files
-        if must_read:
+        if self._is_outdated():
             self._read()
             suggester = None
         params = session.project.params
         with session.current() as decisions:
             state = len(decisions.history.entries), len(session.skipped), session.wants_objections
-            if _files_of(decisions) != self._files:
+            if self._is_outdated():
                 return True
             is_current = suggester and suggester.params is params
             if state == self._seen and suggester and is_current and not suggester.has_more_to_embed:
@@ -96,6 +97,11 @@ class Learner:
             self._publish(snapshot, suggester)
         session.embedded, session.objections = suggester.embedded, session.objections or {}
         return True
+
+    def _is_outdated(self) -> bool:
+        with self._session.lock:
+            decisions = self._session.decisions
+            return not decisions or _files_of(decisions) != self._files
 
     def _count(self, decisions: Decisions) -> None:
         """Work out the figures that need no classifier."""

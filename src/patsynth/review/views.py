@@ -86,7 +86,7 @@ def summary(session: Session, decisions: Decisions, row: int) -> Json:
     return _named(decisions, row) | {
         "seen": len(decisions.history.entries),
         "year": document.year,
-        "status": document.legal_status,
+        "status": None if document.legal_status == "unknown" else document.legal_status,
         "codes": document.codes,
         "applicants": document.applicants,
         "suggested": suggestions and suggestions.labels_of(row, decisions.taxonomy),

@@ -84,16 +84,18 @@ async function tryQuery() {
 }
 
 function trialParts({ total, right, decided_hits, having, hits, missed }) {
+  const why = (each) => each.matched?.join(", ") ?? (each.decided ? `Decided: ${named(each.decided)}` : "Suggested for this label");
   const patents = (title, some) => (some.length ? [make("h2", {}, title), ...some.map((each) => make("p", {}, ...marked(each.title, each.matched),
-    make("small", {}, each.snippet ? make("span", {}, ...marked(each.snippet, each.matched)) : each.decided ? `Decided: ${named(each.decided)}` : !each.matched && "Suggested for this label")))] : []);
+    make("small", {}, why(each))))] : []);
   const scores = edited && [
     decided_hits && `Precision ${percent(right / decided_hits)}: ${number(right)} of its ${counted(decided_hits, "decided hit")} have this label.`,
     having && `Recall ${percent(right / having)}: it finds ${number(right)} of the ${number(having)} that have it.`,
   ].filter(Boolean).join(" ");
   return [
     make("p", {}, make("b", {}, `Finds ${counted(total, "patent")}. `), scores),
-    scores && make("small", {}, "Patents that test the model are left out of these two figures."),
-    ...patents("Some hits", hits), ...patents("Likely patents that it misses", missed),
+    scores && make("small", {}, "The random sample and held-out patents are left out of these figures."),
+    ...patents("Some hits", hits),
+    ...patents("Likely patents that it misses", missed),
   ];
 }
 

@@ -15,7 +15,7 @@ export async function open(search) {
   fillWithLabels(filters.label, "Any label");
   if (search) {
     const kept = new URLSearchParams(search);
-    for (const field of filters.querySelectorAll("[name]")) {
+    for (const field of filters.elements) {
       field.value = kept.get(field.name) ?? "";
       if (field.selectedIndex < 0) field.selectedIndex = 0;
     }
@@ -88,7 +88,7 @@ function row(patent) {
 
 function drawSelection() {
   const range = total > PAGE ? `${number(start + 1)} to ${number(Math.min(start + PAGE, total))} of ` : "";
-  byId("found").textContent = `${range}${number(total)}${selected.size ? `, ${number(selected.size)} selected` : ""}`;
+  byId("found").textContent = `${range}${number(total)} found${selected.size ? `, ${number(selected.size)} selected` : ""}`;
   byId("bulk-actions").disabled = !selected.size;
   byId("all").checked = selected.size > 0;
   byId("all").indeterminate = selected.size > 0 && selected.size < total;
@@ -131,7 +131,7 @@ async function removeLabel(label) {
 }
 
 filters.onsubmit = (event) => event.preventDefault();
-filters.oninput = () => {
+filters.oninput = filters.text.oninput = () => {
   selected.clear();
   start = 0;
   remember();

@@ -71,7 +71,7 @@ export function followLabels() {
   [ticked, shown] = [new Set(followed([...ticked])), isYesNo ? [...known.labels.keys()] : followed(shown)];
   byId("accept").hidden = byId("adding").hidden = isYesNo;
   byId("yes").hidden = !isYesNo;
-  byId("none-text").textContent = isYesNo ? "No" : isAskedAgain() ? "Not the new" : "No label";
+  byId("none-text").textContent = isYesNo ? "No" : isAskedAgain() ? "No new label" : "No label";
   byId("skip-text").textContent = isFromList() ? "Back" : "Skip";
   drawText();
   drawChoices();
@@ -115,11 +115,11 @@ function drawText() {
     make("small", {}, patent.decision ? `Decided ${said(patent.decision)}: ${named(patent.decided)}` : REASONS[patent.picked.split("_")[0]]),
     make("h1", {}, ...marked(patent.title, words)),
     make("small", {}, [patent.id, patent.year, patent.status].filter(Boolean).join(" · ")),
+    make("dl", {}, ...Object.entries(facts).flatMap(([name, value]) => (value ? [make("dt", {}, name), make("dd", {}, value)] : []))),
     patent.objection && make("p", { className: "objection" }, objectionText(patent.objection)),
     make("p", {}, ...marked(patent.abstract, words)),
     patent.claim && make("h2", {}, "First claim"),
     patent.claim && make("p", {}, ...marked(patent.claim, words)),
-    make("dl", {}, ...Object.entries(facts).flatMap(([name, value]) => (value ? [make("dt", {}, name), make("dd", {}, value)] : []))),
   );
 }
 

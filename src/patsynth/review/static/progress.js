@@ -14,14 +14,14 @@ function svg(tag, attributes, ...children) {
 
 /** A line through `points`, which ends at the right edge. `top` is the height of the axis. */
 function chart(title, points, top, unit) {
-  const [last, height] = points.at(-1), floor = HEIGHT - BOTTOM, right = WIDTH - 5;
-  const x = (value) => LEFT + ((right - LEFT) * value) / (last || 1), y = (value) => floor - ((floor - TOP) * value) / top;
+  const [first] = points[0], [last, height] = points.at(-1), floor = HEIGHT - BOTTOM, right = WIDTH - 5;
+  const x = (value) => LEFT + ((right - LEFT) * (value - first)) / (last - first || 1), y = (value) => floor - ((floor - TOP) * value) / top;
   const text = (across, down, content) => svg("text", { x: across, y: down, "text-anchor": "end" }, content);
   return [make("h2", {}, title), svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
     svg("path", { class: "axis", d: `M${LEFT} ${TOP}V${floor}H${right}` }),
     svg("polyline", { points: points.map(([across, up]) => `${x(across)},${y(up)}`).join(" ") }),
     svg("circle", { cx: x(last), cy: y(height), r: 3 }),
-    text(LEFT - 4, TOP + 4, number(top)), text(LEFT - 4, floor, "0"), text(right, HEIGHT - 3, `${number(last)} ${unit}`))];
+    text(LEFT - 4, TOP + 4, number(top)), text(LEFT - 4, floor, "0"), text(LEFT + 10, HEIGHT - 3, number(first)), text(right, HEIGHT - 3, `${number(last)} ${unit}`))];
 }
 
 function chartOf({ figures: { screening, trail }, judged, families }) {
@@ -29,7 +29,7 @@ function chartOf({ figures: { screening, trail }, judged, families }) {
     const steps = screening.found_at.flatMap((read, found) => [[read - 1, found], [read, found + 1]]);
     return chart("Relevant found", [[0, 0], ...steps, [screening.read, screening.found]], screening.found || 1, "read");
   }
-  if (trail?.length > 1) return chart("Accuracy (F1)", trail, 1, "decided");
+  if (trail?.length > 1) return chart("F1 in this sitting", trail, 1, "decided");
   return [make("h2", {}, "Decided"), make("progress", { max: families || 1, value: judged })];
 }
 

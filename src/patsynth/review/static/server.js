@@ -73,7 +73,7 @@ async function send(change) {
 
 function askToReplace(change, { keys, first }) {
   const answers = Object.values(change.answers), others = answers.length - keys.length;
-  const lines = first.map((each) => `${each.id}: ${named(each.decided)}${each.by && `, by ${each.by}`}`);
+  const lines = first.map((each) => `${each.id}: ${each.decided ? named(each.decided) : "its decision was withdrawn"}${each.by && `, by ${each.by}`}`);
   if (change.how === "card") {
     const mine = `Your answer, not saved yet: ${named(answers[0].labels)}`;
     return choose("This patent was decided after you opened it", [first[0].title, ...lines, mine],
