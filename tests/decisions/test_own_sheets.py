@@ -246,3 +246,19 @@ def test_a_yes_no_project_takes_yes_and_no_and_speaks_of_precision_and_recall(tm
     verdict = read_json(project / "results/verdict.json")["ratios"][0]
     assert (verdict["tested"], verdict["positives"]) == (46, [15])  # One pick was a random one.
     assert len(read_json(project / "models/best/evidence.json")) == 48
+
+
+def test_the_column_to_type_in_stands_beside_the_text_and_is_read_anywhere(project):
+    wide = export(project / "wide.csv", NEW, Status="Granted", Labels="Batch 7", Notes="")
+    rows = read_table(file := review(project, source=wide))
+    assert list(rows[0])[:5] == ["id", "title", "abstract", "labels", "predicted labels"]
+    assert (rows[0]["Status"], rows[0]["labels in export"]) == ("Granted", "Batch 7")
+    type_into(file, "labels", {0: "ear"})
+    assert added(project, file) == {rows[0]["id"]: "ear"}
+
+    # Released versions wrote all of the user's columns first.
+    header = ["id", "title", "abstract", "Status", "labels in export", "Notes"]
+    header += [name for name in rows[0] if name not in header]
+    typed = rows[1] | {"labels": "cane"}
+    older = write_table(project / "older.xlsx", [header, [typed[name] for name in header]])
+    assert added(project, older) == {rows[1]["id"]: "cane"}
