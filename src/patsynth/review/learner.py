@@ -80,12 +80,12 @@ class Learner:
         before = suggester.embedded
         if suggester.has_more_to_embed:
             suggester.embed_more()
-            if not suggester.has_more_to_embed:
-                threading.Thread(target=self._index, daemon=True).start()
         # With no new decision, all patents are scored again only as their number doubles.
         has_grown = suggester.embedded.bit_length() > before.bit_length()
         if is_new or has_grown or not suggester.has_more_to_embed:
             self._publish(snapshot, suggester)
+        if not before:
+            threading.Thread(target=self._index, daemon=True).start()
         if suggester.is_measuring_due(snapshot, eager=session.wants_objections):
             accuracy, session.objections = suggester.measure(snapshot)
             judged = len(decisions.judged())

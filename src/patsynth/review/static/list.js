@@ -4,7 +4,7 @@ import { editWithQuery } from "./labels.js";
 import { picker } from "./picker.js";
 import { alone, ask, decide, fillWithLabels, known, named, nameOf, objectionText, Refusal, report } from "./server.js";
 
-const PAGE = 50, MOST = 5000, TYPING_MILLISECONDS = 200;
+const PAGE = 50, MOST = 5000, TYPING_MILLISECONDS = 200, SLOW_MILLISECONDS = 600;
 const filters = byId("filters"), selected = new Map();
 let start = 0, total = 0, latest = 0, timer;
 
@@ -42,11 +42,15 @@ async function load() {
   const mine = ++latest, text = filters.text.value;
   let answer = { total: 0, rows: [] }, refusal = null;
   remember();
+  // The first search of a large export waits for its index.
+  const slow = setTimeout(() => mine === latest && (byId("found").textContent = "Searching…"), SLOW_MILLISECONDS);
   try {
     answer = await ask(`patents?${asked({ start, count: PAGE })}`);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     refusal = error;
+  } finally {
+    clearTimeout(slow);
   }
   if (mine !== latest) return;
   total = answer.total;
