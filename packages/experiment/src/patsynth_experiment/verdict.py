@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
+from patsynth_core.arrays import Bools, Integers
 from patsynth_core.documents import Picked
 from patsynth_core.settings import Metric
 from patsynth_eval.metrics import (
@@ -129,6 +130,21 @@ class Verdict:
         }
 
 
+def gain_over(
+    control: Bools, real_only: Bools, truth: Bools, use: Bools, families: Integers, metric: Metric
+) -> Comparison:
+    """Compare a use with the control. To have helped, it must clearly beat real only too.
+
+    Validation can choose a control that is worse than real only by bad luck, and a use that
+    changes nothing would then get the credit. So the interval is widened to hold both lower ends.
+    """
+    found = compare(truth, control, use, families, metric)
+    if found.verdict == "helped" and (control != real_only).any():
+        plain = compare(truth, real_only, use, families, metric)
+        return found if plain.verdict == "helped" else replace(found, gain_low=plain.gain_low)
+    return found
+
+
 def judge(
     experiment: Experiment, results: Sequence[Result], answers: Sequence[ModelLabelled] = ()
 ) -> tuple[Verdict, Asked | None]:
@@ -138,10 +154,13 @@ def judge(
     shipped = select_shipped(arms, prepared.split, prepared.taxonomy, metric)
     fair = [row for row, each in enumerate(tested) if each.is_fair]
     truth, families = experiment.truth[fair], experiment.families[fair]
+    control, real_only = (arms[name].predicted[:, fair] for name in (CONTROL, REAL_ONLY))
 
     def judged(arm: Result, *, compared: bool) -> JudgedArm:
-        control, predicted = arms[CONTROL].predicted[:, fair], arm.predicted[:, fair]
-        comparison = compare(truth, control, predicted, families, metric) if compared else None
+        predicted = arm.predicted[:, fair]
+        comparison = (
+            gain_over(control, real_only, truth, predicted, families, metric) if compared else None
+        )
         is_clear = comparison is not None and comparison.verdict != "inconclusive"
         return JudgedArm(
             trained_on=arm.run.description,
