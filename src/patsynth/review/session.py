@@ -166,9 +166,10 @@ class Session:
     def offer(self, tab: Tab, decisions: Decisions) -> Offer | None:
         """The same patent until it is settled or skipped, and none that another tab shows."""
         row_of, is_open = decisions.table.row_of, decisions.is_open()
-        key = tab.offer[0] if tab.offer and tab.offer[0] not in self.skipped else ""
-        if key in row_of and (is_open[row_of[key]] or tab.offer in self._unsettled(decisions)):
-            return tab.offer
+        shown = tab.offer or ("", "")
+        row = None if shown[0] in self.skipped else row_of.get(shown[0])
+        if row is not None and (is_open[row] or shown in self._unsettled(decisions)):
+            return shown
         held, last_resort = dict(self._held_by_others(tab)), None
         has_read_enough = self.figures.get("screening", {}).get("more") == 0
         for offer in self._offers(decisions, held):
