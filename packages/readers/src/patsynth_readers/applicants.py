@@ -7,7 +7,14 @@ from enum import Enum
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from patsynth_readers.values import is_missing, items_of, split_items, text_of, unprinted
+from patsynth_readers.values import (
+    LIST_SEPARATOR,
+    is_missing,
+    items_of,
+    split_items,
+    text_of,
+    unprinted,
+)
 
 LONGEST_NAME = 1_000
 FORMS = """
@@ -103,6 +110,8 @@ def applicants_of(
     text = printed_list(cell)
     if "&" in text and semicolon is not Semicolon.SEPARATES:
         text = CLOSED_ENTITY.sub(lambda found: f"{found[1]} ", text)
+    if not LIST_SEPARATOR.search(text):
+        return tuple(dict.fromkeys(_names(" ".join(text[:LONGEST_NAME].split()), commas)))
     names: list[str] = []
     for entry in filter(None, OTHER_SEPARATOR.split(text)):
         first = len(names)

@@ -26,6 +26,8 @@ NUMBER = re.compile(r"(?:claim )?(\d{1,4})\s?([.)、:\uff0e])(?!\d)", re.IGNOREC
 STATUS = re.compile(
     r"\((?:original|new|withdrawn|(?:currently |previously )?(?:amended|presented))\):?\s*", re.I
 )
+DIGIT = re.compile(r"\d")
+LONGEST_LEAD = 20
 DEPENDENT = re.compile(r"(?:\n|(?<=[a-z)]\.) )(?:The|An?) [^\n.]{0,150}\b[Cc]laim \d")
 
 
@@ -34,7 +36,8 @@ def first_claim_of(cell: object) -> str:
     if isinstance(cell, list | tuple | dict):
         return _first_of_list(cell)
     versions = versions_of(cell)
-    versions = [each for each in versions if each.english] or versions
+    if len(versions) > 1:
+        versions = [each for each in versions if each.english] or versions
     return _first(versions[0].text) if versions else ""
 
 
@@ -60,12 +63,15 @@ def _first(text: str) -> str:
     else:
         numbered = NUMBER.match(text)
         pattern = _next_claim(int(numbered[1]), numbered[2]) if numbered else _next_claim(1, "")
-        following = pattern.search(text, numbered.end() if numbered else 0)
+        # The pattern is slow, and what it finds has a digit within its first few characters.
+        start = numbered.end() if numbered else 0
+        digit = DIGIT.search(text, start)
+        following = digit and pattern.search(text, max(start, digit.start() - LONGEST_LEAD))
     claim = text[: following.start() if following else None]
     if "laim " in claim and (dependent := DEPENDENT.search(claim)) and dependent.start() > 5:
         claim = claim[: dependent.start()]
     claim = claim.strip().rstrip("| ")
-    if status := STATUS.search(claim, 0, 45):
+    if "(" in claim and (status := STATUS.search(claim, 0, 45)):
         claim = claim[: status.start()] + claim[status.end() :]
     # Some services give the number of claims under this header.
     return "" if claim.isdigit() or is_no_text(claim) else claim

@@ -62,7 +62,8 @@ def codes_of(cell: object, cut: Cut = Cut.UNKNOWN) -> tuple[str, ...]:
     symbols = _symbols(cell)
     if cut is Cut.UNKNOWN and any(len(each[3]) > 4 for each in symbols):
         cut = cut_of(each[3] for each in symbols if each[3])
-    return tuple({_spelled(symbol, cut.value): None for symbol in symbols})
+    width = cut.value
+    return tuple({_spelled(symbol, width): None for symbol in symbols})
 
 
 def _symbols(cell: object) -> list[tuple[str, ...]]:

@@ -24,7 +24,8 @@ OFFICE_NAMES = {
 }
 OFFICE_OF_NAME = {name: code for code, names in OFFICE_NAMES.items() for name in names.split(", ")}
 COUNT = re.compile(r"\d{1,5}(?:[.,]0+)?|\d(?:[.,]\d+)?[Ee]\+0?[0-4]")
-COUNTRY = re.compile(r"(?<![A-Za-z])[A-Z]{2}(?![A-Za-z])")
+DIGIT = re.compile(r"\d")
+COUNTRY = re.compile(r"[A-Z](?<![A-Za-z].)[A-Z](?![A-Za-z])")
 # The first that fits counts, so "granted, then lapsed" is dead and "not yet granted" is pending.
 STATUS_WORDS = {
     # A Chinese utility model that was given up for its twin patent lives on under that number.
@@ -56,11 +57,10 @@ def office_of(cell: object) -> str | None:
     return text.upper() if text.upper() in OFFICES else OFFICE_OF_NAME.get(text.casefold())
 
 
-@remembering
 def countries_of(cell: object) -> tuple[str, ...]:
     """The offices in a list of countries or of priority numbers, in the cell's order."""
     text = text_of(cell)
-    if not re.search(r"\d", text):
+    if not DIGIT.search(text):
         text = " ".join(office_of(item) or item for item in items_of(cell))
     codes = COUNTRY.findall(text)
     return tuple({code: None for code in codes if code in OFFICES})

@@ -1,5 +1,6 @@
 """Which patents are one family."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from patsynth_readers.numbers import Number, parse_number
 from patsynth_readers.values import fold
 
 SHORTEST_SERIAL = 5
+PUNCTUATION = re.compile(r"\W")
 # A shorter abstract may be a stock phrase, such as "Published without an abstract".
 SHORTEST_ABSTRACT = 50
 
@@ -43,10 +45,8 @@ def _linked(patents: Sequence[Patent]) -> Iterator[list[int]]:
     by_abstract: defaultdict[int, list[int]] = defaultdict(list)
     for position, patent in enumerate(patents):
         document = patent.document
-        for key in filter(None, (document.family, *_relatives(patent))):
+        for key in filter(None, (document.family, *_relatives(patent), *_applications(patent))):
             by_key[key].append(position)
-        for application in _applications(patent):
-            by_key[application].append(position)
         if document.abstract:
             is_short = len(document.abstract) < SHORTEST_ABSTRACT
             text = document.text if is_short else document.abstract
@@ -61,15 +61,20 @@ def _linked(patents: Sequence[Patent]) -> Iterator[list[int]]:
         yield members
 
 
-def _applications(patent: Patent) -> Iterator[tuple[str, Number]]:
+def _applications(patent: Patent) -> Iterator[tuple[str, str]]:
     for _, record in patent.mentions:
-        if record.application and (number := parse_number(record.application)).is_publication:
-            yield record.document.office or "", number._replace(country="")
+        if len(record.application) > SHORTEST_SERIAL:
+            office = record.document.office or ""
+            yield office, PUNCTUATION.sub("", record.application).removeprefix(office)
 
 
 def _relatives(patent: Patent) -> list[Number]:
-    numbers = (parse_number(each) for _, record in patent.mentions for each in record.relatives)
-    return [number for number in numbers if len(number.serial) >= SHORTEST_SERIAL]
+    return [
+        number
+        for _, record in patent.mentions
+        for each in record.relatives
+        if len((number := parse_number(each)).serial) >= SHORTEST_SERIAL
+    ]
 
 
 def with_family_names(patents: Sequence[Patent], families: Sequence[int]) -> list[Document]:

@@ -91,6 +91,7 @@ class Fields:
         keys = [each for each in ids if is_among(each.name, aliases.DATABASE_KEYS)]
         # These stand in where a row lacks the first column's number.
         self._further = {*applications, *keys}.difference(ids[:1])
+        self._listed_as = [x for x in ids if x in ids[:1] or header_words(x.name) == "lens id"]
         kinds = {each.position: each for each in table.columns.get("kind", ())}
         self._without_office = {
             each: kinds.get(each.position + 1) or kinds.get(each.position - 1)
@@ -100,7 +101,6 @@ class Fields:
 
     def document(self, id: str, labels: tuple[str, ...], number: int, cells: Cells) -> Document:
         abstract = best_of(self._versions("abstract", number, cells))
-        extra = (self.cell(each, text_of, number, cells) for each in self._columns.get("extra", ()))
         claims = (self.cell(each, first_claim_of, number, cells) for each, _, _ in self._claims)
         facts = self._facts(number, cells)
         year = next(filter(None, map(facts.get, ("year", *YEARS, "date"))), None)
@@ -114,7 +114,7 @@ class Fields:
             family=self.value("family", family_of, number, cells, only_first=True) or None,
             year=year,
             applicants=self._all_applicants(number, cells),
-            extra="\n".join(map(without_markup, filter(None, extra))),
+            extra=self._extra(number, cells) if "extra" in self._columns else "",
             priority_year=facts.get("priority_year"),
             filing_year=facts.get("filing_year"),
             publication_year=facts.get("publication_year"),
@@ -147,12 +147,11 @@ class Fields:
             return ""
         if self._application == self._columns["id"][0]:
             return id
-        return next(iter(self.cell(self._application, ids_of, number, cells)), "")
+        return "".join(self.cell(self._application, ids_of, number, cells)[:1])
 
     def relatives(self, number: int, cells: Cells) -> tuple[str, ...]:
         """The members of the row's family, and the numbers under which they would list the row."""
-        ids = self._columns.get("id", [])
-        own = [each for each in ids if each in ids[:1] or header_words(each.name) == "lens id"]
+        own = self._listed_as
         if members := self._columns.get("members"):
             return tuple(
                 found
@@ -195,6 +194,10 @@ class Fields:
             if names := self.cell(column, parse, number, cells):
                 return names
         return ()
+
+    def _extra(self, number: int, cells: Cells) -> str:
+        texts = (self.cell(each, text_of, number, cells) for each in self._columns["extra"])
+        return "\n".join(map(without_markup, filter(None, texts)))
 
     def _facts(self, number: int, cells: Cells) -> dict[str, Any]:
         """Each fact that the row has, from the best of its columns."""

@@ -178,17 +178,20 @@ def _merged(files: Sequence[LoadedFile], roles: Sequence[str], taxonomy: Taxonom
         if answers := _answers(patent, files, roles):
             owner.answers[document.id] = answers
             owner.summary.answered_none += not document.labels
-            labelling = {each.source for each in answers if each.labels}
-            owner.summary.contradictions += [
-                each.place for each in answers if not each.labels and each.source in labelling
-            ]
-        owner.summary.labels.update(document.labels)
+            if len(answers) > 1:
+                labelling = {each.source for each in answers if each.labels}
+                owner.summary.contradictions += [
+                    each.place for each in answers if not each.labels and each.source in labelling
+                ]
         owner.summary.renamed += document.id != patent.document.id
+        if len(patent.mentions) == 1:
+            continue
         mentions = Counter(file for file, _ in patent.mentions)
         owner.summary.duplicates += mentions.pop(patent.owner) - 1
         for file, count in mentions.items():
             readings[file].summary.elsewhere[owner.summary.source] += count
     for reading in readings:
+        reading.summary.labels.update(x for each in reading.documents for x in each.labels)
         reading.summary.warnings += advice.contradictions(reading.summary.contradictions)
     return readings
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
@@ -30,6 +31,7 @@ def comma_parts(text: str) -> list[str]:
     return [part.strip() for part in COMMA.split(text) if part.strip()]
 
 
+@lru_cache(maxsize=4096)
 def label_key(text: str) -> str:
     """pandas writes the class `1` as `1.0` where its column has an empty cell."""
     return fold(">".join(steps(whole[1] if (whole := WHOLE_FLOAT.fullmatch(text)) else text)))

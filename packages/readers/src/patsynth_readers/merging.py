@@ -97,7 +97,9 @@ class PatentIndex:
         namesakes = self._by_serial.get(number.serial, []) if number else []
         twins = self._by_text.get(hash(fold(record.document.text)), []) if self._by_text else []
         same_cells = self._by_cells.get(record.other_cells)
-        return same_cells or _find(record, number, file, namesakes, twins)
+        if same_cells or not (namesakes or twins):
+            return same_cells
+        return _find(record, number, file, namesakes, twins)
 
     def _index_text(self, patent: Patent, text: str) -> None:
         if text and self._by_text is not None:

@@ -137,7 +137,8 @@ def best_of(versions: Sequence[Version], *, beside: str = "") -> str:
     text = versions[0].text
     if heading := HEADING.match(text):
         text = text[heading.end() :]
-    drawing = CHOSEN_DRAWING.search(text, max(0, len(text) - 80))
+    end = text[-80:]
+    drawing = (":" in end or "】" in end) and CHOSEN_DRAWING.search(text, len(text) - len(end))
     return text[: drawing.start()].rstrip() if drawing else text
 
 

@@ -128,7 +128,9 @@ class Table:
                     words = (word for cell in row.cells for word in str(cell).split())
                     self.tally.guessed_word = next((w for w in words if not w.isascii()), "")
                 above = row
-                cells = (*row.cells[:width], *[None] * (width - len(row.cells)))
+                cells = tuple(row.cells)
+                if len(cells) != width:
+                    cells = (*cells[:width], *[None] * (width - len(cells)))
                 yield row.number, merged.filled(row.number, cells)
 
     def _is_framing(self, row: RawRow) -> bool:

@@ -44,9 +44,9 @@ LIST_SEPARATOR = re.compile(r"[;|\n\N{FULLWIDTH SEMICOLON}]")
 QUOTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?""", re.DOTALL)
 YEAR = re.compile(r"(?<![\w.]\d)(?<![A-Za-z\d])((?:1[89]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 # Eight digits straight after a country are a number, as in `DE 19901203 A`.
-NUMBER_LIKE_A_DATE = re.compile(r"\b[A-Z]{2} \d{8}\b")
+NUMBER_LIKE_A_DATE = re.compile(r" (?<=\b[A-Z]{2} )\d{8}\b")
 WHOLE_DATE = re.compile(
-    r"(?<![\w/.-])(?:((?:1[89]|20)\d\d)(?:[-./年] ?\d\d?[-./月] ?\d\d?|[01]\d[0-3]\d)"
+    r"(?=\d)(?<![\w/.-])(?:((?:1[89]|20)\d\d)(?:[-./年] ?\d\d?[-./月] ?\d\d?|[01]\d[0-3]\d)"
     r"|\d\d?[-./ ](?:\d\d?|[A-Za-z]{3})[-./ ]((?:1[89]|20)\d\d))(?!\d)"
 )
 PLAIN_DATE = re.compile(r"((?:1[89]|20)\d\d)(?:-\d\d-\d\d)?")
@@ -67,6 +67,8 @@ def remembering(parse: Callable[[object], T]) -> Callable[[object], T]:
 
 def fold(text: str) -> str:
     """The form in which labels and titles are compared: without case and spacing."""
+    if text.isascii() and text.isprintable():
+        return text.lower().replace(" ", "")
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
