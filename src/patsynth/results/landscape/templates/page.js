@@ -16,7 +16,7 @@ let data, patents, filtered = "", totals, largest;
 const estimated = () => data.estimated && !filtered;
 const isNarrow = () => byId("largest").clientWidth < 600;
 const byId = (id) => document.getElementById(id);
-const number = (n) => n.toLocaleString("en");
+const number = new Intl.NumberFormat("en").format;
 const size = (count) => count[ESTIMATE] ?? count[LISTED];
 const onlyListed = (n = 0) => [null, null, null, n];
 const idsOf = (patent) => patent[MEMBERS].map((each) => each[ID]);
@@ -25,14 +25,15 @@ const statusOf = (patent) => data.statuses.find((status) => patent[MEMBERS].some
 const interval = (count) => (count[LOW] === null ? "" : `${number(count[LOW])} to ${number(count[HIGH])}`);
 
 /** For each key, how many of the patents have it and `label`, or any label. The most come first. */
-function tally(keysOf, label = null) {
+function tally(keysOf, label = null, among = patents) {
   const counts = new Map();
-  for (const each of patents) {
+  for (const each of among) {
     const has = label === null ? each[LABELS].length > 0 : each[LABELS].includes(label);
     for (const key of keysOf(each)) {
       if (key === null) continue;
-      const [listed, all] = counts.get(key) ?? [0, 0];
-      counts.set(key, [listed + has, all + 1]);
+      const count = counts.get(key) ?? counts.set(key, [0, 0]).get(key);
+      count[0] += has;
+      count[1] += 1;
     }
   }
   const ranked = [...counts].sort(([x, a], [y, b]) => b[0] - a[0] || b[1] - a[1] || (x < y ? -1 : 1));
@@ -278,7 +279,9 @@ function leaders() {
 
 /** Applicants down the side and `columns` across, with the numbers listed in the cells. */
 function heatmap(applicants, columns, x, keysOf) {
-  const counts = applicants.map((at) => tally((each) => (each[APPLICANTS].includes(at) ? keysOf(each) : [])));
+  const own = new Map(applicants.map((at) => [at, []]));
+  for (const each of patents) for (const at of each[APPLICANTS]) own.get(at)?.push(each);
+  const counts = applicants.map((at) => tally(keysOf, null, own.get(at)));
   const cells = (value) => applicants.map((at, row) => columns.map((key) => value(counts[row].get(key) ?? 0, at, key)));
   const z = cells((count) => count), names = applicants.map((at) => data.applicantNames[at]);
   return [[{
@@ -392,7 +395,8 @@ function drawAll() {
 }
 
 async function start() {
-  const packed = Uint8Array.from(atob(byId("data").textContent), (each) => each.charCodeAt(0));
+  const bytes = atob(byId("data").textContent), packed = new Uint8Array(bytes.length);
+  for (let at = 0; at < bytes.length; at++) packed[at] = bytes.charCodeAt(at);
   data = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
   byId("everything").onclick = () => show(filtered ? `The ${data.unit} that are ${filtered}` : `All ${data.unit}`, () => true);
   byId("changed")?.addEventListener("click", () => show("Changed since the last delivery", (each) => each[CHANGE]));
