@@ -90,7 +90,7 @@ class Columns:
             "; ".join(shown),
             each.status + " (no answer from the LLM)" * bool(each.ask_failed),
             *evidence,
-            str(each.decided_by) if each.status != "no text" else None,
+            str(each.decided_by) if each.prediction.scores or each.decision is not None else None,
             max(each.prediction.scores.values(), default=None),
             *(_changes(each) if isinstance(each, ComparedRow) else []),
             str(own.RowCheck(each.picked, *digests, self._with_id, self._stamp)),

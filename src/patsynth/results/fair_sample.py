@@ -16,7 +16,7 @@ from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document, Picked
 from patsynth_core.files import file_digest, write_json
 from patsynth_core.storage import load_json
-from patsynth_eval.metrics import score
+from patsynth_eval.metrics import leaf_f1, score
 from patsynth_eval.significance import micro_f1_interval
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.grid import shipped
@@ -43,6 +43,7 @@ class FairSample:
     errors: Floats
     accuracy: Accuracy | None = None
     reference: Reference | None = None
+    leaf_f1: float | None = None
 
     def sentence(self) -> str:
         if not (found := self.accuracy):
@@ -52,7 +53,7 @@ class FairSample:
             f"that the classifier gives are right, and it finds {found.recall:.0%} of those that "
             f"apply: a micro F1 of {found.f1:.2f} ({found.interval[0]:.2f} to "
             f"{found.interval[1]:.2f})."
-        )
+        ) + (f" The most specific labels alone have {self.leaf_f1:.2f}." if self.leaf_f1 else "")
 
     def advice(self, source: str = "FILE") -> str:
         """What to do for estimated counts, if the sample gives none."""
@@ -82,7 +83,8 @@ def load_fair_sample(folder: Path) -> FairSample:
         return NO_SAMPLE
     accuracy = stored["accuracy"] and Accuracy(**stored["accuracy"])
     reference = stored["reference"] and Reference(**stored["reference"])
-    return FairSample(stored["size"], np.array(stored["errors"], dtype=float), accuracy, reference)
+    errors = np.array(stored["errors"], dtype=float)
+    return FairSample(stored["size"], errors, accuracy, reference, stored["leaf_f1"])
 
 
 def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
@@ -114,27 +116,28 @@ def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
         if len(tested) < FEWEST_SAMPLED:
             labelled = [Document(id="", labels=predictions[each.id].labels) for each in new]
             tested, given = new, taxonomy.matrix(labelled)[np.newaxis]
-    accuracy, reference = _measured(experiment, tested, given)
+    accuracy, reference, on_leaves = _measured(experiment, tested, given)
     stored = {
         "format": FORMAT,
         "model": file_digest(folder / "model.json"),
         "size": len(fair),
         "accuracy": accuracy and asdict(accuracy),
         "reference": reference and asdict(reference),
+        "leaf_f1": on_leaves,
         "errors": np.where(np.isnan(errors), None, errors).tolist(),  # type: ignore[call-overload]
     }
     write_json(project / FILE, stored)
-    return FairSample(len(fair), errors, accuracy, reference)
+    return FairSample(len(fair), errors, accuracy, reference, on_leaves)
 
 
 def _measured(
     experiment: Experiment, patents: list[Document], given: Bools
-) -> tuple[Accuracy, Reference] | tuple[None, None]:
+) -> tuple[Accuracy | None, Reference | None, float | None]:
     split, taxonomy = experiment.answered.split, experiment.answered.taxonomy
     scored = split.scored(patents, taxonomy)
     truth, given = taxonomy.matrix(patents) & scored, given & scored
     if len(patents) < FEWEST_SAMPLED or not truth.any():
-        return None, None
+        return None, None, None
     scores, shares = score(truth, given), Reference.of(given[0], taxonomy)
     asked = {x: shares.given[x] for x in compress(taxonomy.ids, list(np.all(scored, axis=0)))}
     accuracy = Accuracy(
@@ -144,4 +147,4 @@ def _measured(
         f1=scores.micro_f1,
         interval=micro_f1_interval(truth, given, split.families(patents)),
     )
-    return accuracy, replace(shares, given=asked)
+    return accuracy, replace(shares, given=asked), leaf_f1(truth, given, taxonomy)
