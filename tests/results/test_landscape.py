@@ -12,7 +12,9 @@ from scipy.stats import binom, binomtest
 import toy
 from browser import new_page
 from patsynth.results.counts import CERTAIN, corrected_total, counts_of, shifted_to, sums_of
-from projects import patsynth, run_stages, write_patents
+from patsynth.results.fair_sample import load_fair_sample
+from patsynth_train.saving import load_model
+from projects import patsynth, read_lines, run_stages, write_patents
 
 
 @pytest.fixture
@@ -134,3 +136,15 @@ def test_a_file_with_little_to_show_says_so(project, browser):
         page.wait_for_selector("body[data-ready]")
         for text in ("has no dates", "names no applicants", "nothing to show"):
             expect(page.locator("main")).to_contain_text(text)
+
+
+def test_validation_and_test_files_join_the_random_patents_in_the_fair_sample(toy_project):
+    project = toy_project("--preset", "instant", "--random", documents=toy.patents(45))
+    run_stages(project)
+    sample, model = load_fair_sample(project / "models/best"), load_model(project / "models/best")
+    held_out = [len(read_lines(project / f"data/read/{x}.jsonl")) for x in ("validation", "test")]
+    assert (len(sample.errors), sample.accuracy.tested) == (45 + sum(held_out), held_out[1])
+    patent = toy.patents(45)[0]
+    assert model.scores_to_count(patent) != pytest.approx(
+        model.predict([patent])[0].scores, abs=1e-4
+    )
