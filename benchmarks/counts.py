@@ -49,8 +49,8 @@ def one_for_each_label(patents):
 
 def main(corpus, search, draws, model_labelled):
     names = ("train_300", "unlabelled", "test")
-    labelled, pool, test = (read_documents(corpus / f"{name}.csv") for name in names)
     labels, more = corpus / "labels.csv", ["--random"]
+    labelled, pool, test = (read_documents(corpus / f"{x}.csv", labels=labels) for x in names)
     if model_labelled:
         more, wanted = [*more, "--model-labelled", model_labelled], {each.id for each in pool}
         test = [each for each in read_documents(corpus / "train_all.csv") if each.id in wanted]
