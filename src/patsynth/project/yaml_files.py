@@ -1,5 +1,7 @@
 """YAML files that people edit, read and written with their comments."""
 
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +14,15 @@ from patsynth_core.files import replacing
 
 def load_yaml(path: Path, *, with_comments: bool = True) -> Any:
     try:
-        return YAML(typ="rt" if with_comments else "safe").load(path)
+        return YAML().load(path) if with_comments else deepcopy(_plain(path.read_bytes()))
     except YAMLError as error:
         raise SettingsError(f"{path} is not valid YAML. Correct it here:\n{error}") from error
+
+
+@lru_cache(maxsize=8)
+def _plain(content: bytes) -> Any:
+    """Every stage reads the same two files, and parsing them takes longer than some stages."""
+    return YAML(typ="safe").load(content)
 
 
 def save_yaml(path: Path, content: Any) -> None:

@@ -64,7 +64,7 @@ SAME_STEPS = replace(
 MODEL_LABELLED = Source("model-labelled patents", _model_labelled, trusted=True)
 DESCRIBED = Source("described labels", weights=UNWEIGHTED, trusted=True, label_texts=DESCRIBE)
 QUERIED = Source("an LLM's queries", weights=UNWEIGHTED, trusted=True, label_texts=QUERY)
-OVERSAMPLED = Source("rare labels repeated", pick=_rare_labels_repeated)
+OVERSAMPLED = Source("rare labels repeated", weights=UNWEIGHTED, pick=_rare_labels_repeated)
 NAMES_ALONE = Source("label names alone", _names, weights=UNWEIGHTED, replaces_real=True)
 EDA = Source("small random edits", partial(_reworded, "eda"))
 BACK_TRANSLATED = Source("back-translations", partial(_reworded, "back_translation"))
