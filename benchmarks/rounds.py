@@ -104,6 +104,7 @@ def patents(corpus, large):
         "pool": rest[:900],
         "more": rest[900:950],
         "five": rest[950:955],
+        "many": [*rest[955:], *test][:1650],
         "test": test,
         "large": list(islice(table, large)),
     }
@@ -116,6 +117,9 @@ def day(corpus, files, folder, changes, with_large):
     jobs = {"first run": [init, ["run"]], "round": [["add", files["more"]], ["run"]]}
     for name in ("five", "test", "large")[: 2 + with_large]:
         jobs[name] = [["predict", files[name], "--out", f"{name}.jsonl"]]
+    jobs["status"] = [["status"]]
+    jobs["many"] = [["add", files["many"]], ["run"]]
+    jobs["status with 2,000"] = [["status"]]
     return {
         name: timed([["patsynth", *each] for each in commands], folder, environment)
         for name, commands in jobs.items()
@@ -145,7 +149,7 @@ def main(corpus, baseline, large, repeats):
     with TemporaryDirectory() as name:
         root = Path(name)
         files = {
-            name: write_csv(root / f"{name}.csv", each, labels=name in ("labelled", "more"))
+            name: write_csv(root / f"{name}.csv", each, labels=name in ("labelled", "more", "many"))
             for name, each in sets.items()
         }
         sides = {baseline: checked_out(baseline, root / "code"), "now": {}}
@@ -160,7 +164,8 @@ def main(corpus, baseline, large, repeats):
             old, new = (median(x[job][0] for x in each if job in x) for each in days.values())
             line = f"{job}: {old:.1f} s to {new:.1f} s, {old / new:.1f}x"
             line += f", {days['now'][0][job][1]:.2f} GB"
-            line += f", {operations(embedded[job]) / new / rate:.0%} of the matrix rate"
+            if job in embedded and job != "many":
+                line += f", {operations(embedded[job]) / new / rate:.0%} of the matrix rate"
             print(line + (f", peer {peer[job]:.1f} s" if job in peer else ""))
         for side in sides:
             print(f"{side}: micro F1 {micro_f1(root / f'{side}-0/test.jsonl', sets['test']):.4f}")
@@ -169,7 +174,7 @@ def main(corpus, baseline, large, repeats):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=lambda path: Path(path).absolute())
-    parser.add_argument("--baseline", default="2f87038")
+    parser.add_argument("--baseline", default="f9f83de")
     parser.add_argument("--large", type=int, default=10_000)
     parser.add_argument("--repeats", type=int, default=1)
     main(**vars(parser.parse_args()))

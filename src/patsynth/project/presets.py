@@ -6,7 +6,6 @@ from typing import Any
 
 from patsynth.project.yaml_files import load_yaml
 from patsynth_core.errors import SettingsError
-from patsynth_core.settings import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 
 GENERATORS = {
     "instant": None,
@@ -75,6 +74,8 @@ def switch_on(params: MutableMapping[str, Any], studies: Iterable[str]) -> None:
 
 
 def embedder_named(name: str | None) -> str:
+    from patsynth_core.settings import DEFAULT_EMBEDDER
+
     return EMBEDDERS.get(name or "", name) or DEFAULT_EMBEDDER
 
 
@@ -82,6 +83,8 @@ def choose_embedder(
     params: MutableMapping[str, Any], name: str | None, *, multilingual: bool
 ) -> None:
     """`name` is one of `EMBEDDERS`, or any sentence-transformers model."""
+    from patsynth_core.settings import MULTILINGUAL_EMBEDDER
+
     params["data"]["multilingual"] = multilingual
     if model := EMBEDDERS.get(name or "", name) or (multilingual and MULTILINGUAL_EMBEDDER):
         params["embedders"]["minilm"]["model"] = model

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from math import log2
 from textwrap import fill
 
 from patsynth.decisions.access import current_decisions
@@ -11,6 +12,7 @@ from patsynth.decisions.current import Decisions
 from patsynth.decisions.history import History
 from patsynth.decisions.label_texts import edited_texts
 from patsynth.decisions.snapshots import snapshot_history
+from patsynth.decisions.training import training_inputs
 from patsynth.project import Project, paths
 from patsynth.suggest.accuracy import Accuracy, run_split
 from patsynth.suggest.last_run import last_accuracy, open_ranker, quick_embedder
@@ -28,6 +30,8 @@ from patsynth_readers.phrases import counted
 MORE, WEAKEST, WIDTH = 100, 3, 96
 # Below this gain in F1, another hundred labels are hardly worth the time.
 LITTLE = 0.005
+# Among thousands of labelled patents, twice as many add less than this to the F1.
+MOST_PER_DOUBLING = 0.05
 PICKS: dict[str, str] = {
     Picked.SUPPLIED: "from your files",
     Picked.RANDOM: "drawn at random",
@@ -85,12 +89,13 @@ def project_status(project: Project) -> Status:
     elif has_run:
         lines["Accuracy"] = f"Not known: it takes {FEWEST_MEASURED} labels on random patents."
     if accuracy and not is_done and not params.screening.recall:
-        gain = _gain(project, sample, decisions)
+        has_plenty = MOST_PER_DOUBLING * log2(1 + MORE / max(1, len(picks))) < LITTLE
+        gain = 0.0 if has_plenty else _gain(project, sample, decisions)
         is_done = gain is not None and gain < LITTLE
         if gain is not None:
             amount = "little" if is_done else f"about {max(gain, 0.01):.2f}"
             lines["Outlook"] = f"{MORE} more labels would probably add {amount} to the micro F1."
-    if has_run and len(decisions.taxonomy) > 1 and (gap := _gap(project, sample, decisions)):
+    if sample and len(decisions.taxonomy) > 1 and (gap := _gap(project, sample, decisions)):
         lines["Gap"] = gap.sentence()
     presenting = "landscape FILE --out landscape.html"
     step = "run" if is_stale else presenting if is_done and not disputed else "review"
@@ -148,10 +153,9 @@ def _weakest(accuracy: Accuracy, taxonomy: Taxonomy) -> str:
 
 def _gap(project: Project, sample: list[Document], decisions: Decisions) -> Gap | None:
     with suppress(InputError):
-        labelled = run_split(decisions, project.params).trainable
-        return largest_gap(
-            sample, labelled, decisions.taxonomy, quick_embedder(project, quiet=True)
-        )
+        labelled = [each for file in training_inputs(decisions).labelled for each in file]
+        embed = quick_embedder(project, quiet=True)
+        return largest_gap(sample, labelled, decisions.taxonomy, embed)
     return None
 
 

@@ -47,7 +47,7 @@ def largest_gap(
     cluster_of = leaf_clusters(embeddings, usual_count(len(pool)))
     centres, sizes = centres_of(embeddings, cluster_of), np.bincount(cluster_of)
     having, refused = np.zeros((2, len(centres)))
-    if decided := [each for each in labelled if each.labels or not each.unasked]:
+    if decided := [each for each in labelled if each.labels or not each.unasked][-MOST_PATENTS:]:
         nearest = (embed([each.text for each in decided]) @ centres.T).argmax(axis=1)
         has_label = np.array([bool(each.labels) for each in decided])
         np.add.at(having, nearest, has_label)
