@@ -40,12 +40,11 @@ def read(write):
 
 @pytest.fixture
 def inputs(write):
-    def inputs(*documents, english_only=False, unlabelled=(), settings=None, **others):
+    def inputs(*documents, unlabelled=(), settings=None, **others):
         return read_inputs(
             documents=[write(text, f"documents{at}.csv") for at, text in enumerate(documents)],
             unlabelled=[write(text, f"pool{at}.csv") for at, text in enumerate(unlabelled)],
             settings=ReadSettings(**settings or {}),
-            english_only=english_only,
             **{
                 role: write(others[role], f"{role}.csv") if role in others else None
                 for role in ("labels", "validation", "test")

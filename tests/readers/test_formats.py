@@ -174,7 +174,6 @@ def test_a_saved_dataset_gives_each_role_its_split(splits, tmp_path):
         test=folder,
         unlabelled=[],
         settings=ReadSettings(),
-        english_only=False,
     )
     assert (inputs.labelled, inputs.test) == ([DOCUMENTS[:1]], DOCUMENTS[1:])
 

@@ -63,6 +63,11 @@ def test_labels(read, header, cells, expected):
     assert answers(read(sheet(header, *cells))) == expected
 
 
+def test_a_slash_in_a_few_flat_labels_is_part_of_their_names(read):
+    labels = ["Goods/Item - Lamps", "Goods/Item - Cells", "Sorting", "Melting", "Washing"]
+    assert answers(read(sheet("label", *labels))) == [(each,) for each in labels]
+
+
 def test_slashes_match_the_paths_of_a_taxonomy(read):
     taxonomy = Taxonomy([Label("a", "Roofs"), Label("b", "Tiles", "a"), Label("c", "Wet/Dry")])
     reading = read(sheet("label", "Roofs / Tiles", "wet/dry"), taxonomy=taxonomy)

@@ -98,7 +98,6 @@ def test_warnings(inputs):
         labels="label\nA\nB\nC\n",
         test=HEADER + "US9900001,Sofa,It is soft.,A\nUS9900002,Bed,It is flat.,\n",
         unlabelled=[f"title,abstract\nচেয়ার,{bengali}\nStuhl mit Lehne,Er ist sehr leicht.\n"],
-        english_only=True,
     )
     expected = [
         "test.csv: 1 patent without labels will be scored",

@@ -127,8 +127,7 @@ def _file_warnings(data: DataSettings, table: PatentTable) -> Iterator[str]:
         documents = [each.document for each in own if each.document.text]
         yield from stream.warnings()
         yield from advice.titles_only(file.path, documents)
-        if not data.multilingual:
-            yield from advice.not_english(file.path, documents)
+        yield from advice.unknown_languages(file.path, documents)
         if empty := [each.mentions[0][1].number for each in own if not each.document.text]:
             yield (
                 f"{stream.table.place(empty[0])} has no text, and was left out "

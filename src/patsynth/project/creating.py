@@ -147,7 +147,6 @@ def _read_everything(
             test=data.test,
             unlabelled=data.unlabelled,
             settings=data.read,
-            english_only=not data.multilingual,
             memo=memo,
         )
         taxonomy, lines = inputs.taxonomy, inputs.lines()

@@ -22,7 +22,7 @@ def titles_only(source: str, documents: Sequence[Document]) -> Iterator[str]:
         )
 
 
-def not_english(source: str, documents: Sequence[Document]) -> Iterator[str]:
+def unknown_languages(source: str, documents: Sequence[Document]) -> Iterator[str]:
     """Warn of languages that the default embedders were not trained on."""
     spread = documents[:: max(1, len(documents) // LANGUAGE_SAMPLE)]
     unknown = Counter(x for each in spread if (x := each.language) and x not in NAMES)

@@ -85,7 +85,6 @@ def read_inputs(
     test: str | None,
     unlabelled: Sequence[str],
     settings: ReadSettings,
-    english_only: bool = True,
     memo: Path | None = None,
 ) -> Inputs:
     """Read all of a project's files together, so that no patent is in two of them."""
@@ -104,7 +103,7 @@ def read_inputs(
     by_role: dict[str, list[list[Document]]] = {role: [] for role in ROLES}
     for reading in readings:
         by_role[reading.summary.role].append(reading.documents)
-        warnings += _file_warnings(reading, settings, english_only)
+        warnings += _file_warnings(reading, settings)
     _require_labels(readings)
     if not any(reading.documents for reading in readings):
         _require_patents([reading.summary for reading in readings])
@@ -241,7 +240,7 @@ def _require_labels(readings: Sequence[Reading]) -> None:
         raise InputError("\n".join([*understood, f"No labelled patent was found. {remedy}"]))
 
 
-def _file_warnings(reading: Reading, settings: ReadSettings, english_only: bool) -> list[str]:
+def _file_warnings(reading: Reading, settings: ReadSettings) -> list[str]:
     summary = reading.summary
     warnings = [*summary.warnings, *advice.titles_only(summary.source, reading.documents)]
     if summary.without_text:
@@ -250,8 +249,7 @@ def _file_warnings(reading: Reading, settings: ReadSettings, english_only: bool)
             f"the first at {summary.first_without_text}. Fill in the title and abstract, or add "
             "an export that has them under the same numbers."
         )
-    if english_only:
-        warnings += advice.not_english(summary.source, reading.documents)
+    warnings += advice.unknown_languages(summary.source, reading.documents)
     unlabelled = summary.documents - len(reading.answers)
     if unlabelled and summary.role in ("validation", "test") and settings.unlabelled_rows == "pool":
         warnings.append(

@@ -152,7 +152,8 @@ def slash_paths(written: Collection[str]) -> dict[str, tuple[str, ...]]:
     """For each label written as `Parent/Child`, its parents and itself as paths.
 
     Slashes separate levels only if most labels that have one start with a parent, which is a name
-    that stands alone or before several children. Otherwise `Shredding/Crushing` is one name.
+    that stands alone or before several children. If none stands alone, most of all the labels must
+    be such paths. Otherwise `Shredding/Crushing` is one name.
     """
     if any(len(steps(label)) > 1 for label in written):
         return {}
@@ -164,7 +165,8 @@ def slash_paths(written: Collection[str]) -> dict[str, tuple[str, ...]]:
     children = [
         x for x in slashed if starts[x[:1]] > 1 and x[1:2] not in starts and not x[1].isdigit()
     ]
-    if len(children) < 2 or len(children) <= len(slashed) / 2:
+    has_lone_parent = any(x[:1] in keys for x in children)
+    if len(children) < 2 or len(children) <= len(slashed if has_lone_parent else keys) / 2:
         return {}
     paths = {}
     for label, names in parts.items():
