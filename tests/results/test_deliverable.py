@@ -86,6 +86,9 @@ def test_chosen_labels_give_no_estimate_and_no_accuracy_and_a_clients_file_no_ad
     assert {row[1:4] for row in book["Labels"]} == {(None, None, None)}
     assert "Label 100 more" in said
     assert "Label 100 more" in " ".join((chosen / "report/summary.txt").read_text().split())
+    status = " ".join(patsynth(chosen, "status").stdout.split())
+    assert "patents like the labelled ones" in status
+    assert "Label 100 more" in status
     text, data = page_text(chosen)
     assert not json.loads(data)["estimated"]
     for clients in (str(book), text + data):
@@ -95,6 +98,7 @@ def test_chosen_labels_give_no_estimate_and_no_accuracy_and_a_clients_file_no_ad
 
 def test_a_random_sample_gives_intervals_its_accuracy_and_findings(sampled):
     assert (sampled / "report/summary.txt").read_text().startswith("On a fair sample of 32")
+    assert re.search("Accuracy: +On a fair sample of 32", patsynth(sampled, "status").stdout)
     book, _ = sheets(sampled)
     for _, _, low, high, _, label, _ in book["Labels"]:
         assert low <= sum(label in each.labels for each in PATENTS[:90]) <= high

@@ -97,7 +97,7 @@ def _write_topics(options: "InitOptions", settings: "ReadSettings", path: Path) 
     "--random", is_flag=True, help="The labelled patents are a random sample of the export."
 )
 @click.option("--negatives", is_flag=True, help="A row without labels belongs to none of them.")
-@click.option("--multilingual", is_flag=True, help="For patents that are not all in English.")
+@click.option("--multilingual", is_flag=True, help="Use the multilingual embedder for English too.")
 def init(folder: Path, random: bool, **options: Any) -> None:
     """Make a project in DIR. Without any file it uses the demo corpus."""
     from patsynth.decisions.access import log_file_changes

@@ -14,6 +14,7 @@ from patsynth.decisions.label_texts import edited_texts
 from patsynth.decisions.snapshots import snapshot_history
 from patsynth.decisions.training import training_inputs
 from patsynth.project import Project, paths
+from patsynth.results.fair_sample import load_fair_sample
 from patsynth.suggest.accuracy import Accuracy, run_split
 from patsynth.suggest.last_run import last_accuracy, open_ranker, quick_embedder
 from patsynth.suggest.outlook import likely_gain
@@ -24,6 +25,7 @@ from patsynth_core.errors import InputError
 from patsynth_core.splits import FEWEST_MEASURED
 from patsynth_core.storage import load_documents, load_json
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_experiment.by_language import language_sentences
 from patsynth_experiment.report.plain import FEWEST_TO_JUDGE
 from patsynth_readers.phrases import counted
 
@@ -86,6 +88,8 @@ def project_status(project: Project) -> Status:
         lines["Accuracy"] = accuracy.sentence() + " That was before your latest changes." * is_stale
         if weakest := _weakest(accuracy, decisions.taxonomy):
             lines["Weakest"] = weakest
+        if sentences := language_sentences(accuracy.languages):
+            lines["Languages"] = " ".join(sentences)
     elif has_run:
         lines["Accuracy"] = f"Not known: it takes {FEWEST_MEASURED} labels on random patents."
     if accuracy and not is_done and not params.screening.recall:
@@ -97,6 +101,15 @@ def project_status(project: Project) -> Status:
             lines["Outlook"] = f"{MORE} more labels would probably add {amount} to the micro F1."
     if sample and len(decisions.taxonomy) > 1 and (gap := _gap(project, sample, decisions)):
         lines["Gap"] = gap.sentence()
+    fair = load_fair_sample(project / paths.MODEL)
+    if fair.accuracy and not accuracy:
+        lines["Accuracy"] = fair.sentence()
+    elif fair.accuracy and accuracy and fair.accuracy.tested != accuracy.tested:
+        lines["Accuracy"] = f"{fair.sentence()} With all labelled patents: {lines['Accuracy']}"
+    elif accuracy and not fair.accuracy:
+        lines["Accuracy"] += " It holds for patents like the labelled ones."
+    if has_run and left and (advice := fair.advice()):
+        lines["Counts"] = advice
     presenting = "landscape FILE --out landscape.html"
     step = "run" if is_stale else presenting if is_done and not disputed else "review"
     return Status(

@@ -13,5 +13,5 @@ def run(project: Project) -> None:
     labelled = load_documents(project / paths.READ / "documents.jsonl")
     experiment = open_experiment(project)
     model, chosen, about = shipped_model(experiment, labelled)
-    model.unseen = with_random_patents(model, experiment)
+    model.out_of_fold = with_random_patents(model, experiment)
     save_model(project / paths.MODEL, model, params.classifiers[chosen.classifier], about)

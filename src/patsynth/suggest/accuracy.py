@@ -13,8 +13,10 @@ from patsynth_core.documents import Document
 from patsynth_core.memo import stable_seed
 from patsynth_core.rounds import Round
 from patsynth_core.splits import Split, split_documents
-from patsynth_eval.metrics import score
+from patsynth_eval.metrics import leaf_f1, score
 from patsynth_eval.significance import micro_f1_interval
+from patsynth_experiment.by_language import LanguageAccuracy
+from patsynth_experiment.report.plain import on_leaves
 from patsynth_train.ranker import Ranker
 from patsynth_train.thresholds import DecisionRule
 
@@ -31,7 +33,8 @@ class LabelAccuracy:
 class Accuracy:
     """Micro-averaged scores on `tested` held-out patents, with a 95% interval for the F1.
 
-    `sampled` has the count, F1 and interval of those that were drawn at random.
+    `sampled` has the count, F1 and interval of those that were drawn at random. `leaf_f1` is
+    the F1 on the labels without children, where some have children.
     """
 
     tested: int
@@ -41,6 +44,8 @@ class Accuracy:
     interval: tuple[float, float]
     labels: dict[str, LabelAccuracy] = field(default_factory=dict)
     sampled: tuple[int, float, tuple[float, float]] | None = None
+    leaf_f1: float | None = None
+    languages: Sequence[LanguageAccuracy] = ()
 
     def sentence(self) -> str:
         return f"Precision is {self.precision:.0%} and recall {self.recall:.0%}. {self.measured()}"
@@ -50,10 +55,10 @@ class Accuracy:
             f"That is a micro F1 of {self.f1:.2f} ({self.interval[0]:.2f} to "
             f"{self.interval[1]:.2f}), measured on {self.tested:,} held-out patents."
         )
-        if not self.sampled:
-            return text
-        count, f1, (low, high) = self.sampled
-        return f"{text} On the {count:,} drawn at random it is {f1:.2f} ({low:.2f} to {high:.2f})."
+        if self.sampled:
+            count, f1, (low, high) = self.sampled
+            text += f" On the {count:,} drawn at random it is {f1:.2f} ({low:.2f} to {high:.2f})."
+        return text + on_leaves(self.leaf_f1)
 
 
 def run_split(
@@ -103,4 +108,5 @@ class HeldOutOutputs:
             recall=scores.micro_recall,
             f1=scores.micro_f1,
             interval=micro_f1_interval(truth, predicted, split.families(split.tested)[fair]),
+            leaf_f1=leaf_f1(truth, predicted, taxonomy),
         )

@@ -12,6 +12,7 @@ from patsynth_core.embeddings import Embed, Embedder
 from patsynth_core.errors import PatsynthError
 from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_experiment.by_language import LanguageAccuracy
 from patsynth_train.ranker import Added, Ranker
 from patsynth_train.settings import KernelRidgeSettings
 
@@ -34,6 +35,8 @@ def last_accuracy(project: Project) -> Accuracy | None:
         interval=tuple(verdict["best"]["interval"]),
         labels=dict(zip(stored["labels"], rows, strict=True)),
         sampled=sampled and (sampled["patents"], sampled["micro_f1"], sampled["interval"]),
+        leaf_f1=verdict.get("leaf_f1"),
+        languages=[LanguageAccuracy(**row) for row in verdict.get("languages", ())],
     )
 
 

@@ -84,10 +84,13 @@ class Suggester:
 
     def embed_more(self) -> None:
         rows, self._waiting = self._waiting[:ROWS_AT_ONCE], self._waiting[ROWS_AT_ONCE:]
-        part = self._ranker.features([self._table.documents[row] for row in rows])
+        patents = [self._table.documents[row] for row in rows]
+        part = self._ranker.features(patents)
         embeddings = self._embeddings[self.embedded : self.embedded + len(rows)]
         embeddings[:] = part.plain
-        is_off = self._topic.is_off(part.plain) if self._topic else np.zeros(len(rows), dtype=bool)
+        is_off = (
+            self._topic.is_off(part.plain, patents) if self._topic else np.zeros(len(rows), bool)
+        )
         self._off_topic = np.append(self._off_topic, is_off)
         self._rows = np.append(self._rows, rows)
         self._parts.append(replace(part, plain=embeddings))

@@ -9,7 +9,7 @@ from patsynth_core.rounds import TEST, TRAIN
 from patsynth_core.splits import SplitSettings
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.grid import shipped
-from patsynth_experiment.training import _sources, _trainer
+from patsynth_experiment.training import sources_of, trainer_for
 from patsynth_train.model import Model
 from patsynth_train.out_of_fold import OutOfFoldScores
 
@@ -24,22 +24,22 @@ def with_random_patents(model: Model, experiment: Experiment) -> OutOfFoldScores
     if experiment.store.is_tuned(experiment.params.classifiers[chosen.run.classifier].embedder):
         drawn = [each for each in drawn if split.part_of[each.id] != TRAIN]
     if not drawn or len(drawn) + len(split.supplied) < SMALLEST_SAMPLE:
-        return model.unseen
+        return model.out_of_fold
     # As one test part, the validation and test files stay out of every fit and leave the folds in.
     folds = split.own_folds(SplitSettings())
     parts = {each: folds.get(each, TEST) for each in split.part_of}
     trainer = replace(
-        _trainer(experiment, [chosen.run]),
+        trainer_for(experiment, [chosen.run]),
         split=replace(split, part_of=parts),
         real=list(model.patents),
     )
     best = int(chosen.validation_ap.argmax())
     seed, weights = experiment.params.grid.seeds[best], chosen.weights[best].tolist()
-    blocks = trainer.rows.blocks(_sources(experiment, chosen.run), seed)
+    blocks = trainer.rows.blocks(sources_of(experiment, chosen.run), seed)
     by_fold: dict[str, list[Document]] = {}
     for each in drawn:
         by_fold.setdefault(folds[each.id], []).append(each)
-    found = [model.unseen] if model.unseen else []
+    found = [model.out_of_fold] if model.out_of_fold else []
     for fold, patents in by_fold.items():
         fit = trainer.fit(blocks, weights, seed, frozenset({fold}), int(chosen.variant[best]))
         found.append(OutOfFoldScores.of(patents, fit.outputs(patents)[0]))

@@ -302,7 +302,7 @@ class Trainer:
             )
         return np.concatenate(quarters), np.concatenate(outputs, axis=1)
 
-    def unseen(
+    def out_of_fold(
         self, blocks: Sequence[Block], seed: int, weights: Sequence[float], variant: int
     ) -> OutOfFoldScores | None:
         """The shipped model's outputs for its model-labelled patents, had it not learned them."""

@@ -55,13 +55,13 @@ def train(
                 run.classifier, run.ratio, run.view, run.label_texts, *run.changes.items()
             ].append(run)
         for group in groups.values():
-            trainer, ratio = _trainer(experiment, group), group[0].ratio
+            trainer, ratio = trainer_for(experiment, group), group[0].ratio
             is_candidate = may_ship and ratio == params.grid.ratios[0]
             cell = _Cell(trainer, is_candidate and ships_unchanged(trainer, ratio))
             for run in group:
                 if cell.keeps_fit:
                     candidates[run] = keys[run]
-                sources = _sources(experiment, run)
+                sources = sources_of(experiment, run)
                 for seed in params.grid.seeds:
                     blocks = cell.trainer.rows.blocks(sources, seed)
                     keys[run].append(key := cell.trainer.key(blocks, seed))
@@ -89,7 +89,7 @@ def train(
 def _embed_ahead(experiment: Experiment, runs: Sequence[TrainingRun]) -> None:
     for run in {each.classifier: each for each in runs}.values():
         own = [each for each in runs if each.classifier == run.classifier]
-        trainer = _trainer(experiment, own)
+        trainer = trainer_for(experiment, own)
         embedder = Embedder(trainer.settings.embedder, experiment.memo)
         embedder.ahead(dict.fromkeys(trainer.texts), experiment.params.executor)
 
@@ -98,12 +98,12 @@ def _seen(run: TrainingRun, documents: Sequence[Document]) -> list[Document]:
     return list(map(run.view, documents) if run.view else documents)
 
 
-def _sources(experiment: Experiment, run: TrainingRun) -> list[tuple[Source, list[Document]]]:
+def sources_of(experiment: Experiment, run: TrainingRun) -> list[tuple[Source, list[Document]]]:
     present = (each for each in run.sources if not experiment.is_empty(each, run))
     return [(each, _seen(run, experiment.rows(each, run))) for each in present]
 
 
-def _trainer(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
+def trainer_for(experiment: Experiment, runs: Sequence[TrainingRun]) -> Trainer:
     first, prepared = runs[0], experiment.prepared
     settings = experiment.params.classifiers[first.classifier].model_copy(update=first.changes)
     added = (row for run in runs for each in run.sources for row in experiment.rows(each, run))
@@ -127,13 +127,13 @@ def tested_models(experiment: Experiment) -> Iterator[tuple[Model, TrainingRun, 
         if not each.test:
             continue
         best, tested = int(chosen.validation_ap.argmax()), split.part(each.test)
-        trainer, seed = _trainer(experiment, [chosen.run]), grid.seeds[best]
+        trainer, seed = trainer_for(experiment, [chosen.run]), grid.seeds[best]
         trainer = replace(
             trainer,
             split=replace(split, part_of=split.part_of | {one.id: TEST for one in tested}),
             real=[one for one in trainer.real if split.may_train_on(one, each.held_out)],
         )
-        blocks = trainer.rows.blocks(_sources(experiment, chosen.run), seed)
+        blocks = trainer.rows.blocks(sources_of(experiment, chosen.run), seed)
         weights, variant = chosen.weights[best].tolist(), int(chosen.variant[best])
         yield trainer.model(blocks, seed, weights, variant), chosen.run, tested
 
@@ -150,14 +150,14 @@ def shipped_model(
     prepared, grid = experiment.prepared, experiment.params.grid
     chosen = shipped(experiment).rounds[-1]
     run, best = chosen.run, int(chosen.validation_ap.argmax())
-    trainer, seed = _trainer(experiment, [run]), grid.seeds[best]
+    trainer, seed = trainer_for(experiment, [run]), grid.seeds[best]
     was_kept = ships_unchanged(trainer, run.ratio)
     if run.ratio == "original":
         # A tuned embedder has seen the training labels, so only other patents may set thresholds.
         is_tuned = experiment.store.is_tuned(trainer.settings.embedder)
         split = prepared.split.pooled(labelled, keep_training=is_tuned)
         trainer = replace(trainer, split=split, real=split.trainable)
-    blocks = trainer.rows.blocks(_sources(experiment, run), seed)
+    blocks = trainer.rows.blocks(sources_of(experiment, run), seed)
     weights, variant = chosen.weights[best].tolist(), int(chosen.variant[best])
     measured = measured_fit(trainer, trainer.key(blocks, seed), experiment.memo)
     if was_kept and not measured:
@@ -178,5 +178,5 @@ def shipped_model(
     }
     model = trainer.model(blocks, seed, weights, variant, measured)
     if model.decision.errors is not None:
-        model.unseen = trainer.unseen(blocks, seed, weights, variant)
+        model.out_of_fold = trainer.out_of_fold(blocks, seed, weights, variant)
     return model, run, about

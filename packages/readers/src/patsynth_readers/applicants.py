@@ -1,7 +1,6 @@
 """Applicants' names: one for each company or person, without the address."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
@@ -36,38 +35,6 @@ CLOSED_ENTITY = re.compile(r"(&(?<=\w&)[A-Za-z]{1,5});(?!;) ?")
 SURNAME = re.compile(r"(?i:(?:van|von|de[lnr]?|d[aiu]|dos|l[ae]|te[nr]|al|el) ){0,2}[^\s,&]+")
 INITIAL = re.compile(r" [A-Z]\.$")
 GIVEN_NAMES = re.compile(r"[^\W\d][^\W\dA-Z][\w-]*(?: [^\W\d][\w-]*\.?){0,2}")
-
-# Those that follow a person's name tell one person from another.
-COMPANY_FORMS = (LEGAL_FORMS - {"jr", "sr", "ii", "iii"}) | {"aktiengesellschaft", "aktiebolag"}
-LONG_FORMS = re.compile(
-    r"\b(?:kabushiki ?[kg]aisha|public limited company|limited liability company)\b"
-    r"|(?<=gmbh) and co\b|(?<= [a-z]g) and co\b|(?<= se) and co\b"
-    r"|株式会社|\(株\)|(?:股份)?有限(?:责任)?公司|주식회사|\(주\)"
-)
-ABBREVIATED = """
-    university:univ institute:inst technology:tech technologies:tech technol:tech company:co
-    industries:ind industry:ind industrial:ind international:int intl:int manufacturing:mfg
-    laboratory:lab laboratories:lab labs:lab research:res systems:sys chemical:chem"""
-ABBREVIATIONS = dict(pair.split(":") for pair in ABBREVIATED.split())
-
-
-def applicant_key(name: str) -> str:
-    """What an applicant's spellings share: no case, punctuation, accents or legal form.
-
-    `Merck & Co.` keeps its ending, and so stays apart from `Merck KGaA`.
-    """
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-    text = unicodedata.normalize("NFC", re.sub("[&+]", " and ", re.sub("[./']", "", text)))
-    words = re.findall(r"\w+", LONG_FORMS.sub(" ", " ".join(text.replace(",", " ").split())))
-    words = [ABBREVIATIONS.get(word, word) for word in words[words[:1] == ["the"] :]]
-    while len(words) > 1 and words[-2] != "and":
-        if words[-1] in COMPANY_FORMS:
-            del words[-1]
-        elif len(words) > 2 and "".join(words[-2:]) in ("sa", "nv", "bv", "kk", "as"):
-            del words[-2:]
-        else:
-            break
-    return "".join(words) or name
 
 
 class Semicolon(Enum):

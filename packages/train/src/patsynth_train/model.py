@@ -75,7 +75,7 @@ class Model:
         reference: Reference | None = None,
     ) -> None:
         self.screening, self.reference = screening or ScreeningSettings(), reference
-        self.unseen: OutOfFoldScores | None = None
+        self.out_of_fold: OutOfFoldScores | None = None
         self.labels = taxonomy.ids
         self.taxonomy, self.classifier, self.decision = taxonomy, classifier, decision
         self.topic, self.patents, self.embed = topic, patents, embed
@@ -108,7 +108,7 @@ class Model:
 
     def scores_to_count(self, document: Document) -> dict[str, float] | None:
         """Those to add up in the place of its prediction's, if the model learned this patent."""
-        if not self.unseen or (outputs := self.unseen.find(document)) is None:
+        if not self.out_of_fold or (outputs := self.out_of_fold.find(document)) is None:
             return None
         scores = self.decision.scores(outputs, self.taxonomy)
         return dict(zip(self.labels, scores.tolist(), strict=True))

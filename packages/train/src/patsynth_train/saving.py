@@ -69,8 +69,8 @@ def save_model(
         write_json(draft / "model.json", card)
         write_json(draft / "evidence.json", patents)
         save_file(arrays, draft / "evidence.safetensors")
-        if model.unseen:
-            save_file(asdict(model.unseen), draft / OUT_OF_FOLD)
+        if model.out_of_fold:
+            save_file(asdict(model.out_of_fold), draft / OUT_OF_FOLD)
         model.classifier.save(draft)
         if embedder.is_dir():
             copy_embedder(embedder, draft / OWN_EMBEDDER)
@@ -144,7 +144,7 @@ def _load(folder: Path, memo: Memo | None) -> Model:
     screening = ScreeningSettings(**card.get("screening", {}))
     reference = Reference(**card["reference"]) if card.get("reference") else None
     model = Model(taxonomy, classifier, decision, topic, patents, embed, screening, reference)
-    model.unseen = (
+    model.out_of_fold = (
         OutOfFoldScores(**load_file(folder / OUT_OF_FOLD))
         if (folder / OUT_OF_FOLD).exists()
         else None

@@ -109,13 +109,13 @@ class Topic:
             closeness -= [_code_penalty(patent, penalties) for patent in patents]
         return np.asarray(closeness)
 
-    def is_off(self, embeddings: Floats, patents: Sequence[Document] = ()) -> Bools:
+    def is_off(self, embeddings: Floats, patents: Sequence[Document]) -> Bools:
         is_off = np.zeros(len(embeddings), dtype=bool)
         if self.cut != NO_CUT:
             is_off |= self.closeness(embeddings, patents) < self.cut
         if self.outliers:
             is_off |= self.outliers.marks(embeddings)
-        for row in np.flatnonzero(is_off).tolist() if self.language and patents else ():
+        for row in np.flatnonzero(is_off).tolist() if self.language else ():
             is_off[row] = language_of(patents[row].text) == self.language
         return is_off
 

@@ -33,7 +33,7 @@ def on_leaves(f1: float | None) -> str:
     """A sentence to follow a micro F1, with its leading space. A flat taxonomy needs none."""
     if f1 is None:
         return ""
-    return f" The most specific labels alone, which the charts show, have {f1:.2f}."
+    return f" The most specific labels alone have {f1:.2f}."
 
 
 def accuracy(findings: Findings) -> str:
@@ -48,9 +48,9 @@ def accuracy(findings: Findings) -> str:
         text += f" The {others:,} that were picked by the model train it, but are no fair test."
     if sampled := verdict.sampled:
         low, high = sampled.interval
-        text += (
-            f" On the {sampled.patents:,} that were drawn from your export at random, it is "
-            f"{sampled.micro_f1:.2f} ({low:.2f} to {high:.2f})."
+        text = (
+            f"On the {sampled.patents:,} patents that were drawn from your export at random, the "
+            f"micro F1 is {sampled.micro_f1:.2f} ({low:.2f} to {high:.2f}). {text}"
         )
     text = " ".join([text + on_leaves(verdict.leaf_f1), *language_sentences(verdict.languages)])
     if screening.recall:
