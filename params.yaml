@@ -155,6 +155,7 @@ generators:
     # With prices, `patsynth preview` estimates the cost. A cap stops a run and keeps its work.
     prompt_price_per_million: 0
     completion_price_per_million: 0
+    cached_price_per_million: null  # Of prompt tokens in the server's cache; null is the full price.
     max_cost: null
     max_total_tokens: null
 

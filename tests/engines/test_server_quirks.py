@@ -213,3 +213,15 @@ def test_cached_tokens_have_their_own_price_also_under_a_cap(client, server):
     engine = client(prompt_price_per_million=1000, cached_price_per_million=100, max_cost=3)
     answers(engine, numbered(10))
     assert engine.usage.cost == pytest.approx(10 * (0.1 + 0.09))
+
+
+def test_a_rejected_request_fails_alone_while_others_are_answered(client, server):
+    def script(body):
+        if prompt_of(body) in ("p0", "p2"):
+            time.sleep(0.05)
+            return echo(body)
+        time.sleep(0.3)
+        return error(400, "No.")
+
+    server.script = script
+    assert [each.finish for each in answers(client(), numbered(3))] == ["stop", "refused", "stop"]

@@ -18,7 +18,7 @@ def result(name, f1_by_round, predicted=None):
     """`f1_by_round` has each round's score on validation at each seed."""
     run, unused = (
         TrainingRun(name),
-        dict.fromkeys(["validation", "weights", "variant", "collapsed", "doubts"]),
+        dict.fromkeys(["validation", "weights", "variant", "collapsed"]),
     )
     return Result(
         [
@@ -52,7 +52,7 @@ def system(name, random, wrong, wrong_on_test=None):
                 validation_ap=f1_by_seed(truth, validation),
                 validation=validation,
                 test=test,
-                **dict.fromkeys(["weights", "variant", "collapsed", "doubts"], np.zeros(1)),
+                **dict.fromkeys(["weights", "variant", "collapsed"], np.zeros(1)),
             )
         )
     return Result(rounds)

@@ -10,10 +10,10 @@ from sklearn.metrics import f1_score
 
 import toy
 from engines.servers import ScriptedServer, in_turn, prompt_of, reply
+from patsynth.decisions import llm_answers
 from patsynth.project import Project
 from patsynth.project.yaml_files import load_yaml
 from patsynth.results import asking
-from patsynth_train.review import doubt
 from patsynth_train.saving import load_model
 from projects import patsynth, read_json, run_stages, set_params, write_patents
 from sheets import type_into
@@ -262,34 +262,33 @@ def test_predict_asks_about_the_hardest_once_and_marks_who_decided(
 
     assert {row["decided_by"] for row in predicted(project, test, "--ask", "25%")} == {"person"}
     set_params(project, {"data.test": None})
+    # The run's own answers would decide all of these. The memo still has the replies.
+    (project / llm_answers.FILE).unlink()
     rows = predicted(project, test, "--ask", "25%")
     said = toy.TAXONOMY.matrix([replace(test[0], labels=row["labels"]) for row in rows])
     assert f1_score(toy.TAXONOMY.matrix(test), said, average="micro") == pytest.approx(measured)
     assert server.bodies == []
 
-    plain = predicted(project, new)
-    ranked = sorted(plain, key=lambda row: -doubt(np.array(list(row["scores"].values()))))
-    refused, *answered = (row["id"] for row in ranked[:5])
-    text = next(each.abstract for each in new if each.id == refused)
-    server.script = lambda body: (
-        reply(None, "content_filter") if text in prompt_of(body) else knowing(body)
-    )
-    monkeypatch.setattr("patsynth.results.asking.ROWS_HELD", 7)
-    for sent in (5, 1):
+    plain, refusal = predicted(project, new), reply(None, "content_filter")
+    server.script = in_turn(refusal, then=knowing)
+    for sent, decided, failed in ((5, 4, 1), (1, 5, 0), (0, 5, 0)):
         rows = predicted(project, new, "--ask", 0.25)
         assert len(server.bodies) == sent
-        for row, before, patent in zip(rows, plain, new, strict=True):
-            if row["id"] in answered:
-                assert (row["decided_by"], tuple(row["labels"])) == ("llm", patent.labels)
-            else:
-                assert row == before | {"ask_failed": "refused" if row["id"] == refused else None}
+        asked = [(row, x) for row, x in zip(rows, new, strict=True) if row["decided_by"] == "llm"]
+        assert [tuple(row["labels"]) for row, _ in asked] == [x.labels for _, x in asked]
+        assert (len(asked), sum(row["ask_failed"] == "refused" for row in rows)) == (
+            decided,
+            failed,
+        )
+        assert [row["scores"] for row in rows] == [row["scores"] for row in plain]
+    assert predicted(project, new) == plain
 
     monkeypatch.setenv("PATSYNTH_CACHE", str(tmp_path / "cache"))
     elsewhere = ("--model", project / "models/best", "--ask", 1)
     assert (
         "needs an LLM" in patsynth(tmp_path, "predict", "new.csv", *elsewhere, check=False).output
     )
-    for sent in (20, 1):
+    for sent in (20, 0):
         predicted(tmp_path, new, *elsewhere, "--url", server.url, "--llm", "other")
         assert len(server.bodies) == sent
 

@@ -6,7 +6,7 @@ import pytest
 import toy
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
-from patsynth_train.review import choose, doubt
+from patsynth_train.review import choose
 from patsynth_train.saving import load_model, save_model
 
 
@@ -23,7 +23,7 @@ def test_a_loaded_model_predicts_what_was_measured(saved):
     model = load_model(folder)
     predictions = model.predict(toy.holdout().tested)
     scores = np.array([[each.scores[label] for label in model.labels] for each in predictions])
-    assert doubt(scores) == pytest.approx(result.doubts[0], abs=5e-3)
+    assert scores == pytest.approx(result.rounds[0].scores[0], abs=2e-3)
     assert (toy.TAXONOMY.matrix(predictions) == result.predicted[0]).all()
     assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
 

@@ -92,9 +92,9 @@ def predict(
     )
     sorting = open_sorting(sorter, file, **options)
     if share:
-        from patsynth.results.asking import open_asker
+        from patsynth.results.asking import open_asking
 
-        sort_file(sorting, out, ask=open_asker(here(), share, sorter, url, llm).decide)
+        sort_file(sorting, out, ask=open_asking(here(), share, sorting, url, llm).decide)
     elif count := to_review or sample:
         choose = review_sheet.to_review if to_review else review_sheet.random_sample
         sort_file(sorting, out, partial(choose, sorting=sorting, count=count))

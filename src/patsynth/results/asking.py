@@ -1,121 +1,182 @@
 """`predict --ask`: the LLM decides the patents that the classifier is least sure of."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from patsynth.decisions.llm_answers import by_family
+from patsynth.decisions.llm_asker import Asker
 from patsynth.project import Project, paths
 from patsynth.project.params import Params, named_llm
 from patsynth.project.store import open_experiment
-from patsynth.results.relabelled import Relabelled
-from patsynth.results.sorted_rows import Decider, SortedRow
-from patsynth.results.sorter import Sorter
-from patsynth.results.spool import spooling
+from patsynth.results.answered import (
+    is_projects_model,
+    open_store,
+    score_matrix,
+    training_patents,
+    with_answers,
+)
+from patsynth.results.sorted_rows import SortedRow
+from patsynth.results.sorting import Sorting
+from patsynth.results.spool import Spool, spooling
+from patsynth_core.arrays import Integers
 from patsynth_core.embeddings import Embedder
-from patsynth_core.engine import Engine
 from patsynth_core.errors import SettingsError
 from patsynth_core.files import cache_folder
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
+from patsynth_core.storage import load_json
 from patsynth_experiment.consulting import Consultation
+from patsynth_experiment.correction import Said, ask_in_rounds
+from patsynth_experiment.runs import DESCRIBE
 from patsynth_gen.engines import open_engine
+from patsynth_gen.engines.budget import cache_advice
 from patsynth_gen.labelling import Answer, Labeller, fault_counts
 from patsynth_gen.prompts import Templates
 from patsynth_gen.settings import GeneratorSettings, LlmSettings
-from patsynth_train.model import uncertainty
-from patsynth_train.review import hardest
+from patsynth_train.model import DOCUMENTS_AT_ONCE
 
 CAPS = ("max_cost", "max_total_tokens")
 PRICES = [name for name in GeneratorSettings.model_fields if name.endswith("_price_per_million")]
-# Asking waits until it has this many patents, or holds this many rows.
-ASKED_AT_ONCE, ROWS_HELD = 1000, 4000
 
 
 @dataclass(frozen=True)
-class Asker:
-    """Has an LLM decide the hardest `share` of the undecided rows."""
+class Asking:
+    """Has an LLM decide a `share` of a file's undecided families, counting its earlier answers."""
 
     share: float
-    labeller: Labeller
-    memo: Memo
+    sorting: Sorting
+    asker: Asker
 
     def decide(self, rows: Iterable[SortedRow]) -> Iterator[SortedRow]:
-        """The rows in their order. They wait on disk until the hardest of them all are known."""
-        settings = self.labeller.settings
-        with spooling() as spool, closing(open_engine(settings, self.memo)) as engine:
-            doubts = []
+        """The rows in their order. They wait on disk until all answers are there."""
+        sorting, store, settings = self.sorting, self.asker.store, self.asker.labeller.settings
+        with spooling() as spool, closing(self.asker.engine) as engine:
+            is_open, failed = [], dict[int, Answer]()
             for row in rows:
                 spool.append(row)
-                is_open = row.decision is None and row.prediction.scores
-                doubts.append(uncertainty(row.prediction) if is_open else np.nan)
-            wanted = ~np.isnan(doubts)
-            wanted[wanted] = hardest(np.array(doubts)[wanted], self.share)
-            place = f"at {settings.url}" if settings.url else "on this machine"
-            note(f"Asking {settings.model} {place} about {wanted.sum():,} patents.")
-            waiting = map(spool.__getitem__, range(len(spool)))
-            answers: list[Answer] = []
-            for batch in _batches(wanted.tolist()):
-                held = [next(waiting) for _ in batch]
-                answers += self._ask(held, np.flatnonzero(batch).tolist(), engine)
-                yield from held
-            cost = f", costing {engine.usage.cost:.2f}" if settings.has_prices else ""
-            note(f"{engine.usage.requests:,} new replies{cost}.")
-        if faults := fault_counts(answers):
-            note(f"These keep the classifier's labels, and are asked again next time: {faults}.")
-
-    def _ask(self, held: list[SortedRow], asked: Sequence[int], engine: Engine) -> list[Answer]:
-        """Put the answers into `held`, and return them."""
-        answers = self.labeller.label([held[each].document for each in asked], engine)
-        for position, answer in zip(asked, answers, strict=True):
-            row = held[position]
-            if answer.fault:
-                held[position] = replace(row, ask_failed=answer.fault)
+                is_open.append(row.decision is None and bool(row.prediction.scores))
+            if store.hurts(settings.model):
+                note(
+                    f"Warning: a run showed that asking {settings.model} hurts, so it is not asked."
+                )
             else:
-                off_topic = row.prediction.off_topic and not answer.labels
-                prediction = replace(row.prediction, labels=answer.labels, off_topic=off_topic)
-                held[position] = replace(row, prediction=prediction, predicted_by=Decider.LLM)
-        return answers
+                failed = self._ask(spool, self._candidates(is_open))
+                cost = f", costing {engine.usage.cost:.2f}" * settings.has_prices
+                note(
+                    f"{engine.usage.requests:,} new replies{cost}."
+                    + cache_advice(settings, engine.usage)
+                )
+            waiting = map(spool.__getitem__, range(len(spool)))
+            for row in with_answers(waiting, sorting.sorter, sorting.patents, store):
+                answer = failed.get(row.position)
+                yield replace(row, ask_failed=answer.fault) if answer else row
+        if faults := fault_counts(list(failed.values())):
+            note(f"These got no answer, and keep the classifier's labels: {faults}.")
+
+    def _candidates(self, is_open: list[bool]) -> dict[int, int]:
+        """By family, the row to ask about. A family that was delivered earlier keeps its labels."""
+        sorting = self.sorting
+        delivered = sorting.since.rows if sorting.since else {}
+        return {
+            family: first
+            for family, rows in sorting.families.items()
+            if sorting.patents[rows[0]] not in delivered
+            and (first := next((at for at in rows if is_open[at]), None)) is not None
+        }
+
+    def _ask(self, spool: Spool, candidates: dict[int, int]) -> dict[int, Answer]:
+        """Ask in rounds, and return the failed answers by position."""
+        asker, sorting, positions = self.asker, self.sorting, list(candidates.values())
+        model, settings, failed = sorting.sorter.model, asker.labeller.settings, {}
+        own = [x for x in asker.store.deciding() if x.was_asked and x.asker == asker.name]
+        decisions = sorting.sorter.decisions
+        answered = by_family(own, decisions.table)
+        patents = [
+            answered[family].patent if family in answered else sorting.documents[at]
+            for family, at in candidates.items()
+        ]
+        stored, before = asker.stored(patents), [x in answered for x in candidates]
+        earlier = {at: x.row(model.taxonomy) for at, x in enumerate(stored) if x and before[at]}
+        again = [at for at, each in enumerate(stored) if before[at] and not each]
+        wanted = round(self.share * len(positions))
+        # An answer still counts toward the share after a person has decided its patent.
+        paid = len(answered.keys() & sorting.families.keys() & decisions.families.keys())
+        count = max(0, wanted - paid - sum(before))
+        place = f"at {settings.url}" if settings.url else "on this machine"
+        note(
+            f"Asking {settings.model} {place} about {len(again[:wanted]) + count:,} patents. "
+            f"{len(earlier):,} have its answer already."
+        )
+
+        def ask(rows: Integers) -> Said:
+            answers = asker.answers(
+                [patents[x] for x in rows], [stored[x] for x in rows], was_asked=True
+            )
+            pairs = list(zip(rows.tolist(), answers, strict=True))
+            failed.update({positions[row]: each for row, each in pairs if each.fault})
+            return {
+                row: np.isin(model.labels, each.labels).astype(np.float32)
+                for row, each in pairs
+                if not each.fault
+            }
+
+        earlier |= ask(np.array(again[:wanted], dtype=int))
+        if count:
+            starts = range(0, len(positions), DOCUMENTS_AT_ONCE)
+            blocks = [positions[start : start + DOCUMENTS_AT_ONCE] for start in starts]
+            scores = np.vstack(
+                [score_matrix(model, (spool[at].prediction for at in x)) for x in blocks]
+            )
+            embeddings = np.vstack(
+                [model.embed([sorting.documents[at].text for at in x]) for x in blocks]
+            )
+            ask_in_rounds(embeddings, scores, count, ask, earlier, training_patents(sorting.sorter))
+        return failed
 
 
-def _batches(wanted: Sequence[bool]) -> Iterator[list[bool]]:
-    batch, asked = list[bool](), 0
-    for flag in wanted:
-        batch.append(flag)
-        asked += flag
-        if asked == ASKED_AT_ONCE or len(batch) == ROWS_HELD:
-            yield batch
-            batch, asked = [], 0
-    yield batch
-
-
-def open_asker(
-    project: Project, share: float, sorter: Sorter, url: str | None, model: str | None
-) -> Asker:
+def open_asking(
+    project: Project, share: float, sorting: Sorting, url: str | None, model: str | None
+) -> Asking:
     """Prepare to ask. In the model's project, requests are those that `run` measured.
 
     `project` is the one that the user works in. A model from elsewhere may not choose the server.
     """
-    params = project.params if project.exists else None
-    settings, taxonomy = _settings(params, url, model), sorter.model.taxonomy
-    if params and (project / paths.SPLIT / "former_pool.jsonl").exists():
-        experiment = open_experiment(project)
-        if experiment.prepared.taxonomy.ids == taxonomy.ids:
-            labeller = Consultation(experiment, settings).labeller(experiment.described)
-            return Asker(share, labeller, experiment.memo)
-        if isinstance(sorter.model, Relabelled):
-            raise SettingsError("The labels were edited since the last run: `patsynth run` first.")
+    params, sorter = project.params if project.exists else None, sorting.sorter
+    settings, meant, prepared = _settings(params, url, model), sorter.taxonomy, None
     memo = Memo(project.memo_path if params else cache_folder() / "memo.sqlite")
     labeller = Labeller(
-        taxonomy=taxonomy,
+        taxonomy=meant,
         examples=[],
         llm=params.llm if params else LlmSettings(),
         settings=settings,
         templates=Templates(project / paths.PROMPTS if params else None),
         embed=Embedder(settings.embedder, memo if params else None, quiet=True),
     )
-    return Asker(share, labeller, memo)
+    is_own = params and is_projects_model(sorter) and sorter.project.folder.samefile(project.folder)
+    if is_own and (project / paths.SPLIT / "former_pool.jsonl").exists():
+        experiment, history = open_experiment(project), sorter.decisions.history.labels
+        path, prepared = project / paths.EDITED_TEXTS, experiment.prepared
+        edited = load_json(path).get(DESCRIBE, {}) if path.exists() else {}
+        written = {each.label: each.text for each in experiment.store.label_texts(DESCRIBE)}
+        described, meant = (
+            meant.filled(
+                "description", {history.renamed.get(x, x): text for x, text in texts.items()}
+            )
+            for texts in (written, edited)
+        )
+        examples = [
+            [
+                replace(x, labels=tuple(y for y in history.follow(x.labels) if y in meant.column))
+                for x in some
+            ]
+            for some in Consultation(experiment, settings).labeller(described).examples
+        ]
+        labeller = replace(labeller, taxonomy=described, examples=examples)
+    asker = Asker(labeller, open_engine(settings, memo), open_store(sorter), meant, prepared)
+    return Asking(share, sorting, asker)
 
 
 def _settings(params: Params | None, url: str | None, model: str | None) -> GeneratorSettings:

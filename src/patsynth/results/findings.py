@@ -214,6 +214,6 @@ def _how_sorted(folder: Path) -> Iterator[str]:
     basis = f"{count:,} labelled patents and " if (count := about["training_patents"]) else ""
     helped = ", with training data from a language model" if about.get("uses_llm") else ""
     yield (
-        "A classifier sorted all that no person decided. "
+        "A classifier sorted all that no person or language model decided. "
         f"It learned from {basis}the labels' names{helped}."
     )

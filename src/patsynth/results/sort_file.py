@@ -54,10 +54,15 @@ def sort_file(
     sorting: Sorting,
     out: Path | None,
     choose: Callable[[Iterable[SortedRow]], list[SortedRow]] | None = None,
-    ask: Callable[[Iterable[SortedRow]], Iterable[SortedRow]] = iter,
+    ask: Callable[[Iterable[SortedRow]], Iterable[SortedRow]] | None = None,
 ) -> None:
-    """Write the sorted rows to `out`, or print them. `choose` picks those of a review sheet."""
-    results: Iterable[SortedRow] = sorting.counted(ask(sorting.predicted()))
+    """Write the sorted rows to `out`, or print them. `choose` picks those of a review sheet.
+
+    Without `ask`, JSON lines leave out the LLM's answers, since people score models with them.
+    """
+    is_sheet = out and out.suffix.lower() != ".jsonl"
+    rows = sorting.answered() if is_sheet and not ask else sorting.predicted()
+    results: Iterable[SortedRow] = sorting.counted(ask(rows) if ask else rows)
     if sorting.where:
         results = _matching(results, sorting)
     review = None
@@ -84,7 +89,7 @@ def count_file(sorting: Sorting) -> Sorting:
     """Sort the rows only to count them."""
     if not sorting.documents:
         raise InputError(f"{sorting.rows.table.source} has a header but no rows. Export it again.")
-    deque(sorting.counted(sorting.predicted()), maxlen=0)
+    deque(sorting.counted(sorting.answered()), maxlen=0)
     return sorting
 
 

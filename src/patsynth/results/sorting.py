@@ -11,6 +11,7 @@ import numpy as np
 from patsynth.decisions.current import CurrentDecision
 from patsynth.patents.search import PatentSearch
 from patsynth.patents.table import fullest_first
+from patsynth.results.answered import open_store, with_answers
 from patsynth.results.applicant_aliases import AliasSheet
 from patsynth.results.census import Census
 from patsynth.results.counts import CERTAIN
@@ -70,6 +71,10 @@ class Sorting:
         self._statuses, self._deciders = Counter[str](), Counter[Decider]()
         self._predicted = Counter[tuple[str, ...]]()
 
+    def answered(self) -> Iterator[SortedRow]:
+        """Yield each row as `predicted` does, with what the LLM's stored answers say of it."""
+        return with_answers(self.predicted(), self.sorter, self.patents, open_store(self.sorter))
+
     def predicted(self) -> Iterator[SortedRow]:
         """Yield each row with the model's prediction, and any decision of a person's."""
         model, params = self.sorter.model, self.sorter.params
@@ -79,6 +84,7 @@ class Sorting:
         with progress("Sorting", len(self.documents)) as advance:
             for position, (row, prediction) in enumerate(zip(to_output, predictions, strict=True)):
                 advance(1)
+                self._predicted[prediction.labels] += bool(prediction.scores)
                 decision = self.sorter.decisions.of(self.patents[position])
                 labels = self.sorter.taxonomy.with_ancestors(decision.labels) if decision else None
                 yield SortedRow(position, row, prediction, labels)
@@ -90,8 +96,6 @@ class Sorting:
         """
         decisions = self.sorter.decisions
         for row in rows:
-            if row.prediction.scores and row.predicted_by is Decider.CLASSIFIER:
-                self._predicted[row.prediction.labels] += 1
             patent = self.patents[row.position]
             family = int(decisions.table.family[patent])
             decision = decisions.families.get(family)

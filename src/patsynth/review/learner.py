@@ -9,6 +9,7 @@ from functools import cached_property
 from patsynth.decisions.access import current_decisions
 from patsynth.decisions.conflicts import agreements, conflicts
 from patsynth.decisions.current import Decisions
+from patsynth.decisions.llm_answers import store_size
 from patsynth.project import paths
 from patsynth.review.session import NotReadyError, Session
 from patsynth.suggest.last_run import quick_embedder
@@ -64,7 +65,12 @@ class Learner:
             suggester = None
         params = session.project.params
         with session.current() as decisions:
-            state = len(decisions.history.entries), len(session.skipped), session.wants_objections
+            state = (
+                len(decisions.history.entries),
+                len(session.skipped),
+                session.wants_objections,
+                store_size(session.project),
+            )
             if self._is_outdated():
                 return True
             is_current = suggester and suggester.params is params

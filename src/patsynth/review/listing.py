@@ -31,7 +31,7 @@ class ListRequest(BaseModel):
 
     text: str = ""
     label: str = ""
-    who: Literal["anyone", "person", "classifier"] = "anyone"
+    who: Literal["anyone", "person", "llm", "classifier"] = "anyone"
     only: Literal[
         "all", "unsure", "doubted", "no_label", "off_topic", "skipped", "unasked", "conflicts"
     ] = "all"
@@ -53,7 +53,7 @@ def find(session: Session, asked: ListRequest) -> views.Json:
         if asked.label and asked.only != "unasked":
             marks &= filters.with_label(asked.label)
         if asked.who != "anyone":
-            marks &= filters.is_decided == (asked.who == "person")
+            marks &= filters.decided_by(asked.who)
         if query and search:
             marks &= hits(search, decisions, query, filters.with_label)
         rows = np.flatnonzero(marks)
@@ -115,6 +115,13 @@ class _Filters:
     def _objection(self, row: int) -> float:
         objection = views.objection_to(self._session, self._decisions, row)
         return objection.strength if objection else 0
+
+    def decided_by(self, who: str) -> Bools:
+        if who == "person":
+            return self.is_decided
+        known = self._suggestions
+        by_llm = known.by_row(known.by_llm, 0) > 0 if known else self._marks([])
+        return np.asarray(~self.is_decided & (by_llm == (who == "llm")))
 
     def with_label(self, label: str) -> Bools:
         suggestions, closed = self._suggestions, self._decisions.history.labels.closed

@@ -90,6 +90,9 @@ def summary(session: Session, decisions: Decisions, row: int) -> Json:
         "codes": document.codes,
         "applicants": document.applicants,
         "suggested": suggestions and suggestions.labels_of(row, decisions.taxonomy),
+        "by_llm": bool(
+            suggestions and (at := suggestions.place[row]) >= 0 and suggestions.by_llm[at]
+        ),
         "objection": objection and asdict(objection),
     }
 

@@ -6,6 +6,8 @@ from dataclasses import asdict
 import click
 from pydantic import TypeAdapter
 
+from patsynth.decisions.llm_answers import AnswerStore, supplied_name
+from patsynth.decisions.snapshots import snapshot_history
 from patsynth.project import Project, paths
 from patsynth.project.params import Params
 from patsynth.project.store import failed_requests, open_experiment
@@ -16,7 +18,7 @@ from patsynth_core.imbalance import Balance
 from patsynth_core.storage import load_json
 from patsynth_experiment.analysis import Analysis, summarise
 from patsynth_experiment.arms import uses_llm
-from patsynth_experiment.asking import agreement, asking_curve
+from patsynth_experiment.asking import Asked, agreement, asking_curve
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.grid import grid_results, shipped
 from patsynth_experiment.report import plain
@@ -64,6 +66,7 @@ def run(project: Project) -> None:
         if asked and params.consulted:
             sections[ASK] = asking_curve(asked, params.consulted[1])
         tables.append(analysis.rows(results, balances[ratio].counts))
+    _record_verdicts(project, experiment, verdicts[0])
     if agreed := agreement(experiment, [*experiment.store.model_labels(), *answers]):
         sections["agreement"] = agreed
     for name, section in sections.items():
@@ -106,6 +109,24 @@ def run(project: Project) -> None:
     if findings.has_pool and (advice := sample.advice()):
         text += wrapped(["", "", advice])
     _write_report(project, render_page(findings), text, has_landscape=has_landscape)
+
+
+def _record_verdicts(project: Project, experiment: Experiment, verdict: Verdict) -> None:
+    """Keep with the LLM's answers whether they may decide patents."""
+    store, best = AnswerStore(project, snapshot_history(project)), shipped(experiment)
+    if ASK in verdict.arms and (consulted := experiment.params.consulted):
+        beats = Asked(experiment, best, experiment.store.answers()).beats_classifier
+        store.add_verdict(
+            consulted[1].model, hurts=verdict.arms[ASK].verdict == "hurt", beats=beats
+        )
+    # The model that gave supplied labels may have been shown those of the training patents.
+    split = experiment.prepared.split
+    unseen = {each.id for each in split.tested} & {each.id for each in split.supplied}
+    if supplied := [
+        x for x in experiment.store.model_labels() if x.supplied and x.patent.id in unseen
+    ]:
+        beats = Asked(experiment, best, supplied).beats_classifier
+        store.add_verdict(supplied_name(project), hurts=False, beats=beats)
 
 
 def _recorded(params: Params) -> set[str]:

@@ -3,10 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
 from patsynth.decisions.current import Decisions
+from patsynth.decisions.history import History
+from patsynth.decisions.llm_answers import AnswerStore, StoredAnswer, by_family, store_size
 from patsynth.decisions.training import labelled_patents
 from patsynth.project import Project, paths
 from patsynth.suggest.accuracy import Accuracy, HeldOutOutputs, run_split
@@ -73,6 +76,7 @@ class Suggester:
         self._embeddings = np.zeros((len(rows), embed(["size"]).shape[1]), dtype=np.float32)
         self._topic, self._rule = _of_last_run(project, self.taxonomy, embed)
         self._has_saved_rule, self._measured = bool(self._rule), set[Document]()
+        self._project, self._answers = project, (object(), dict[int, StoredAnswer]())
 
     @property
     def embedded(self) -> int:
@@ -134,6 +138,15 @@ class Suggester:
             if own[at := own.argmax()] and patent.id in key_of
         }
 
+    def _llm_answers(self, history: History) -> dict[int, StoredAnswer]:
+        """The LLM's answers that decide embedded patents, by their place in the arrays."""
+        if self._answers[0] != (size := store_size(self._project)):
+            deciding = AnswerStore(self._project, history).deciding()
+            self._answers = size, by_family(deciding, self._table)
+        answers, families = self._answers[1], self._table.family[self._rows]
+        places = np.flatnonzero(np.isin(families, list(answers))).tolist()
+        return {at: answers[families[at]] for at in places}
+
     def suggest(self, snapshot: TrainingSnapshot) -> Suggestions:
         """Learn from the decisions, and score every patent that is embedded."""
         taxonomy, screening = self.taxonomy, self.params.screening
@@ -151,6 +164,12 @@ class Suggester:
         place = np.full(len(self._table), -1)
         place[self._rows] = np.arange(self.embedded)
         off_topic = self._off_topic & (not screening.recall)
+        labels &= ~off_topic[:, None]
+        answers = self._llm_answers(snapshot.decisions.history)
+        for at, answer in answers.items():
+            given = answer.labels(taxonomy, list(compress(taxonomy.ids, labels[at])))
+            labels[at] = [each in given for each in taxonomy.ids]
+            off_topic[at] &= not given
         offered = np.flatnonzero(snapshot.available[self._rows])
         candidates = ScoredPatents(
             taxonomy=taxonomy,
@@ -169,7 +188,8 @@ class Suggester:
             place=place,
             embeddings=self._embeddings,
             scores=scores,
-            labels=labels & ~off_topic[:, None],
+            labels=labels,
+            by_llm=np.isin(np.arange(self.embedded), list(answers)),
             off_topic=off_topic,
             doubts=doubts,
             words=self._words,

@@ -26,7 +26,7 @@ class Suggestions:
     """Scores and labels for the patents that are embedded so far, and which to offer next.
 
     `place` has each row's place in the arrays, or -1. `queue` has the keys of the patents to
-    offer, each with how it was picked.
+    offer, each with how it was picked. `by_llm` marks the patents whose labels are an LLM's answer.
     """
 
     taxonomy: Taxonomy
@@ -35,6 +35,7 @@ class Suggestions:
     scores: Floats
     labels: Bools
     off_topic: Bools
+    by_llm: Bools
     doubts: Floats
     words: WordEvidence
     queue: list[tuple[str, str]]

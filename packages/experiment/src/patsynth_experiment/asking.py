@@ -6,15 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from patsynth_core.arrays import Bools
+from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import Document
+from patsynth_core.embeddings import Embedder
 from patsynth_eval.metrics import f1_by_seed, f1_by_seed_and_label, score
+from patsynth_eval.significance import compare
+from patsynth_experiment.correction import Correction, Said, ask_in_rounds
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
-from patsynth_experiment.results import Result
+from patsynth_experiment.results import Result, RoundResult
 from patsynth_experiment.study_result import Chart, Row, StudyResult, Table
 from patsynth_gen.settings import GeneratorSettings
-from patsynth_train.review import hardest
 
 REPORTED_SHARE = 0.25
 SHARES = (0.0, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0)
@@ -41,15 +43,58 @@ class Asked:
         scored = split.scored(split.tested, taxonomy)[self.rows]
         return _matrix(self.experiment, self.answers) & scored
 
+    @cached_property
+    def _embeddings(self) -> Floats:
+        settings = self.experiment.params.classifiers[self.shipped.run.classifier]
+        embed = Embedder(settings.embedder, self.experiment.memo)
+        return embed([each.patent.text for each in self.answers])
+
     def predicted(self, share: float) -> Bools:
-        """By seed: the LLM's labels for the hardest `share`, wherever it gave an answer."""
-        rows, said = self.rows, self.said
+        """By seed: the labels after asking about `share` of the patents, as `predict --ask` does.
+
+        Each fold is asked about by itself, since its answers were shown the other folds' labels.
+        """
+        rows, start = np.array(self.rows), 0
+        split, taxonomy = self.experiment.prepared.split, self.experiment.prepared.taxonomy
         predicted = self.shipped.predicted[:, rows]
-        answered = np.array([not each.answer.fault for each in self.answers])
-        for own, doubts in zip(predicted, self.shipped.doubts[:, rows], strict=True):
-            asked = hardest(doubts, share) & answered
-            own[asked] = said[asked]
-        return predicted
+        for result in self.shipped.rounds if share else ():
+            end = start + result.test.shape[1]
+            own = np.flatnonzero((start <= rows) & (rows < end))
+            for seed, labels in enumerate(predicted):
+                labels[own] = self._after_asking(result, seed, own, rows[own] - start, share)
+            start = end
+        return np.asarray(predicted & split.scored(split.tested, taxonomy)[rows])
+
+    def _after_asking(
+        self, result: RoundResult, seed: int, own: Integers, tested: Integers, share: float
+    ) -> Bools:
+        """A round's patents are at `own` among the answers, and at `tested` in its result."""
+        labels, scores = result.test[seed, tested], result.scores[seed, tested].astype(np.float32)
+        embeddings, answers = self._embeddings[own], self.said[own].astype(np.float32)
+
+        def ask(rows: Integers) -> Said:
+            return {x: answers[x] for x in rows.tolist() if not self.answers[own[x]].answer.fault}
+
+        prepared = self.experiment.prepared
+        labelled = len(prepared.real[self.shipped.run.ratio])
+        said = ask_in_rounds(embeddings, scores, round(share * len(own)), ask, {}, labelled)
+        if said and not self.experiment.params.screening.recall:
+            correction = Correction.fit(embeddings, scores, said, labelled)
+            given = correction.labels(embeddings, scores, result.thresholds[seed])
+            labels = prepared.taxonomy.imply_parents(given)
+            labels &= ~result.off_topic[seed, tested, None]
+        labels[list(said)] = answers[list(said)]
+        return np.asarray(labels)
+
+    @property
+    def beats_classifier(self) -> bool:
+        """Whether the answers alone are clearly better than the shipped model's labels."""
+        experiment, own = self.experiment, self.predicted(0)
+        truth, families = experiment.truth[self.rows], experiment.families[self.rows]
+        said = np.broadcast_to(self.said, own.shape)
+        return (
+            compare(truth, own, said, families, experiment.params.grid.metric).verdict == "helped"
+        )
 
 
 def _matrix(experiment: Experiment, answers: Sequence[ModelLabelled]) -> Bools:
@@ -87,7 +132,8 @@ def asking_curve(asked: Asked, settings: GeneratorSettings) -> StudyResult:
             f"predict --ask {REPORTED_SHARE}`, and {rows[-1]['micro_f1']:.3f} from the LLM alone."
         ),
         method=(
-            f"Measured on {len(answers):,} held-out patents. Those without a usable answer "
+            f"Measured on {len(answers):,} held-out patents, asking in rounds and correcting the "
+            "classifier by the answers. Those without a usable answer "
             f"({failed:,}) keep the classifier's labels, and get none from the LLM alone."
         ),
         tables=[

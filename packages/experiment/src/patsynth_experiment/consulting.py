@@ -1,6 +1,6 @@
 """What the LLM is asked beside writing: texts for labels, and labels for patents."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from patsynth_core.documents import Document
@@ -35,25 +35,24 @@ class Consultation:
     def _uses(self, use: str) -> bool:
         return use in self.experiment.params.llm.uses
 
-    def text_requests(self, use: str, edited: Collection[str]) -> dict[Label, Request]:
+    def text_request(self, use: str, label: Label, taxonomy: Taxonomy) -> Request:
+        request = description_request if use == DESCRIBE else query_request
+        return request(label, taxonomy, self.settings, self._templates)
+
+    def text_requests(self, use: str, known: Collection[str]) -> dict[Label, Request]:
         """The requests for the descriptions, or the leaves' queries, that nobody has written."""
         taxonomy = self.experiment.prepared.taxonomy
-        request = description_request if use == DESCRIBE else query_request
-        wanted = set(taxonomy.ids if use == DESCRIBE else taxonomy.leaves).difference(edited)
+        wanted = set(taxonomy.ids if use == DESCRIBE else taxonomy.leaves).difference(known)
         return {
-            each: request(each, taxonomy, self.settings, self._templates)
+            each: self.text_request(use, each, taxonomy)
             for each in taxonomy
             if self._uses(use) and each.id in wanted and not getattr(each, LABEL_FIELDS[use])
         }
 
-    def label_texts(self, use: str, edited: Mapping[str, str], engine: Engine) -> list[LabelText]:
-        """The LLM's texts, and the user's edits of earlier ones, which are not asked for again."""
-        asked, write = (
-            self.text_requests(use, edited),
-            describe if use == DESCRIBE else write_queries,
-        )
-        kept = [LabelText(label=label, text=text) for label, text in edited.items()]
-        return write(list(asked), list(asked.values()), engine) + kept
+    def label_texts(self, use: str, known: Collection[str], engine: Engine) -> list[LabelText]:
+        asked = self.text_requests(use, known)
+        write = describe if use == DESCRIBE else write_queries
+        return write(list(asked), list(asked.values()), engine)
 
     def labeller(self, taxonomy: Taxonomy) -> Labeller:
         """Its examples are the oldest of the first ratio's training patents."""

@@ -17,6 +17,7 @@ class RoundResult:
     `weights` has one for the real patents and one for each source,
     and `variant` numbers the classifier's own settings.
     `collapsed` means that the classifier does no better than one that ignores the text.
+    `scores` and `off_topic` are those of the tested patents. Earlier versions did not store them.
     """
 
     run: TrainingRun = field(default_factory=TrainingRun)
@@ -24,10 +25,12 @@ class RoundResult:
     validation_ap: Floats
     validation: Bools
     test: Bools
-    doubts: Floats
     weights: Floats
     variant: Integers
     collapsed: Bools
+    scores: Floats = field(default_factory=lambda: np.zeros(0))
+    thresholds: Floats = field(default_factory=lambda: np.zeros(0))
+    off_topic: Bools = field(default_factory=lambda: np.zeros(0, dtype=bool))
 
     @property
     def rank(self) -> float:
@@ -62,11 +65,6 @@ class Result:
         return np.concatenate([each.test for each in self.rounds], axis=1)
 
     @property
-    def doubts(self) -> Floats:
-        """By seed and tested patent: how unsure the classifier was."""
-        return np.concatenate([each.doubts for each in self.rounds], axis=1)
-
-    @property
     def collapses(self) -> int:
         """At how many seeds the last round collapsed."""
         return int(self.rounds[-1].collapsed.sum())
@@ -79,9 +77,10 @@ class Result:
     def of(cls, run: TrainingRun, seeds: Sequence[Arrays]) -> "Result":
         """From what `arrays` gave, for one or more seeds at a time."""
         joined = {name: np.concatenate([each[name] for each in seeds]) for name in seeds[0]}
+        names = [name for name in STORED if f"{name}_0" in joined]
         return cls(
             [
-                RoundResult(run=run, **{name: joined[f"{name}_{n}"] for name in STORED})
-                for n in range(len(joined) // len(STORED))
+                RoundResult(run=run, **{name: joined[f"{name}_{n}"] for name in names})
+                for n in range(sum(name.startswith("test_") for name in joined))
             ]
         )

@@ -13,7 +13,6 @@ from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.results import RoundResult
 from patsynth_train.calibration import chances, fit_similar_curves
 from patsynth_train.ranking import average_precision
-from patsynth_train.review import doubt
 from patsynth_train.settings import ScreeningSettings
 from patsynth_train.thresholds import DecisionRule, blind_micro_f1, f1, guessed_labels
 
@@ -128,7 +127,9 @@ class Tuner:
             validation_ap=np.array([precision]),
             validation=chosen[None],
             test=tested[None],
-            doubts=doubt(decision.scores(test, self.taxonomy))[None],
+            scores=decision.scores(test, self.taxonomy).astype(np.float16)[None],
+            thresholds=decision.thresholds[None],
+            off_topic=off_topic[None],
             weights=np.array([weights]),
             variant=np.array([variant]),
             collapsed=np.array([collapsed and not self.screening.recall], dtype=bool),

@@ -106,7 +106,7 @@ class Labeller:
         return spellings | {label: label for label in self.taxonomy.ids}
 
     @cached_property
-    def _names(self) -> Floats:
+    def label_vectors(self) -> Floats:
         return self.embed([f"{each.name}\n{each.description}".strip() for each in self.taxonomy])
 
     @cached_property
@@ -156,6 +156,10 @@ class Labeller:
             check=partial(_worth_keeping, self._spellings),
         )
 
+    def instructions(self) -> Request:
+        """A request without its labels, examples and patent."""
+        return replace(self._frame(WHOLE_TAXONOMY[0], (), ()), max_tokens=0)
+
     def requests(
         self,
         patents: Sequence[Document],
@@ -165,7 +169,7 @@ class Labeller:
         """Each patent's request, and the ids of the examples that it shows."""
         size, frames = size or self._sizes[0], dict[object, Request]()
         if size.shortlist and patents:
-            likeness = self.embed([each.text for each in patents]) @ self._names.T
+            likeness = self.embed([each.text for each in patents]) @ self.label_vectors.T
         for row, patent in enumerate(patents):
             examples = self._examples_for(patent, held_out[row] if held_out else ())
             examples = examples if size.examples else ()

@@ -50,7 +50,7 @@ def content(census: Census, documents: Sequence[Document], embed: Embed) -> Json
             [number_of[name] for name in family.applicants],
             [taxonomy.column[label] for label in family.labels],
             _possible(census, position),
-            int(family.decided_by is Decider.PERSON),
+            {Decider.PERSON: 1, Decider.LLM: 2}.get(family.decided_by or Decider.CLASSIFIER, 0),
             document.abstract[:LONGEST_ABSTRACT] if with_abstracts else "",
             family.origins,
             family.citations,

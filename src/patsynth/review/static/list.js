@@ -85,7 +85,7 @@ function row(patent) {
       patent.snippet && make("small", { className: "snippet" }, ...marked(patent.snippet, words))),
     make("td", {},
       labels && make(patent.decided ? "b" : "span", {}, named(labels)),
-      make("small", {}, patent.decided ? "Decided by a person" : labels ? "Suggested" : "No suggestion yet"),
+      make("small", {}, patent.decided ? "Decided by a person" : patent.by_llm ? "Labelled by the LLM" : labels ? "Suggested" : "No suggestion yet"),
       patent.objection && make("small", { className: "objection" }, objectionText(patent.objection))),
   );
 }

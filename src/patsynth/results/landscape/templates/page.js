@@ -5,7 +5,7 @@ const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9
 const BARS = 20, LINES = 5, MATRIX = 15, ROWS_AT_ONCE = 100;
 // The places in a count, and in a patent.
 const ESTIMATE = 0, LOW = 1, HIGH = 2, LISTED = 3;
-const MEMBERS = 0, TITLE = 1, YEAR = 2, APPLICANTS = 3, LABELS = 4, POSSIBLE = 5, BY_PERSON = 6, ABSTRACT = 7;
+const MEMBERS = 0, TITLE = 1, YEAR = 2, APPLICANTS = 3, LABELS = 4, POSSIBLE = 5, DECIDER = 6, ABSTRACT = 7;
 const ORIGINS = 8, CITATIONS = 9, CHANGE = 10;
 // The places in a member of a family.
 const ID = 0, OFFICE = 1, STATUS = 2;
@@ -112,7 +112,7 @@ function patentRow(patent, possible) {
   const facts = [
     possible && "Possible", patent[CHANGE], patent[CITATIONS] && `Cited ${number(patent[CITATIONS])} times`,
     members[0][ID] + (members.length > 1 ? ` and ${members.length - 1} more` : ""), patent[YEAR], applicantsOf(patent).join("; "),
-    labelsOf(patent).join("; ") || "No label", patent[BY_PERSON] && "Decided by a person",
+    labelsOf(patent).join("; ") || "No label", ["", "Decided by a person", "Labelled by an LLM"][patent[DECIDER]],
   ];
   const summary = make("summary", {}, make(possible ? "i" : "b", {}, patent[TITLE] || "No text"),
     make("small", {}, facts.filter(Boolean).join(" · ")));

@@ -119,6 +119,8 @@ class ChatClient:
                 last = self._attempt(request, cancelled, doubt_schema=True)
                 return self._leave_out(last) if isinstance(last, Setback) else last
             return self._leave_out(setback)
+        if setback.status in REJECTED and self._last_success > began:
+            return self._leave_out(setback)
         if cancelled.is_set():
             return None
         raise self._error(setback.description, _remedy(setback))

@@ -1,0 +1,87 @@
+"""Asking an LLM in rounds, and correcting a classifier's probabilities by its answers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from patsynth_core.arrays import Bools, Floats, Integers
+from patsynth_train.review import choose
+
+ROUNDS, CANDIDATES_PER_PICK = 5, 3
+# The most rows that are compared with one another, which bounds the memory.
+MOST_ROWS = 3000
+SHARPNESS, PENALTY = 3.0, 0.15
+# F1 is highest at a threshold of half that F1, so better probabilities need a higher one.
+RISE_OF_THRESHOLDS = 0.05
+
+# By row: the LLM's yes (1) or no (0) for each label, and NaN for one that it was not asked about.
+Said = Mapping[int, Floats]
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A kernel ridge on embeddings, fitted to the gap between answers and probabilities.
+
+    It counts by `trust`, the answers' share of all examples. So a few answers do not outweigh the
+    many patents that people labelled by conventions that the LLM does not know.
+    """
+
+    centres: Floats
+    weights: Floats
+    trust: float
+
+    @classmethod
+    def fit(cls, embeddings: Floats, scores: Floats, said: Said, labelled: int) -> "Correction":
+        """The classifier learned from so many patents that people `labelled`."""
+        trust = len(said) / max(1, len(said) + labelled)
+        rows = sorted(said)[:: len(said) // (MOST_ROWS + 1) + 1]
+        answers = np.array([said[row] for row in rows]).reshape(len(rows), scores.shape[1])
+        centres, gaps = embeddings[rows], np.nan_to_num(answers - scores[rows])
+        kernel = _kernel(centres, centres) + PENALTY * np.eye(len(rows), dtype=np.float32)
+        return cls(centres, trust * np.linalg.solve(kernel, gaps.astype(np.float32)), trust)
+
+    def apply(self, embeddings: Floats, scores: Floats) -> Floats:
+        corrected = scores.astype(np.float32)
+        for start in range(0, len(scores), MOST_ROWS):
+            block = slice(start, start + MOST_ROWS)
+            corrected[block] += _kernel(embeddings[block], self.centres) @ self.weights
+        return corrected.clip(0, 1)
+
+    def labels(self, embeddings: Floats, scores: Floats, thresholds: Floats) -> Bools:
+        return self.apply(embeddings, scores) >= thresholds + self.trust * RISE_OF_THRESHOLDS
+
+
+def _kernel(embeddings: Floats, centres: Floats) -> Floats:
+    return np.asarray(np.exp(SHARPNESS * (embeddings @ centres.T - 1)))
+
+
+def ask_in_rounds(
+    embeddings: Floats,
+    scores: Floats,
+    count: int,
+    ask: Callable[[Integers], Said],
+    earlier: Said,
+    labelled: int,
+) -> Said:
+    """Ask about `count` more rows, and return their answers with the `earlier` ones.
+
+    Each round takes doubtful rows that are unlike each other and those asked before. Doubt is the
+    expected share of wrong labels, after correcting by the answers so far.
+    """
+    said, is_asked = dict(earlier), np.isin(np.arange(len(scores)), list(earlier))
+    count = min(count, len(scores) - len(earlier))
+    for size in filter(None, map(len, np.array_split(np.arange(count), ROUNDS))):
+        correction = Correction.fit(embeddings, scores, said, labelled)
+        now = correction.apply(embeddings, scores)
+        doubts = np.minimum(now, 1 - now).sum(axis=1) / (1 + now.sum(axis=1))
+        ranked = np.argsort(-doubts, kind="stable")
+        ranked = ranked[~is_asked[ranked]][: CANDIDATES_PER_PICK * size]
+        known = np.vstack([correction.centres, 0 * embeddings[:1]])
+        parts, picks = len(ranked) // (MOST_ROWS + 1) + 1, list[int]()
+        for part in range(parts):
+            rows, wanted = ranked[part::parts], len(range(part, size, parts))
+            picks += rows[choose(embeddings[rows], doubts[rows], known, wanted)].tolist()
+        is_asked[picks] = True
+        said |= ask(np.array(picks))
+    return said
