@@ -55,7 +55,8 @@ def test_the_correction_is_a_kernel_ridge_on_the_gaps():
     vectors, scores = unit_rows(random.normal(size=(40, 5))), random.random((40, 3))
     said = random.integers(2, size=(10, 3)).astype(float)
     ridge = KernelRidge(alpha=correction.PENALTY, kernel="rbf", gamma=correction.SHARPNESS / 2)
-    expected = scores + 10 / 40 * ridge.fit(vectors[:10], said - scores[:10]).predict(vectors)
+    rows = correction.features(vectors, scores)
+    expected = scores + 10 / 40 * ridge.fit(rows[:10], said - scores[:10]).predict(rows)
     found = correction.Correction.fit(vectors, scores, dict(enumerate(said)), 30).apply(
         vectors, scores
     )

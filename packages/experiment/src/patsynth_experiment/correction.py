@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from patsynth_core.arrays import Bools, Floats, Integers
+from patsynth_core.arrays import Bools, Floats, Integers, unit_rows
 from patsynth_train.review import choose
 
-ROUNDS, CANDIDATES_PER_PICK = 5, 3
+ROUNDS, CANDIDATES_PER_PICK = 5, 2
 # The most rows that are compared with one another, which bounds the memory.
 MOST_ROWS = 3000
-SHARPNESS, PENALTY = 3.0, 0.15
+SHARPNESS, PENALTY = 2.0, 0.15
+# Patents with like probabilities tend to have like errors, so those are this share of likeness.
+SHARE_OF_SCORES = 0.4
 # F1 is highest at a threshold of half that F1, so better probabilities need a higher one.
-RISE_OF_THRESHOLDS = 0.05
+RISE_OF_THRESHOLDS = 0.07
 
 # By row: the LLM's yes (1) or no (0) for each label, and NaN for one that it was not asked about.
 Said = Mapping[int, Floats]
@@ -21,7 +23,7 @@ Said = Mapping[int, Floats]
 
 @dataclass(frozen=True)
 class Correction:
-    """A kernel ridge on embeddings, fitted to the gap between answers and probabilities.
+    """A kernel ridge, fitted to the gap between answers and probabilities.
 
     It counts by `trust`, the answers' share of all examples. So a few answers do not outweigh the
     many patents that people labelled by conventions that the LLM does not know.
@@ -37,7 +39,8 @@ class Correction:
         trust = len(said) / max(1, len(said) + labelled)
         rows = sorted(said)[:: len(said) // (MOST_ROWS + 1) + 1]
         answers = np.array([said[row] for row in rows]).reshape(len(rows), scores.shape[1])
-        centres, gaps = embeddings[rows], np.nan_to_num(answers - scores[rows])
+        centres = features(embeddings[rows], scores[rows])
+        gaps = np.nan_to_num(answers - scores[rows])
         kernel = _kernel(centres, centres) + PENALTY * np.eye(len(rows), dtype=np.float32)
         return cls(centres, trust * np.linalg.solve(kernel, gaps.astype(np.float32)), trust)
 
@@ -45,15 +48,22 @@ class Correction:
         corrected = scores.astype(np.float32)
         for start in range(0, len(scores), MOST_ROWS):
             block = slice(start, start + MOST_ROWS)
-            corrected[block] += _kernel(embeddings[block], self.centres) @ self.weights
+            own = features(embeddings[block], scores[block])
+            corrected[block] += _kernel(own, self.centres) @ self.weights
         return corrected.clip(0, 1)
 
     def labels(self, embeddings: Floats, scores: Floats, thresholds: Floats) -> Bools:
         return self.apply(embeddings, scores) >= thresholds + self.trust * RISE_OF_THRESHOLDS
 
 
-def _kernel(embeddings: Floats, centres: Floats) -> Floats:
-    return np.asarray(np.exp(SHARPNESS * (embeddings @ centres.T - 1)))
+def features(embeddings: Floats, scores: Floats) -> Floats:
+    """Unit vectors that join each patent's embedding and its probabilities."""
+    profiles = unit_rows(np.sqrt(scores + 1e-9))
+    return np.hstack([(1 - SHARE_OF_SCORES) ** 0.5 * embeddings, SHARE_OF_SCORES**0.5 * profiles])
+
+
+def _kernel(rows: Floats, centres: Floats) -> Floats:
+    return np.asarray(np.exp(SHARPNESS * (rows @ centres.T - 1)))
 
 
 def ask_in_rounds(
@@ -72,12 +82,11 @@ def ask_in_rounds(
     said, is_asked = dict(earlier), np.isin(np.arange(len(scores)), list(earlier))
     count = min(count, len(scores) - len(earlier))
     for size in filter(None, map(len, np.array_split(np.arange(count), ROUNDS))):
-        correction = Correction.fit(embeddings, scores, said, labelled)
-        now = correction.apply(embeddings, scores)
+        now = Correction.fit(embeddings, scores, said, labelled).apply(embeddings, scores)
         doubts = np.minimum(now, 1 - now).sum(axis=1) / (1 + now.sum(axis=1))
         ranked = np.argsort(-doubts, kind="stable")
         ranked = ranked[~is_asked[ranked]][: CANDIDATES_PER_PICK * size]
-        known = np.vstack([correction.centres, 0 * embeddings[:1]])
+        known = np.vstack([embeddings[list(said)[-MOST_ROWS:]], 0 * embeddings[:1]])
         parts, picks = len(ranked) // (MOST_ROWS + 1) + 1, list[int]()
         for part in range(parts):
             rows, wanted = ranked[part::parts], len(range(part, size, parts))
