@@ -34,8 +34,8 @@ def test_the_very_fit_that_was_measured_is_shipped(toy_project, tmp_path, monkey
     set_params(project, {f"classifiers.minilm.{key}": each for key, each in small.items()})
     run_stages(project)
 
-    # Two seeds and two losses, for real only and for oversampling at two weights.
-    assert len(heads) == 2 * 2 * 3
+    # Two seeds and two losses, for real only and for oversampling.
+    assert len(heads) == 2 * 2 * 2
     shipped = load_file(project / "models/best/classifier.safetensors")["linear.weight"]
     assert sum(torch.equal(shipped, each) for each in heads) == 1
     with chdir(project):

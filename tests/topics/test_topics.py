@@ -93,7 +93,7 @@ def test_an_export_alone_makes_a_project_that_sorts_it(export, tmp_path):
 
 def test_status_points_out_a_cluster_until_a_label_covers_it(toy_project):
     pool = [replace(each, labels=()) for each in patents(SUBJECTS)]
-    run_stages(project := toy_project(unlabelled=pool))
+    run_stages(project := toy_project("--preset", "instant", unlabelled=pool))
     said = " ".join(patsynth(project, "status").stdout.split())
     assert "Gap: No label seems to cover" in said
     assert "dough" in said

@@ -17,7 +17,7 @@ from patsynth_train.neighbours import smoothed
 MOST_BY_DEFAULT, WORD_DIMENSIONS, WORD_WEIGHT = 40, 100, 0.5
 NEIGHBOURS, NEIGHBOUR_SHARE, PULL_TO_ALL = 10, 0.7, 10
 # A cluster is noise if it is this much less like the rest than the usual cluster is.
-FAR, FEWEST_TO_COMPARE = 0.7, 3
+FAR, FEWEST_TO_COMPARE = 0.75, 3
 
 
 def usual_count(patents: int) -> int:
@@ -35,7 +35,9 @@ def cluster_space(patents: Sequence[Document], embeddings: Floats) -> Floats:
         left, sizes, _ = svds(tf_idf(counts, idf_of(counts), sublinear=True), dimensions, rng=0)
         words = _centred(unit_rows(left * sizes), languages)
         space = unit_rows(np.hstack([space, WORD_WEIGHT * words]))
-    return smoothed(space, space, NEIGHBOURS, NEIGHBOUR_SHARE)
+    for _ in range(2):
+        space = smoothed(space, space, NEIGHBOURS, NEIGHBOUR_SHARE)
+    return space
 
 
 def _centred(vectors: Floats, languages: Integers) -> Floats:

@@ -13,7 +13,7 @@ from patsynth_core.embeddings import Embed
 from patsynth_core.queries import TextIndex, parse_query
 from patsynth_core.words import UNSPACED, count_known, first_words, word_sequence
 
-FEWEST_PATENTS, CANDIDATES, MOST_TERMS, TITLE_WORDS = 3, 40, 8, 30
+FEWEST_PATENTS, CANDIDATES, MOST_TERMS, TITLE_WORDS = 3, 25, 8, 30
 MOST_WORDS, MOST_CHARACTERS, EVERYWHERE = 3, 6, 0.25
 # A name's second phrase must score this share of its first.
 SECOND_PHRASE = 0.55

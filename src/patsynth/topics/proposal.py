@@ -10,7 +10,7 @@ import numpy as np
 from patsynth.project.sheets import SHEET_WRITERS
 from patsynth.topics import clusters
 from patsynth.topics.phrases import KeyPhrases, distinct, name_from, title_of
-from patsynth_core.arrays import Bools, Floats
+from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
 from patsynth_core.errors import InputError
@@ -19,7 +19,7 @@ from patsynth_readers.phrases import counted
 
 COLUMNS = ("label", "parent", "description", "query", "patents", "examples")
 FEWEST_FAMILIES, MOST_FAMILIES = 10, 4000
-TYPICAL, EXAMPLES, PHRASES_IN_NOTE = 8, 3, 6
+TYPICAL, EXAMPLES, PHRASES_IN_NOTE, TITLES_FOR_NOISE = 8, 3, 6, 40
 NOISE = "Probable noise"
 
 
@@ -58,8 +58,7 @@ def propose_topics(patents: Sequence[Document], embed: Embed, leaves: int | None
     space = clusters.cluster_space(sample, embeddings)
     leaf_of = clusters.leaf_clusters(space, leaves or clusters.usual_count(different))
     parent_of = clusters.parent_clusters(clusters.centres_of(space, leaf_of))
-    # Noise has the search's words in its abstracts, which is why it was found. Titles tell more.
-    is_noise = clusters.far_from_the_rest(embed(list(map(title_of, sample))), leaf_of)
+    is_noise = _noise(sample, embeddings, leaf_of, embed)
     phrases = KeyPhrases(sample, embeddings, embed)
     groups = [each == at for each in (leaf_of, parent_of[leaf_of]) for at in np.unique(each)]
     embed([phrase for members in groups for phrase in phrases.candidates(members)])
@@ -75,6 +74,17 @@ def propose_topics(patents: Sequence[Document], embed: Embed, leaves: int | None
             *below,
         ]
     return with_distinct_names(topics)
+
+
+def _noise(
+    patents: Sequence[Document], embeddings: Floats, leaf_of: Integers, embed: Embed
+) -> Bools:
+    """Judge by some titles of each cluster. Noise has the search's words in its abstracts."""
+    if 2 * sum(bool(each.abstract) for each in patents) < len(patents):
+        return clusters.far_from_the_rest(embeddings, leaf_of)
+    members = (np.flatnonzero(leaf_of == leaf) for leaf in np.unique(leaf_of))
+    rows = np.concatenate([own[:: -(-len(own) // TITLES_FOR_NOISE)] for own in members])
+    return clusters.far_from_the_rest(embed([title_of(patents[x]) for x in rows]), leaf_of[rows])
 
 
 def _parent_name(leaves: Sequence[Topic]) -> str:
