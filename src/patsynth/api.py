@@ -49,7 +49,7 @@ __all__ = [
 
 @dataclass(frozen=True, kw_only=True)
 class SortedPatent:
-    """A patent's labels as a sorted sheet has them: a person's, or else the classifier's."""
+    """A patent's labels as a sorted sheet has them: a person's, an LLM's or the classifier's."""
 
     id: str
     labels: tuple[str, ...]
@@ -87,7 +87,7 @@ class Project:
                 status=each.status,
                 prediction=each.prediction,
             )
-            for each in Sorting(rows, sorter).predicted()
+            for each in Sorting(rows, sorter).answered()
         ]
 
     def add(

@@ -312,11 +312,11 @@ def test_without_a_corpus_the_model_is_released_alone(tmp_path):
 
 @pytest.mark.parametrize("options", [[], ["--with-patents"]])
 def test_a_released_query_keeps_only_terms_that_many_patents_have(project, options):
-    patsynth(project, "labels", "query", "chair", f'joystick OR {CODE_NAME} OR "{REAL[0].title}"')
+    patsynth(project, "labels", "query", "chair", f'b* OR {CODE_NAME} OR "{REAL[0].title}"')
     finish(project)
     patsynth(project, "release", "1", *options)
     model = load_model(project / "release/model")
-    assert model.taxonomy["chair"].query == "joystick"
+    assert model.taxonomy["chair"].query == "b*"
     assert CODE_NAME.encode() not in b"".join(contents(project / "release").values())
     truth, predicted = map(model.taxonomy.matrix, (SETS["test"], model.predict(SETS["test"])))
     reported = ModelCard.load(project / "release/model/README.md").data.eval_results[0]

@@ -5,8 +5,11 @@ from contextlib import closing
 from itertools import islice
 from textwrap import fill, shorten
 
+from patsynth.decisions.llm_answers import AnswerStore
+from patsynth.decisions.snapshots import snapshot_history
 from patsynth.project import Project, paths
 from patsynth.project.store import open_experiment
+from patsynth.stages.llm import kept_texts, run_asker
 from patsynth.stages.supplied import supplied_model_labels
 from patsynth_core.engine import Request
 from patsynth_core.storage import load_json
@@ -52,28 +55,40 @@ def consulting_lines(project: Project) -> Iterator[str]:
     params = project.params
     if not (params.llm.uses and params.consulted):
         return
-    (experiment, undescribed, _), settings = _described(project), params.consulted[1]
+    (experiment, _, _), settings = _described(project), params.consulted[1]
     consultation, engine = (
         Consultation(experiment, settings),
         open_engine(settings, experiment.memo),
     )
-    labeller = consultation.labeller(experiment.described)
+    store = AnswerStore(project, snapshot_history(project))
+    asker = run_asker(project, consultation, engine, store)
     pool = consultation.to_label(supplied_model_labels(project, experiment))
     edited = load_json(project / paths.EDITED_TEXTS)
     requests = {
-        DESCRIBE: list(undescribed.values()),
-        QUERY: list(consultation.text_requests(QUERY, edited.get(QUERY, ())).values()),
-        LABEL: [request for request, _ in labeller.requests(pool)],
-        ASK: [request for request, _ in labeller.requests(*consultation.to_ask())],
+        use: [
+            None if label.id in kept else request
+            for label, request in consultation.text_requests(use, edited.get(use, ())).items()
+        ]
+        for use in (DESCRIBE, QUERY)
+        for kept in [kept_texts(consultation, engine, store, use)[1]]
     }
+    for use, (patents, held_out) in {LABEL: (pool, None), ASK: consultation.to_ask()}.items():
+        pairs = zip(
+            asker.labeller.requests(patents, held_out), asker.stored(patents, held_out), strict=True
+        )
+        requests[use] = [None if stored else request for (request, _), stored in pairs]
     for use in params.llm.uses:
         yield _unsent_line(use, requests[use], settings, engine)
 
 
 def _unsent_line(
-    use: str, requests: Sequence[Request], settings: GeneratorSettings, engine: MemoisedEngine
+    use: str,
+    requests: Sequence[Request | None],
+    settings: GeneratorSettings,
+    engine: MemoisedEngine,
 ) -> str:
-    unsent = [each for each in requests if not engine.is_remembered(each)]
+    """None stands for a request whose answer the project has kept."""
+    unsent = [each for each in requests if each and not engine.is_remembered(each)]
     read, written = sum(map(estimate_prompt_tokens, unsent)), sum(e.max_tokens for e in unsent)
     cost = (
         f", which costs at most {settings.cost(read, written):,.4f}" if settings.has_prices else ""
