@@ -321,3 +321,11 @@ def test_a_released_query_keeps_only_terms_that_many_patents_have(project, optio
     truth, predicted = map(model.taxonomy.matrix, (SETS["test"], model.predict(SETS["test"])))
     reported = ModelCard.load(project / "release/model/README.md").data.eval_results[0]
     assert reported.metric_value == round(f1_score(truth, predicted, average="micro"), 4) > 0.8
+
+
+def test_an_edited_description_may_not_quote_a_patent(project):
+    set_params(project, {"llm.uses": ["describe"], "generators.server.retry_seconds": 0})
+    rows = (f"{x.id},{REAL[0].abstract if x.id == 'ear' else 'Aids.'}," for x in toy.TAXONOMY)
+    (project / "descriptions.csv").write_text("\n".join(["label,description,fingerprint", *rows]))
+    said = refusal(finish(project), "release", "1")
+    assert "descriptions.csv, the description of ear holds text of a real patent" in said
