@@ -51,7 +51,7 @@ def test_runs_take_turns_with_one_model_but_not_with_another(tmp_path):
 
 
 def test_an_experiment_says_which_untracked_file_it_lacks(project, tmp_path, monkeypatch):
-    copy = shutil.copytree(project, tmp_path / "copy")
+    copy = shutil.copytree(project, tmp_path / "copy").rename(project / ".dvc/tmp/copy")
     monkeypatch.setenv("DVC_ROOT", str(project))
     (project / "prompts/patent.j2").write_text("Write a patent.")
     assert "git add prompts" in refusal(copy, "stage", "code")
@@ -85,7 +85,7 @@ def test_the_table_gives_the_verdict_of_each_use_that_a_run_tried(monkeypatch):
         "uses.label.verdict": "hurt",
     }
     written = {"rev": "b", "validation": 0.6, "verdict": "helped", "uses.label.verdict": None}
-    monkeypatch.setattr(experiments, "exp_show", lambda: [labelled, written])
+    monkeypatch.setattr(experiments, "exp_show", lambda _: [labelled, written])
     verdicts = experiments.experiment_table(Project(Path())).columns[2].cells
     assert list(map(str, verdicts)) == ["label hurt", "helped"]
 
