@@ -33,7 +33,10 @@ def uninformative(count):
     random = np.random.default_rng(0)
     texts = (" ".join(random.choice(toy.FILLER, 35)) for _ in range(count))
     pairs = zip(toy.patents(count), texts, strict=True)
-    return [replace(each, title="A device that is used with the others", abstract=text) for each, text in pairs]
+    return [
+        replace(each, title="A device that is used with the others", abstract=text)
+        for each, text in pairs
+    ]
 
 
 def knowing(body):
