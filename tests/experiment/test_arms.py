@@ -7,18 +7,16 @@ import toy
 from experiment.new_source import ORACLE
 from patsynth.project import Project
 from patsynth.stages.runner import declared
-from patsynth_core.errors import SettingsError
 from patsynth_experiment import arms
 from projects import command, patsynth, read_json, run_stages, set_params
 
 pytestmark = pytest.mark.slow
 
 
-def test_a_new_source_gets_its_verdict_in_the_metrics_the_report_and_the_card(
-    toy_project, monkeypatch
-):
+def test_a_new_source_gets_its_verdict_in_the_metrics_the_report_and_the_card(toy_project, request):
     line = arms.Arm("oracle", (ORACLE,), uses_llm=True, title="An oracle")
-    monkeypatch.setattr(arms, "ARMS", [*arms.ARMS, line])
+    arms.ARMS.append(line)
+    request.addfinalizer(arms.ARMS.pop)
 
     random = np.random.default_rng(0)
     noise = [
@@ -47,8 +45,9 @@ def test_a_new_source_gets_its_verdict_in_the_metrics_the_report_and_the_card(
 
 
 def test_an_unknown_control_is_named(toy_project):
-    with pytest.raises(SettingsError, match="names write, but takes only oversample"):
-        set_params(toy_project(), {"classifiers.kernel_ridge.controls": ["write"]})
+    set_params(project := toy_project(), {"classifiers.kernel_ridge.controls": ["write"]})
+    said = patsynth(project, "stage", "code", check=False).output
+    assert "names write, but takes only oversample" in said
 
 
 def test_a_stage_is_handed_only_the_params_that_it_declares(toy_project, monkeypatch):

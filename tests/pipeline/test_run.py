@@ -76,7 +76,8 @@ def test_a_run_leaves_what_dvc_would(toy_project):
     assert "train@kernel_ridge" in changed
     assert "read" not in changed
     command(project, "git", "checkout", "params.yaml")
-    assert stages_run(command(project, "patsynth", "run")) == ["code"]  # the rest is in the cache
+    # The rest is in the run cache, which takes no stage whose output outlives a kill.
+    assert stages_run(command(project, "patsynth", "run")) == ["code", "model"]
     assert (project / "dvc.lock").read_text() == lock
 
 

@@ -316,7 +316,7 @@ def test_a_released_query_keeps_only_terms_that_many_patents_have(project, optio
     finish(project)
     patsynth(project, "release", "1", *options)
     model = load_model(project / "release/model")
-    assert model.taxonomy["chair"].query == "b*"
+    assert model.taxonomy["chair"].query == '"b*"'
     assert CODE_NAME.encode() not in b"".join(contents(project / "release").values())
     truth, predicted = map(model.taxonomy.matrix, (SETS["test"], model.predict(SETS["test"])))
     reported = ModelCard.load(project / "release/model/README.md").data.eval_results[0]
@@ -324,7 +324,9 @@ def test_a_released_query_keeps_only_terms_that_many_patents_have(project, optio
 
 
 def test_an_edited_description_may_not_quote_a_patent(project):
-    set_params(project, {"llm.uses": ["describe"], "generators.server.retry_seconds": 0})
+    set_params(
+        project, {"llm.uses": ["describe"], "llm.generator": "server", "grid.generators": []}
+    )
     rows = (f"{x.id},{REAL[0].abstract if x.id == 'ear' else 'Aids.'}," for x in toy.TAXONOMY)
     (project / "descriptions.csv").write_text("\n".join(["label,description,fingerprint", *rows]))
     said = refusal(finish(project), "release", "1")
