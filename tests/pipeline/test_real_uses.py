@@ -48,6 +48,6 @@ def test_each_use_runs_and_a_weak_labeller_is_found_out(tmp_path, real, llm_opti
     assert len(answers) == PATENTS
     assert {label for each in answers for label in each["labels"]} <= set(real.taxonomy.ids)
 
-    tested = write_patents(tmp_path / "new.csv", real.test[:4])
+    tested = write_patents(tmp_path / "new.csv", real.spare[-4:])
     rows = map(json.loads, patsynth(project, "predict", tested, "--ask", 0.5).stdout.splitlines())
     assert sum(bool(row["decided_by"] == "llm" or row["ask_failed"]) for row in rows) == 2
