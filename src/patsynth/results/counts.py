@@ -7,7 +7,6 @@ of the file, such as a year, has only the model's own interval.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import betaincinv, expit, logit, ndtri
 
 from patsynth_core.arrays import Bools, Floats, Integers
@@ -72,6 +71,8 @@ def shifted_to(chances: Integers, total: float) -> Integers:
         return chances
     odds = logit(np.arange(1, CERTAIN) / CERTAIN)
     wanted = np.clip(total - times[-1], 0.25, times[1:-1].sum() - 0.25)
+    from scipy.optimize import brentq
+
     shift = brentq(lambda by: times[1:-1] @ expit(odds + by) - wanted, -40, 40)
     moved = (expit(odds + shift) * CERTAIN).round().clip(1, CERTAIN - 1)
     return np.concatenate([[0], moved, [CERTAIN]]).astype(chances.dtype)[chances]
