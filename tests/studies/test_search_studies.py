@@ -138,8 +138,11 @@ def test_a_classifier_gets_no_embedder_that_would_bend_the_verdict(toy_project, 
     assert message in next(each for each in results if each.exit_code).output
 
 
-def test_a_classifier_follows_its_tuned_embedder_and_takes_it_along(toy_project, tmp_path):
+def test_a_classifier_follows_its_tuned_embedder_and_takes_it_along(
+    toy_project, tmp_path, monkeypatch
+):
     project = toy_project("--preset", "instant")
+    monkeypatch.delenv("DVC_ROOT")  # A real run keeps its memo in the project.
     using = {"grid.tuned_embedders": ["minilm"], "classifiers.kernel_ridge.embedder": TUNED}
     set_params(project, QUICK | using)
     command(project, "patsynth", "run")
