@@ -54,7 +54,7 @@ def project(tmp_path_factory, real):
     """A run with a real LLM that was killed once, and what the second attempt printed."""
     folder = tmp_path_factory.mktemp("dvc")
     files = {"documents": real.files["validation"], "labels": real.files["labels"]}
-    project = init(folder / "project", **files)
+    project = init(folder / "project", "--preset", "laptop", **files)
     set_params(project, SMALL_LLM)
     saved = killed_while_generating(project)
     resumed = command(project, "patsynth", "run")

@@ -42,6 +42,20 @@ def test_presets_choose_the_generator_and_keep_the_comments(tmp_path, arguments,
     assert "# What runs." in (project / "params.yaml").read_text()
 
 
+@pytest.mark.parametrize(
+    ("arguments", "models"),
+    [
+        ([], []),
+        (["--preset", "laptop"], ["smollm2_360m"]),
+        (["--use", "describe"], ["smollm2_360m"]),
+        (["--study", "mixing"], ["smollm2_360m"]),
+    ],
+)
+def test_own_files_get_an_llm_only_when_one_is_asked_for(tmp_path, documents, arguments, models):
+    project = init(tmp_path / "new", *arguments, documents=documents)
+    assert list(load_params(project / "params.yaml").models) == models
+
+
 def test_a_folder_that_holds_the_users_files_can_become_the_project(tmp_path, documents):
     patsynth(tmp_path, "init", ".", "--documents", documents.name)
     assert documents.name not in command(tmp_path, "git", "ls-files").stdout

@@ -42,7 +42,7 @@ def _write_topics(options: "InitOptions", settings: "ReadSettings", path: Path) 
 @click.option(
     "--preset",
     type=click.Choice(list(presets.GENERATORS)),
-    help="instant: no LLM. laptop (default, given labelled patents): a small one on the CPU. "
+    help="instant (default for your own files): no LLM. laptop: a small one on the CPU. "
     "server: --url. gpu: vLLM. paper: the study's whole grid.",
 )
 @click.option("--documents", multiple=True, metavar="FILE", help="Your labelled patents.")

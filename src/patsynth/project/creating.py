@@ -63,8 +63,9 @@ def create_project(
     engine = {"url": options.url, "model": options.model}
     supplied = None if options.uses else options.synthetic or options.model_labelled
     is_cold = not (data.is_demo or data.documents)
-    # A small model on a CPU labels too slowly and too badly to be a cold start's default.
-    without_llm = bool(supplied) or (is_cold and not options.uses)
+    # The small LLM takes minutes and has not been shown to help, so it runs only when asked for.
+    wants_llm = data.is_demo or options.uses or (options.studies and not is_cold)
+    without_llm = bool(supplied) or not wants_llm
     preset = options.preset or presets.default_preset(**engine, without_llm=without_llm)
     uses = options.uses or (["query", "label"] if is_cold and presets.GENERATORS[preset] else [])
     with new_project(folder) as draft, editing(draft / paths.PARAMS) as params:
