@@ -163,6 +163,7 @@ stages:
     params: [grid, llm, screening, studies, generators, classifiers]
     outs:
       - results/verdict.json: {push: false}
+      - results/predictions.npz: {push: false}
       - results/analysis: {push: false}
       - results/plots: {push: false}
       - report: {push: false}

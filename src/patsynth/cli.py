@@ -1,12 +1,13 @@
 """The `patsynth` command. Commands import what they need when they run, so `--help` is quick."""
 
-import errno
 import gc
+import re
 from itertools import chain
 
 import click
 
 from patsynth.commands.add import add
+from patsynth.commands.compare import compare
 from patsynth.commands.doctor import doctor
 from patsynth.commands.draft import check, draft, score
 from patsynth.commands.experiments import experiments
@@ -28,6 +29,8 @@ from patsynth.commands.upgrade import upgrade
 from patsynth.stages import COLLECT_AFTER
 from patsynth_core.errors import PatsynthError
 
+# SQLite, safetensors, Arrow and git each have an error of their own for it, so the words must tell.
+FULL_DISK = re.compile("no space left|disk is full|not enough space|disk quota", re.IGNORECASE)
 TASKS = {
     "Sort patents": [
         topics,
@@ -41,7 +44,7 @@ TASKS = {
         status,
     ],
     "Look before you run": [read, preview, search, simulate],
-    "Compare and publish": [experiments, release, releases, promote, pull],
+    "Compare and publish": [experiments, compare, release, releases, promote, pull],
     "Draft a description": [draft, check, score],
     "Maintain": [doctor, upgrade, memo],
 }
@@ -58,10 +61,11 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except PatsynthError as error:
-            raise click.ClickException(str(error)) from error
-        except OSError as error:
-            if error.errno == errno.EPIPE:
+        except Exception as error:
+            if FULL_DISK.search(str(error)):
+                message = f"The disk is full. Free some space, and try again. ({error})"
+                raise click.ClickException(message) from error
+            if isinstance(error, BrokenPipeError) or not isinstance(error, PatsynthError | OSError):
                 raise
             raise click.ClickException(str(error)) from error
 

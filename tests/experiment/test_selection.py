@@ -105,7 +105,7 @@ def test_a_lead_that_is_noise_ships_about_one_time_in_six():
 def test_a_clear_lead_on_validation_ships_even_when_it_loses_on_test():
     random = np.random.default_rng(0)
     verdict = judged(system("real_only", random, 0.3, 0), system("write", random, 0.1, 1))
-    metrics = verdict.metrics({})
+    metrics = verdict.metrics([], {})
     assert (verdict.shipped, metrics["verdict"], metrics["gain"]) == ("write", "hurt", -1)
     assert metrics["best"] == metrics["synthetic"] == {"micro_f1": 0, "macro_f1": 0}
     assert metrics["validation"] == verdict.arms["write"].validation_f1

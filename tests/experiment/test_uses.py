@@ -381,6 +381,27 @@ def test_a_faulty_query_is_asked_for_once_more_and_an_edit_stays(project_using, 
     assert "crutch*" in (project / "data/llm/queries.json").read_text()
 
 
+@pytest.mark.slow
+def test_each_corpus_has_its_own_figures_and_no_row_mixes_two(toy_project, server):
+    texts = iter(range(1000))
+    server.script = lambda body: reply(
+        json.dumps({"title": "A device", "abstract": f"text{next(texts)} " * 40, "claim": ""})
+    )
+    options = ("--url", server.url, "--model", "babbler")
+    good = toy.patents(30, seed=11, prefix="s")
+    project = toy_project(*options, documents=uninformative(9), synthetic=good)
+    set_params(project, WEAK | {"generators.server.per_label": 2})
+    metrics = run_stages(project)
+    live, supplied = (metrics["corpora"][name] for name in ("server", "supplied"))
+    assert (live["tokens"], supplied["tokens"]) == (15 * len(server.bodies), None)
+    assert live["gain"] < supplied["gain"] == metrics["gain"]
+    written = metrics["uses"]["write"]
+    assert written.pop("corpus") == "supplied"
+    assert written.items() <= supplied.items()
+    assert metrics["duplicate"] == supplied["duplicate"]
+    assert metrics["duplicate"]["micro_f1"] < metrics["synthetic"]["micro_f1"]
+
+
 def test_queries_get_a_verdict_and_the_saved_model_uses_them(project_using, server):
     server.script = querying
     project = project_using("query", documents=uninformative(9))

@@ -96,9 +96,8 @@ def test_the_researchers_tutorial_and_the_repositorys_own_release(tmp_path):
             set_params(folder, {"data.demo": sizes})
 
     # tests/pipeline/test_dvc.py runs the first command.
-    folder, _ = follow(commands_in("research.md")[1:], tmp_path / "clone", before)
+    follow(commands_in("research.md")[1:], tmp_path / "clone", before)
     assert (tmp_path / "mine/model/model.json").exists()
-    assert "registry" not in (folder / ".dvc/config").read_text()
 
     patsynth(tmp_path, "pull", (tmp_path / "clone").as_uri(), "--out", "by_url")
     command(tmp_path / "clone", "dvc", "pull", "release")

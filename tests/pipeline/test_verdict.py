@@ -9,9 +9,7 @@ import patsynth as api
 from engines.servers import ScriptedServer, prompt_of, reply
 from projects import init, patsynth, read_json, read_lines, run_stages, set_params, write_patents
 
-pytestmark = pytest.mark.slow
-
-pytestmark = pytest.mark.usefixtures("shared_memo")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_memo")]
 
 
 def with_corpus(folder, real, corpus, **files):

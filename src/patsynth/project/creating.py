@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from patsynth.project import Project, input_files, paths, presets
+from patsynth.project.corpus_origin import stated_terms
 from patsynth.project.params import editing, read_settings
 from patsynth.project.scaffold import check_free, new_project
 from patsynth.project.uses import apply_uses, destinations
@@ -94,7 +95,8 @@ def create_project(
                 params["data"][role] = _copy_in(source, draft)
         (draft / TOPICS).unlink(missing_ok=True)
         if options.synthetic:
-            params["generators"].insert(0, SUPPLIED, {"file": _copy_in(options.synthetic, draft)})
+            entry = {"file": _copy_in(options.synthetic, draft)}
+            params["generators"].insert(0, SUPPLIED, entry | stated_terms(Path(options.synthetic)))
             params["grid"]["generators"].append(SUPPLIED)
     if (made := Project(folder).params).studies:
         from patsynth_experiment.studies.overview import overview

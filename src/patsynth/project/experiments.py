@@ -1,44 +1,114 @@
-"""The table of DVC experiments, best on validation first."""
+"""A project's runs as DVC keeps them: the table of experiments, and each run's predictions."""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from dvc.api import exp_show
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+from dvc.scm import resolve_rev
 from rich.table import Table
 from rich.text import Text
+from ruamel.yaml import YAML
 
-from patsynth.project import Project
+from patsynth.project import Project, paths
 from patsynth.project.params import Params
+from patsynth_core.errors import InputError
 from patsynth_experiment.arms import verdict_line
+from patsynth_experiment.predictions import VALIDATION, Predictions, load_predictions, paired_gain
 
 Row = dict[str, Any]
+WORKSPACE = "workspace"
 # What DVC shows for a metric that a run lacks, or whose file it cannot read.
 UNKNOWN = (None, "", "-", "!")
+# What the verdict on the best row says of another row. One that leads on the patents that both
+# share is "better".
+STANDINGS = {"helped": "worse", "inconclusive": "tie", "hurt": "better"}
 # These change what the validation score measures, or on which patents.
 CHANGE_THE_SCALE = ("grid.metric", "data.documents", "data.validation", "data.demo.", "split.")
 
 
+def predictions_at(project: Project, revision: str, arm: str) -> Predictions:
+    """An arm's predictions in the run of an experiment, a version, a commit or the workspace."""
+    if not (arms := load_predictions(_cached_predictions(project, revision))):
+        raise InputError(f"The run of {revision} had too few labelled patents to test anything.")
+    if arm not in arms:
+        raise InputError(f"The run of {revision} has no arm {arm!r}. It has: {', '.join(arms)}.")
+    return arms[arm]
+
+
+def _cached_predictions(project: Project, revision: str) -> Path:
+    """The file in DVC's cache that the revision's dvc.lock names."""
+    with Repo(str(project.folder)) as repo:
+        try:
+            files, lock = repo.fs, Path(repo.root_dir, paths.LOCK)
+            if revision != WORKSPACE:
+                files = repo.scm.get_fs(resolve_rev(repo.scm, revision))
+                lock = lock.relative_to(repo.scm.root_dir)
+        except DvcException as error:
+            raise InputError(
+                f"{revision} is no finished experiment, version or commit of this project. "
+                "`patsynth experiments` and `patsynth releases` list them."
+            ) from error
+        text = files.cat_file(lock.as_posix()) if files.exists(lock.as_posix()) else "stages: {}"
+        for stage in YAML(typ="safe").load(text)["stages"].values():
+            for out in stage.get("outs", ()):
+                if out["path"] == paths.PREDICTIONS.as_posix() and repo.cache.local.exists(
+                    out["md5"]
+                ):
+                    return Path(repo.cache.local.oid_to_path(out["md5"]))
+    raise InputError(
+        f"This project's cache has no predictions for {revision}. They are never pushed, so check "
+        f"it out, `patsynth run`, and commit {paths.LOCK} if that has changed."
+    )
+
+
 def experiment_table(project: Project) -> Table:
+    """Best on validation first. Each row is tested against that one, on validation too."""
     rows = sorted(exp_show(str(project.folder)), key=lambda row: -(_score(row) or -1))
     keys = _differing_settings(rows)
-    table = Table("experiment", "validation", "verdict", "settings", box=None, pad_edge=False)
-    for column in table.columns[:2]:
+    headings = ("experiment", "validation", "vs best", "verdict", "settings")
+    table = Table(*headings, box=None, pad_edge=False, caption_justify="left")
+    for column in table.columns[:3]:
         column.no_wrap = True
     table.columns[-1].overflow = "fold"
-    for row in rows:
+    standings = _standings(project, rows)
+    for row, standing in zip(rows, standings, strict=True):
         score = _score(row)
         cells = (
             row.get("Experiment") or row["rev"],
             "-" if score is None else f"{score:.4f}",
+            standing,
             _verdicts(row) or (row.get("State") or "-").lower(),
             "  ".join(f"{_short(key, keys)}={_shown(row.get(key))}" for key in keys),
         )
         table.add_row(*(Text(str(each)) for each in cells))
+    notes = ["A tie cannot be told from the best on the validation patents."] * ("tie" in standings)
     if scale := [key for key in keys if key.startswith(CHANGE_THE_SCALE)]:
-        table.caption = Text(f"Compare only rows that agree on {', '.join(scale)}.")
-        table.caption_justify = "left"
+        notes.append(f"Compare only rows that agree on {', '.join(scale)}.")
+    table.caption = Text("\n".join(notes)) if notes else None
     return table
+
+
+def _standings(project: Project, rows: Sequence[Row]) -> list[str]:
+    """How each row compares with the first, by the paired bootstrap. A dash means unknown."""
+    found: list[Predictions | None] = [None] * len(rows)
+    for number, row in enumerate(rows):
+        with suppress(InputError):
+            if _score(row) is not None:
+                found[number] = predictions_at(project, row["rev"], VALIDATION)
+    best, *others = found
+    standings = ["-" if _score(rows[0]) is None else "best"]
+    for each in others:
+        pair = each.shared_with(best) if each and best else None
+        if pair and pair[1].truth.size:
+            standings.append(STANDINGS[paired_gain(*pair, pair[1].metric).verdict])
+        else:
+            standings.append("-")
+    return standings
 
 
 def _score(row: Row) -> float | None:

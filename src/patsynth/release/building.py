@@ -1,12 +1,14 @@
 """Writing a release's files."""
 
 import importlib.metadata
-from collections.abc import Sequence
+import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pyarrow
 import pyarrow.parquet
 
+from patsynth.project import paths
 from patsynth.project.sheets import write_csv
 from patsynth.release import layout
 from patsynth.release.cards import Cards
@@ -36,8 +38,13 @@ def build(folder: Path, contents: Contents, version: str) -> Summary:
     cards = Cards(contents, version, scores)
     _write_labels_and_splits(folder, contents)
     if contents.rows:
-        _write_corpus(folder, contents.rows, version)
+        _write_corpus(
+            folder, contents.rows, {"version": version, **cards.terms(layout.CORPUS.name)}
+        )
         _write_labels_and_splits(folder / layout.CORPUS, contents)
+        if layout.LEAKAGE.stem in contents.findings:
+            table = contents.project / paths.STUDIES / layout.LEAKAGE.name
+            shutil.copyfile(table, folder / layout.LEAKAGE)
     if contents.model_labelled:
         labelled = [(each.id, each.labels) for each in contents.model_labelled]
         write_csv(folder / layout.MODEL_LABELS, ("id", "labels"), labelled)
@@ -60,6 +67,7 @@ def build(folder: Path, contents: Contents, version: str) -> Summary:
         verdict=metrics["verdict"],
         gain=metrics["gain"],
         micro_f1=scores["micro_f1"] if scores else None,
+        macro_f1=scores["macro_f1"] if scores else None,
         rows=record.rows,
         record_sha256=file_digest(folder / layout.RECORD),
         uses=contents.verdict_by_use,
@@ -80,10 +88,12 @@ def _write_model(folder: Path, contents: Contents) -> dict[str, float] | None:
     )
 
 
-def _write_corpus(folder: Path, corpus: Sequence[SyntheticDocument], version: str) -> None:
+def _write_corpus(
+    folder: Path, corpus: Sequence[SyntheticDocument], about: Mapping[str, object]
+) -> None:
     rows = [{name: row[name] for name in COLUMNS} for row in map(document_row, corpus)]
     write_json_lines(folder / layout.JSON_LINES, rows)
-    schema = pyarrow.schema(COLUMNS, metadata={"synthetic": "true", "version": version})
+    schema = pyarrow.schema(COLUMNS, metadata={"synthetic": "true", **about})
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows, schema), folder / layout.PARQUET)
 
 
@@ -96,4 +106,4 @@ def _write_labels_and_splits(folder: Path, contents: Contents) -> None:
     parts["unlabelled"] = prepared.pool
     ids = {name: sorted(each.id for each in patents) for name, patents in parts.items()}
     counts = {name: len(patents) for name, patents in parts.items()}
-    write_json(folder / layout.SPLITS, ids if contents.options.with_patents else counts)
+    write_json(folder / layout.SPLITS, ids if contents.names_patents else counts)

@@ -44,7 +44,8 @@ class ReleaseOptions:
 class Contents:
     """`corpora` has each generator's rows before screening, and `rows` those that passed it.
 
-    `model_labelled` is empty unless those patents' labels are to be released.
+    `model_labelled` is empty unless those patents' labels are to be released. `names_patents` says
+    whether the real patents' ids are: on request, and always for the demo's, which are public.
     """
 
     project: Project
@@ -54,6 +55,7 @@ class Contents:
     rows: Sequence[SyntheticDocument]
     dropped: Counter[str]
     model_labelled: Sequence[Document]
+    names_patents: bool
     options: ReleaseOptions
     metrics: dict[str, Any]
     findings: Mapping[str, str]
@@ -108,7 +110,7 @@ def gather(project: Project, options: ReleaseOptions) -> Contents:
     if options.corpus_only and not kept:
         why = f"all {len(rows):,} rows copy or reword real patents" if rows else "the run has none"
         raise InputError(f"--corpus-only needs a corpus, but {why}.")
-    if not options.with_patents:
+    if not (names_patents := options.with_patents or params.data.is_demo):
         kept = list(without_sources(kept, real))
     return Contents(
         project=project,
@@ -118,6 +120,7 @@ def gather(project: Project, options: ReleaseOptions) -> Contents:
         rows=list(with_unique_ids(kept)),
         dropped=Counter(filter(None, reasons)),
         model_labelled=model_labelled if options.with_model_labels else (),
+        names_patents=names_patents,
         options=options,
         metrics=load_json(project / paths.METRICS),
         findings={

@@ -18,4 +18,5 @@ MODEL_LABELS = Path("model_labelled.csv")
 CORPUS = Path("corpus")
 MODEL = RELEASED_MODEL
 PARQUET = CORPUS / "corpus.parquet"
+LEAKAGE = CORPUS / "leakage.csv"
 JSON_LINES = CORPUS / "corpus.jsonl"

@@ -20,8 +20,7 @@ from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import training_rows
 from patsynth_experiment.training import tested_models
 from patsynth_train.distilling import distil
-from patsynth_train.distilling.centres import PatentClusters
-from patsynth_train.distilling.queries import with_shared_terms
+from patsynth_train.distilling.queries import with_shared_queries
 from patsynth_train.distilling.tokens import save_with_pretrained_tokens
 from patsynth_train.model import Model
 from patsynth_train.saving import copy_without_text, load_model, save_model
@@ -52,7 +51,7 @@ class Publisher:
         known = {each.id for each in model.patents}
         patents = [*(each for each in prepared.split.documents if each.id in known), *prepared.pool]
         if self.with_patents:
-            return with_shared_terms(model, PatentClusters.of(patents, known, model.embed))
+            return with_shared_queries(model, patents) if model.taxonomy.has_queries else model
         settings = self.settings(classifier)
         parts = {prepared.split.part_of.get(each) for each in known}
         corpus = self.experiment.corpus(generator, ratio)

@@ -46,6 +46,7 @@ class Summary(BaseModel):
     verdict: str
     gain: float | None
     micro_f1: float | None
+    macro_f1: float | None = None
     rows: int
     record_sha256: str
     uses: dict[str, str] = {}

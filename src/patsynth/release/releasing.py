@@ -24,7 +24,8 @@ from patsynth_core.files import replacing
 from patsynth_core.progress import note
 
 OWN_FILES = (
-    *map(Path, (*TEMPLATE_FILES, "dvc.lock")),
+    *map(Path, TEMPLATE_FILES),
+    paths.LOCK,
     paths.METRICS,
     paths.PROMPTS,
     paths.INPUT.with_suffix(".dvc"),
@@ -45,6 +46,7 @@ def make_release(project: Project, typed: str, options: ReleaseOptions) -> list[
         summary = build(draft, contents, version)
         # Building takes a while, in which a file may have been saved there.
         check_nothing_is_overwritten(project)
+        _take_out_of_git(project)
         write_pointer(project, summary)
     dvc(project.folder, "add", "--quiet", layout.FOLDER.name)
     message = f"Release {version}: {summary.verdicts}"
@@ -72,6 +74,14 @@ def make_release(project: Project, typed: str, options: ReleaseOptions) -> list[
     return [*_described(contents, version, summary), "", "Next:", *(f"  {step}" for step in steps)]
 
 
+def _take_out_of_git(project: Project) -> None:
+    """DVC cannot store a folder that git tracks, like the release in patsynth's own clone."""
+    if git(project.folder, "ls-tree", "HEAD", "--", folder := layout.FOLDER.name):
+        ensure_identity(project.folder)
+        git(project.folder, "rm", "-r", "--quiet", "--force", "--ignore-unmatch", "--", folder)
+        git(project.folder, "commit", "--quiet", "--message=Keep releases in DVC", "--", folder)
+
+
 def _commit_own_files(project: Project, message: str) -> None:
     """Whatever else is staged stays staged."""
     ensure_identity(project.folder)
@@ -96,11 +106,14 @@ def _described(contents: Contents, version: str, summary: Summary) -> Iterator[s
         yield "--with-paraphrases keeps the rewordings and the rows with rare words."
     if count := len(contents.model_labelled):
         yield f"{layout.MODEL_LABELS} has the ids of {count:,} real patents, with a model's labels."
+    if summary.micro_f1 is not None:
+        own = contents.metrics["best"]
+        yield (
+            f"Its micro F1 is {summary.micro_f1:.3f} and its macro F1 {summary.macro_f1:.3f}. Your "
+            f"own model has {own['micro_f1']:.3f} and {own['macro_f1']:.3f}."
+        )
     if options.with_patents:
         vectors = "" if options.corpus_only else ", and the model their vectors and labels"
         yield f"As you asked, it holds the ids of your patents{vectors}."
     elif not options.corpus_only:
-        if summary.micro_f1 is not None:
-            own = contents.metrics["best"]["micro_f1"]
-            yield f"Its micro F1 is {summary.micro_f1:.3f}, and that of your own model {own:.3f}."
-        yield f"It holds no patent's vector, id or rare word. {card} says what it can still reveal."
+        yield f"The model has no patent's vector, id or rare word. {card} says what it can reveal."

@@ -21,13 +21,14 @@ from patsynth_experiment.arms import uses_llm
 from patsynth_experiment.asking import Asked, agreement, asking_curve
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.grid import grid_results, shipped
+from patsynth_experiment.predictions import save_predictions
 from patsynth_experiment.report import plain
 from patsynth_experiment.report.findings import ANALYSIS, Findings
 from patsynth_experiment.report.page import render_page, render_unmeasured
 from patsynth_experiment.report.plots import plot_tables
 from patsynth_experiment.report.wording import summary, wrapped
 from patsynth_experiment.runs import ASK, WRITE
-from patsynth_experiment.spending import spent_by_use
+from patsynth_experiment.spending import spent_by_arm
 from patsynth_experiment.study_result import StudyResult
 from patsynth_experiment.study_settings import StudySettings
 from patsynth_experiment.verdict import Verdict, judge, unmeasured_metrics
@@ -79,24 +80,25 @@ def run(project: Project) -> None:
         real=prepared.real[grid.ratios[0]],
         balances=balances,
         funnels=funnels,
-        corpus=experiment.corpus(written.generator, grid.ratios[0]) if written else [],
+        corpus=experiment.corpus(written.corpora[0], grid.ratios[0]) if written else [],
         seeds=len(grid.seeds),
         warnings=notes["warnings"],
         demo=notes["demo"],
         studies=studies,
-        spent=spent_by_use(experiment, funnels),
+        spent=spent_by_arm(
+            experiment, funnels, {x: arm.corpora for x, arm in verdicts[0].arms.items()}
+        ),
         screening=params.screening,
         has_pool=bool(prepared.pool),
         recorded=_recorded(params),
         failed_requests=failed_requests(project),
     )
 
+    metrics = verdicts[0].metrics(grid.generators, findings.spent)
     figures = {name: study.metrics for name, study in studies.items() if study.metrics}
-    write_json(project / paths.METRICS, verdicts[0].metrics(findings.spent) | figures)
-    details = [
-        {"verdict": each.outcome, **asdict(each), "balance": asdict(findings.balances[each.ratio])}
-        for each in verdicts
-    ]
+    write_json(project / paths.METRICS, metrics | figures)
+    save_predictions(project / paths.PREDICTIONS, verdicts[0].predictions)
+    details = [each.details() | {"balance": asdict(balances[each.ratio])} for each in verdicts]
     write_json(project / paths.VERDICT, {"labels": taxonomy.ids, "ratios": details})
     for name, rows in plot_tables(findings).items():
         write_json(project / paths.PLOTS / f"{name}.json", rows)
@@ -158,7 +160,9 @@ def _without_figures(
     sample: FairSample,
 ) -> None:
     prepared, uses, run = experiment.prepared, experiment.params.uses, shipped(experiment).run
-    write_json(project / paths.METRICS, unmeasured_metrics(uses, spent_by_use(experiment, funnels)))
+    generators, spent = experiment.params.grid.generators, spent_by_arm(experiment, funnels, {})
+    write_json(project / paths.METRICS, unmeasured_metrics(uses, generators, spent))
+    save_predictions(project / paths.PREDICTIONS, {})
     write_json(project / paths.VERDICT, {"labels": prepared.taxonomy.ids, "ratios": []})
     save_result(
         project / paths.ANALYSIS, StudyResult(title="Where the gain is", finding="Not measured.")

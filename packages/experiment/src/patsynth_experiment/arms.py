@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from patsynth_experiment import sources
 from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, QUERY, WRITE, Source
 
-REAL_ONLY, CONTROL, TOGETHER = "real_only", "control", "all"
+REAL_ONLY, CONTROL, DUPLICATE, TOGETHER = "real_only", "control", "duplicate", "all"
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ ARMS = [
     Arm("names_only", (sources.NAMES_ALONE,), optional=True),
     Arm("eda", (sources.EDA,), optional=True),
     Arm("back_translation", (sources.BACK_TRANSLATED,), optional=True),
-    Arm("duplicate", (sources.DUPLICATES,)),
+    Arm(DUPLICATE, (sources.DUPLICATES,)),
     Arm("same_steps", (sources.SAME_STEPS,), optional=True),
     Arm(WRITE, (sources.WRITTEN,), uses_llm=True, title="Synthetic patents"),
     Arm(LABEL, (sources.MODEL_LABELLED,), uses_llm=True, title="Model labels", optional=True),
@@ -53,6 +53,11 @@ def title(name: str) -> str:
         ASK: "The LLM's answers",
     }
     return (titles | {arm.name: arm.title for arm in ARMS}).get(name) or name
+
+
+def corpus_key(generator: str) -> str:
+    """The name of one corpus's arm, which is also where its figures stand in `metrics.json`."""
+    return f"corpora.{generator}"
 
 
 def uses_llm(name: str) -> bool:

@@ -56,6 +56,11 @@ class Result:
         return self.rounds[-1].run
 
     @property
+    def corpora(self) -> list[str]:
+        """The generators whose corpora its rounds trained on, that of the last round first."""
+        return list(dict.fromkeys(filter(None, (x.run.generator for x in reversed(self.rounds)))))
+
+    @property
     def validation_f1(self) -> float:
         return float(self.rounds[-1].validation_f1.mean())
 

@@ -1,9 +1,9 @@
 """What each use of an LLM took, whether its replies came from the model or from the memo."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from patsynth_experiment.arms import TOGETHER
+from patsynth_experiment.arms import TOGETHER, corpus_key
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.runs import ASK, LABEL, LABEL_FIELDS, WRITE
 from patsynth_gen.describing import LabelText
@@ -36,15 +36,25 @@ class Spent:
         return cls(tokens if known else None, sum(costs) if costs else None)
 
 
-def spent_by_use(experiment: Experiment, funnels: Sequence[Funnel]) -> dict[str, Spent]:
-    """Writing covers every corpus that was tried, and asking every patent that measured it."""
+def spent_by_arm(
+    experiment: Experiment, funnels: Sequence[Funnel], corpora_of: Mapping[str, Sequence[str]]
+) -> dict[str, Spent]:
+    """What each use and each corpus took. Asking counts every patent that measured it.
+
+    An arm pays only for the corpora that `corpora_of` says it trained on, or else for all.
+    """
     params, store = experiment.params, experiment.store
     _, llm = params.consulted or (None, None)
-    spent = {
-        WRITE: Spent.total(Spent.on([each], params.generators[each.generator]) for each in funnels),
-        LABEL: Spent.on([each.answer for each in store.model_labels() if not each.supplied], llm),
-    }
+    first: dict[str, Spent] = {}
+    for each in funnels:
+        first.setdefault(each.generator, Spent.on([each], params.generators[each.generator]))
+    written = {x: [first[name] for name in corpora_of.get(x, first)] for x in (WRITE, TOGETHER)}
+    spent = {LABEL: Spent.on([x.answer for x in store.model_labels() if not x.supplied], llm)}
     for use in LABEL_FIELDS:
         spent[use] = Spent.on(store.label_texts(use) if use in params.llm.uses else [], llm)
-    asking = Spent.on([each.answer for each in store.answers()], llm)
-    return spent | {TOGETHER: Spent.total(spent.values()), ASK: asking}
+    return spent | {
+        WRITE: Spent.total(written[WRITE]),
+        TOGETHER: Spent.total([*written[TOGETHER], *spent.values()]),
+        ASK: Spent.on([each.answer for each in store.answers()], llm),
+        **{corpus_key(name): each for name, each in first.items()},
+    }

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
+import numpy as np
+
 from patsynth_core.arrays import Bools, Integers
 from patsynth_core.documents import Picked
 from patsynth_core.settings import Metric
@@ -16,11 +18,12 @@ from patsynth_eval.metrics import (
     score,
 )
 from patsynth_eval.significance import Comparison, compare, micro_f1_interval
-from patsynth_experiment.arms import CONTROL, REAL_ONLY, uses_llm
+from patsynth_experiment.arms import CONTROL, DUPLICATE, REAL_ONLY, TOGETHER, corpus_key, uses_llm
 from patsynth_experiment.asking import REPORTED_SHARE, Asked
 from patsynth_experiment.by_language import LanguageAccuracy, accuracy_by_language
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
+from patsynth_experiment.predictions import BEST, VALIDATION, Predictions, patent_keys
 from patsynth_experiment.results import Result
 from patsynth_experiment.runs import ASK, WRITE
 from patsynth_experiment.selection import can_judge, is_trusted, select, select_arms, select_shipped
@@ -29,14 +32,19 @@ from patsynth_experiment.spending import Spent
 NOT_TESTED = "not_tested"
 FEWEST_SAMPLED = 10
 FIGURES = ("gain", "gain_low", "gain_high", "micro_f1", "macro_f1", "tokens", "cost")
+UNTESTED: dict[str, object] = {"verdict": NOT_TESTED, **dict.fromkeys(FIGURES)}
 
 
 @dataclass(frozen=True, kw_only=True)
 class JudgedArm:
-    """`trained_on` is its run in the last round. Only a use of an LLM has a `comparison`."""
+    """An arm's scores. Only a use of an LLM has a `comparison`.
+
+    `trained_on` is its run in the last round. `corpora` names the one corpus that it trained on, or
+    several if the folds chose differently. That of the last round comes first.
+    """
 
     trained_on: str
-    generator: str | None
+    corpora: list[str]
     validation_f1: float | None
     test: Scores
     interval: tuple[float, float]
@@ -51,6 +59,11 @@ class JudgedArm:
     @property
     def f1(self) -> dict[str, float]:
         return {"micro_f1": self.test.micro_f1, "macro_f1": self.test.macro_f1}
+
+    def figures(self, spent: Spent | None) -> dict[str, object]:
+        """Its entry in `metrics.json`."""
+        gain = asdict(self.comparison) if self.comparison else {}
+        return {"verdict": self.verdict, **gain, **self.f1, **asdict(spent or Spent())}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,14 +90,17 @@ class Sampled:
 class Verdict:
     """`best` scores the shipping rule, which with folds may choose another arm in each.
 
-    `empty` names the uses that were switched on and had nothing to add. Where several
-    generators wrote, `corpora` judges each by itself. `leaf_f1` and `languages` are of `best` too.
+    `empty` names the uses that were switched on and had nothing to add. `corpora` judges each
+    generator's corpus by itself, and `duplicates` has as many copies of real patents in its place.
+    `duplicate` matches the arm `write` in that way. `leaf_f1` and `languages` are of `best` too.
     """
 
     ratio: str
     metric: Metric
     arms: dict[str, JudgedArm]
     corpora: dict[str, JudgedArm]
+    duplicates: dict[str, JudgedArm]
+    duplicate: JudgedArm | None
     best: JudgedArm
     shipped: str
     empty: list[str]
@@ -96,6 +112,7 @@ class Verdict:
     mix_ups: list[MixUp]
     leaf_f1: float | None
     languages: list[LanguageAccuracy]
+    predictions: dict[str, Predictions]
 
     @property
     def uses(self) -> dict[str, Comparison]:
@@ -106,28 +123,35 @@ class Verdict:
         """The verdict on written text."""
         return self.uses[WRITE].verdict if WRITE in self.uses else NOT_TESTED
 
-    def metrics(self, spent: Mapping[str, Spent]) -> dict[str, object]:
+    def metrics(self, generators: Sequence[str], spent: Mapping[str, Spent]) -> dict[str, object]:
         """The content of `metrics.json`."""
         written = self.uses.get(WRITE)
+        uses = {name: self.arms[name].figures(spent.get(name)) for name in self.uses}
+        for name, figures in uses.items():
+            if name in (WRITE, TOGETHER):
+                figures["corpus"] = ", ".join(self.arms[name].corpora) or None
+        corpora = {name: UNTESTED | asdict(spent[corpus_key(name)]) for name in generators}
+        for name, arm in self.corpora.items():
+            own = {VALIDATION: arm.validation_f1, DUPLICATE: self.duplicates[name].f1}
+            corpora[name] = {**arm.figures(spent[corpus_key(name)]), **own}
         return {
-            "validation": self.best.validation_f1,
+            VALIDATION: self.best.validation_f1,
             "verdict": self.outcome,
             **{name: getattr(written, name, None) for name in ("gain", "gain_low", "gain_high")},
-            "best": self.best.f1,
+            BEST: self.best.f1,
             REAL_ONLY: self.arms[REAL_ONLY].f1,
             CONTROL: self.arms[CONTROL].f1,
             "synthetic": self.arms[WRITE].f1 if written else None,
-            "uses": {
-                name: {
-                    "verdict": self.arms[name].verdict,
-                    **asdict(each),
-                    **self.arms[name].f1,
-                    **asdict(spent.get(name, Spent())),
-                }
-                for name, each in self.uses.items()
-            }
-            | {name: {"verdict": NOT_TESTED} | dict.fromkeys(FIGURES) for name in self.empty},
+            DUPLICATE: self.duplicate.f1 if self.duplicate else None,
+            "uses": uses | dict.fromkeys(self.empty, UNTESTED),
+            "corpora": corpora,
         }
+
+    def details(self) -> dict[str, object]:
+        """Its entry in `results/verdict.json`."""
+        figures = asdict(replace(self, predictions={}))
+        del figures["predictions"]
+        return {"verdict": self.outcome, **figures}
 
 
 def gain_over(
@@ -164,7 +188,7 @@ def judge(
         is_clear = comparison is not None and comparison.verdict != "inconclusive"
         return JudgedArm(
             trained_on=arm.run.description,
-            generator=arm.run.generator,
+            corpora=arm.corpora,
             validation_f1=arm.validation_f1,
             test=score(truth, predicted),
             interval=micro_f1_interval(truth, predicted, families),
@@ -175,6 +199,24 @@ def judge(
 
     best = judged(shipped, compared=False)
     judged_arms = {name: judged(arm, compared=uses_llm(name)) for name, arm in arms.items()}
+    written, duplicates = _by_corpus(results, WRITE), _by_corpus(results, DUPLICATE)
+    kept = {BEST: shipped, **arms, **{corpus_key(name): each for name, each in written.items()}}
+    kept |= {f"{corpus_key(name)}.{DUPLICATE}": each for name, each in duplicates.items()}
+    if written:
+        chosen = enumerate(arms[WRITE].rounds)
+        kept[DUPLICATE] = Result([duplicates[str(x.run.generator)].rounds[n] for n, x in chosen])
+    everyone = Predictions(
+        keys=patent_keys(tested),
+        families=experiment.families,
+        labels=np.array(prepared.taxonomy.ids),
+        truth=experiment.truth,
+        scored=prepared.split.scored(tested, prepared.taxonomy),
+        predicted=shipped.predicted,
+        metric=metric,
+    )
+    on_test = everyone.of_patents(fair)
+    predictions = {x: replace(on_test, predicted=arm.predicted[:, fair]) for x, arm in kept.items()}
+    predictions[VALIDATION] = _on_validation(experiment, shipped, on_test)
     asked = Asked(experiment, shipped, answers) if answers else None
     if asked:
         # Against the control, a poor LLM would take credit for what the shipped model gained.
@@ -189,19 +231,18 @@ def judge(
             comparison=compare(known, before, after, related, metric),
             untested=False,
         )
-    written: dict[str, list[Result]] = {}
-    for each in results:
-        if each.run.name == WRITE:
-            written.setdefault(str(each.run.generator), []).append(each)
+        predictions[ASK] = replace(everyone.of_patents(asked.rows), predicted=after)
     verdict = Verdict(
         ratio=shipped.run.ratio,
         metric=metric,
         arms=judged_arms,
         corpora={
-            name: judged(select(runs), compared=True)
-            for name, runs in written.items()
-            if len(written) > 1
+            name: judged(arm, compared=True) if len(written) > 1 else judged_arms[WRITE]
+            for name, arm in written.items()
         },
+        duplicates={name: judged(arm, compared=False) for name, arm in duplicates.items()},
+        duplicate=judged(kept[DUPLICATE], compared=False) if written else None,
+        predictions=predictions,
         best=best,
         empty=[name for name in experiment.params.uses if name not in judged_arms],
         shipped=shipped.run.name if uses_llm(shipped.run.name) else CONTROL,
@@ -232,6 +273,26 @@ def judge(
     return verdict, asked
 
 
+def _by_corpus(results: Sequence[Result], arm: str) -> dict[str, Result]:
+    """The best run of an arm with each generator's corpus."""
+    runs = [each for each in results if each.run.name == arm]
+    names = dict.fromkeys(filter(None, (each.run.generator for each in runs)))
+    return {name: select(x for x in runs if x.run.generator == name) for name in names}
+
+
+def _on_validation(experiment: Experiment, shipped: Result, on_test: Predictions) -> Predictions:
+    split, taxonomy = experiment.prepared.split, experiment.prepared.taxonomy
+    patents = split.validated(split.rounds[-1])
+    return replace(
+        on_test,
+        keys=patent_keys(patents),
+        families=split.families(patents),
+        truth=taxonomy.matrix(patents),
+        scored=taxonomy.asked(patents),
+        predicted=shipped.rounds[-1].validation,
+    )
+
+
 def _sampled(experiment: Experiment, shipped: Result) -> Sampled | None:
     tested = experiment.prepared.split.tested
     rows = [row for row, each in enumerate(tested) if each.picked == Picked.RANDOM]
@@ -242,12 +303,14 @@ def _sampled(experiment: Experiment, shipped: Result) -> Sampled | None:
     return Sampled(len(rows), float(f1_by_seed(truth, predicted).mean()), interval)
 
 
-def unmeasured_metrics(uses: Sequence[str], spent: Mapping[str, Spent]) -> dict[str, object]:
+def unmeasured_metrics(
+    uses: Sequence[str], generators: Sequence[str], spent: Mapping[str, Spent]
+) -> dict[str, object]:
     """The content of `metrics.json` where too few labels can test anything."""
-    untested = {"verdict": NOT_TESTED} | dict.fromkeys(FIGURES)
     return {
-        **dict.fromkeys(("validation", "gain", "gain_low", "gain_high", "synthetic")),
+        **dict.fromkeys(("validation", "gain", "gain_low", "gain_high", "synthetic", DUPLICATE)),
         "verdict": NOT_TESTED,
         **{name: dict.fromkeys(("micro_f1", "macro_f1")) for name in ("best", REAL_ONLY, CONTROL)},
-        "uses": {name: untested | asdict(spent.get(name, Spent())) for name in uses},
+        "uses": {name: UNTESTED | asdict(spent.get(name, Spent())) for name in uses},
+        "corpora": {name: UNTESTED | asdict(spent[corpus_key(name)]) for name in generators},
     }

@@ -55,10 +55,11 @@ class GeneratorSettings(EngineSettings):
 
 
 class SuppliedSettings(Section):
-    """A corpus made elsewhere."""
+    """A corpus made elsewhere. A release's cards repeat its `licence` and its `origin`."""
 
     file: str
     licence: str | None = None
+    origin: str | None = None
 
 
 def _source_kind(entry: object) -> str:

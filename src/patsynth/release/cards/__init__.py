@@ -5,11 +5,13 @@ import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ruamel.yaml import YAML
 
 from patsynth.project import paths
+from patsynth.project.corpus_origin import NO_LICENCE
 from patsynth.release import layout
 from patsynth.release.cards.generators import describe_generator
 from patsynth.release.contents import STUDIES_ON_CARDS, Contents
@@ -46,11 +48,19 @@ def as_yaml(value: object, *, compact: bool = True) -> str:
     return text.getvalue()
 
 
+def _uses(metrics: Mapping[str, Any]) -> list[tuple[str, object]]:
+    """The title and figures of each use, and of each corpus if there are several."""
+    corpora = metrics["corpora"] if len(metrics["corpora"]) > 1 else {}
+    uses = [(title(name), each) for name, each in metrics["uses"].items()]
+    return uses + [(f"The corpus {name}", each) for name, each in corpora.items()]
+
+
 class Cards:
     def __init__(self, contents: Contents, version: str, scores: dict[str, float] | None) -> None:
         """`scores` are those of the released model."""
         self._contents, self._version, self._scores = contents, version, scores
         self._model = load_json(contents.project / paths.MODEL / "model.json")
+        self._generators = [describe_generator(name, contents) for name in contents.corpora]
         split = contents.prepared.split
         self._templates = Environment(
             loader=FileSystemLoader(Path(__file__).parent),
@@ -75,25 +85,41 @@ class Cards:
             "classifier": contents.project.params.classifiers[self._model["about"]["classifier"]],
             "own_embedder": self._model["embedder"] == OWN_EMBEDDER,
             "title": title,
+            "uses": _uses(contents.metrics),
             "verdicts": verdict_line(contents.metrics["verdict"], contents.verdict_by_use),
             "tested": sum(each.is_fair for each in split.tested) * split.is_measured,
             "cross_validated": TEST not in split.part_of.values(),
             "refitted": not set(split.tested) <= set(split.supplied),
             "demo": contents.project.params.data.is_demo,
-            "generators": [describe_generator(name, contents) for name in contents.corpora],
+            "generators": self._generators,
             "studies": STUDIES_ON_CARDS,
             "reasons": REASONS,
         }
 
     def render(self, part: str, files: Mapping[str, str]) -> str:
         """`part` is corpus, model or release, and `files` has the hashes of what lies in it."""
-        body = self._templates.get_template(f"{part}.md.j2").render(self._values, files=files)
+        template, licence = self._templates.get_template(f"{part}.md.j2"), self._licence(part)
+        body = template.render(self._values, files=files, licence=licence)
         if part == layout.MODEL.name:
             metadata = self._model_metadata()
         else:
             metadata = self._dataset_metadata(files, whole=part != layout.CORPUS.name)
-        common = {"license": self._contents.options.licence or "unknown"}
-        return f"---\n{as_yaml(common | metadata, compact=False)}---\n\n{body}"
+        return f"---\n{as_yaml(self.terms(part) | metadata, compact=False)}---\n\n{body}"
+
+    def terms(self, part: str) -> dict[str, object]:
+        """A part's licence and, for the corpus, its origin. `init --synthetic` reads them."""
+        terms: dict[str, object] = {"license": self._licence(part) or NO_LICENCE}
+        if part == layout.CORPUS.name:
+            said = (f"{x.origin} Licence: {x.licence or 'not known'}." for x in self._generators)
+            terms["origin"] = f"From the release {self._version}. {' '.join(said)}"
+        return terms
+
+    def _licence(self, part: str) -> str | None:
+        """The publisher's. Without one, a corpus that was only passed on keeps its own."""
+        options = self._contents.options
+        own = {None if each.model else each.licence for each in self._generators}
+        is_corpus = part == layout.CORPUS.name or options.corpus_only
+        return options.licence or (own.pop() if is_corpus and len(own) == 1 else None)
 
     def _dataset_metadata(self, files: Mapping[str, str], *, whole: bool) -> dict[str, object]:
         if not self._contents.rows:

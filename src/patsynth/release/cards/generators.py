@@ -20,15 +20,21 @@ from patsynth_readers.demo.recorded import is_recorded
 
 # The rest of an engine's settings say where and how fast it runs, and may name a private host.
 ENGINE_SETTINGS_SHOWN = {"engine", "dtype", "quantization"}
+RECORDED = (
+    "Written by one large general-purpose LLM, which was shown the taxonomy and the demo's 74 "
+    "training patents. It was asked in batches, not through patsynth's prompts."
+)
+ELSEWHERE = "Made elsewhere: its model, prompts and settings are not known here."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Generator:
-    """A supplied corpus has no `model`."""
+    """A supplied corpus has no `model`. `origin` says in a sentence who wrote the corpus."""
 
     name: str
     funnel: Funnel
     licence: str | None
+    origin: str
     recorded: bool = False
     model: str | None = None
     revision: str | None = None
@@ -43,7 +49,10 @@ def describe_generator(name: str, contents: Contents) -> Generator:
     )
     if not isinstance(settings, GeneratorSettings):
         recorded = is_recorded(settings.file)
-        return Generator(name=name, funnel=funnel, licence=settings.licence, recorded=recorded)
+        origin = settings.origin or (RECORDED if recorded else ELSEWHERE)
+        return Generator(
+            name=name, funnel=funnel, licence=settings.licence, origin=origin, recorded=recorded
+        )
     # A server's model may be private, so its name is looked up nowhere.
     is_local = settings.engine != "server"
     licence = settings.licence or (_stated_licence(settings) if is_local else None)
@@ -58,6 +67,7 @@ def describe_generator(name: str, contents: Contents) -> Generator:
         name=name,
         funnel=funnel,
         licence=licence,
+        origin=f"Written by {settings.model}.",
         model=settings.model,
         revision=cached_commit(settings.model, settings.revision) if is_local else None,
         settings=settings.model_dump(mode="json", exclude=hidden, exclude_none=True),

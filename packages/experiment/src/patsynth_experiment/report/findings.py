@@ -8,7 +8,7 @@ from patsynth_core.imbalance import Balance
 from patsynth_core.rounds import TEST
 from patsynth_core.splits import Split
 from patsynth_core.taxonomy import Label, Taxonomy
-from patsynth_experiment.arms import CONTROL, title
+from patsynth_experiment.arms import CONTROL, corpus_key, title
 from patsynth_experiment.runs import WRITE
 from patsynth_experiment.spending import Spent
 from patsynth_experiment.study_result import StudyResult
@@ -69,14 +69,15 @@ class Findings:
         return bool(self.verdict.uses or self.verdict.empty or self.funnels)
 
     def rows(self) -> list[tuple[str, str, JudgedArm]]:
-        """Each arm's name and title. Each corpus follows written text, with no name of its own."""
-        rows = []
+        """Each arm's name and title. Of several corpora, each follows written text."""
+        rows, corpora = [], self.verdict.corpora
         for name, arm in self.verdict.arms.items():
             rows.append((name, title(name) + " (recorded)" * (name in self.recorded), arm))
-            for generator, own in self.verdict.corpora.items() if name == WRITE else ():
+            for generator, own in corpora.items() if name == WRITE and len(corpora) > 1 else ():
                 origin = "" if not self.recorded else "written now"
                 origin = "a large LLM" if generator in self.recorded else origin
-                rows.append(("", f"- {generator}" + f" ({origin})" * bool(origin), own))
+                heading = f"- {generator}" + f" ({origin})" * bool(origin)
+                rows.append((corpus_key(generator), heading, own))
         return rows
 
     @property

@@ -35,7 +35,7 @@ def distil(
     `added` are its other rows. `embed` is the embedder that the result will be shipped with.
     """
     clusters = PatentClusters.of(patents, {each.id for each in model.patents}, model.embed)
-    classifier, taxonomy = model.classifier, with_shared_terms(model, clusters).taxonomy
+    classifier, taxonomy = model.classifier, with_shared_terms(model.taxonomy, clusters)
     if isinstance(classifier, KernelRidge):
         classifier = fit_student(classifier, taxonomy, clusters, added, embed)
     elif isinstance(settings, EncoderSettings):
