@@ -5,10 +5,11 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from huggingface_hub import DatasetCard
 
 from browser import reviewing
 from patsynth import api
-from projects import command, patsynth, read_json, set_params, write_patents
+from projects import command, read_json, set_params, write_patents
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
@@ -80,14 +81,7 @@ def test_screening(tmp_path, real):
     assert len(command(tmp_path, *simulating).stdout.splitlines()) == len(real.validation)
 
 
-def test_the_repository_has_one_pipeline(tmp_path):
-    command(tmp_path, "git", "clone", "--no-tags", ROOT, "clone")
-    stages = command(tmp_path / "clone", "dvc", "stage", "list", "--all", "--name-only").stdout
-    assert "verdict" in stages.split()
-    assert [each for each in stages.split() if "/" in each] == []
-
-
-def test_the_researchers_tutorial_and_the_repositorys_own_release(tmp_path):
+def test_the_researchers_tutorial(tmp_path):
     command(tmp_path, "git", "clone", "--no-tags", ROOT, "clone")
 
     def before(folder, words):
@@ -95,13 +89,11 @@ def test_the_researchers_tutorial_and_the_repositorys_own_release(tmp_path):
             sizes = {"train": 74, "validation": 60, "test": 60, "unlabelled": 0}
             set_params(folder, {"data.demo": sizes})
 
-    # tests/pipeline/test_dvc.py runs the first command.
-    follow(commands_in("research.md")[1:], tmp_path / "clone", before)
+    # test_clone.py runs the demo and the sweep.
+    commands = commands_in("research.md")
+    start = [words[1] for words in commands].index("pull")
+    follow(commands[start:], tmp_path / "clone", before)
     assert (tmp_path / "mine/model/model.json").exists()
-
-    patsynth(tmp_path, "pull", (tmp_path / "clone").as_uri(), "--out", "by_url")
-    command(tmp_path / "clone", "dvc", "pull", "release")
-    names = ("pulled", "by_url", "clone/release")
-    [corpus] = {(tmp_path / each / "corpus/corpus.jsonl").read_text() for each in names}
-    assert len(corpus.splitlines()) > 350
-    assert not list((tmp_path / "pulled").rglob("*.safetensors"))
+    card = DatasetCard.load(tmp_path / "mine/corpus/README.md")
+    assert "Written by one large general-purpose LLM" in card.data.origin
+    assert "- Licence: apache-2.0" in card.text

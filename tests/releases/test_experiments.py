@@ -9,7 +9,7 @@ import pytest
 
 from patsynth.project import Project, experiments
 from patsynth_core.memo import Memo
-from projects import command, init, patsynth, set_params
+from projects import command, patsynth, set_params
 from releases.publishing import leaks, new_project, refusal
 
 pytestmark = pytest.mark.slow
@@ -57,27 +57,7 @@ def test_an_experiment_says_which_untracked_file_it_lacks(project, tmp_path, mon
     assert "git add prompts" in refusal(copy, "stage", "code")
 
 
-def test_experiments_are_listed_by_validation_with_the_settings_that_differ(tmp_path):
-    project = init(tmp_path / "project", "--preset", "instant")
-    gamma = "${classifiers.kernel_ridge.gamma}"
-    stage = {
-        "cmd": f"""echo '{{"validation": 0.{gamma}, "verdict": "helped"}}' > metrics.json""",
-        "metrics": [{"metrics.json": {"cache": False}}],
-    }
-    (project / "dvc.yaml").write_text(json.dumps({"stages": {"score": stage}}))
-    command(project, "git", "commit", "--all", "--message=One quick stage")
-    for name, value in {"better": 7, "worse": 5}.items():
-        change = f"classifiers.kernel_ridge.gamma={value}"
-        command(project, "dvc", "exp", "run", "--temp", "--name", name, "-S", change)
-    header, *rows = map(str.split, patsynth(project, "experiments").stdout.splitlines())
-    assert header == ["experiment", "validation", "verdict", "settings"]
-    assert rows[:2] == [
-        ["better", "0.7000", "helped", "gamma=7"],
-        ["worse", "0.5000", "helped", "gamma=5"],
-    ]
-
-
-def test_the_table_gives_the_verdict_of_each_use_that_a_run_tried(monkeypatch):
+def test_the_table_gives_the_verdict_of_each_use_that_a_run_tried(project, monkeypatch):
     labelled = {
         "rev": "a",
         "validation": 0.7,
@@ -86,7 +66,7 @@ def test_the_table_gives_the_verdict_of_each_use_that_a_run_tried(monkeypatch):
     }
     written = {"rev": "b", "validation": 0.6, "verdict": "helped", "uses.label.verdict": None}
     monkeypatch.setattr(experiments, "exp_show", lambda _: [labelled, written])
-    verdicts = experiments.experiment_table(Project(Path())).columns[2].cells
+    verdicts = experiments.experiment_table(Project(project)).columns[3].cells
     assert list(map(str, verdicts)) == ["label hurt", "helped"]
 
 

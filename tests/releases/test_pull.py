@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from patsynth.project import Project
 from patsynth.project.tools import ensure_identity
 from projects import command, patsynth, read_lines, write_patents
 from releases.publishing import POOL, contents, finish, new_project, refusal, stored_object
@@ -72,6 +73,9 @@ def test_a_pulled_corpus_goes_into_a_new_project(pulled, tmp_path, part):
     ours = read_lines(finish(project) / "data/corpora/supplied.jsonl")
     theirs = read_lines(pulled / "corpus/corpus.jsonl")
     assert [{name: row[name] for name in theirs[0]} for row in ours] == theirs
+    entry = Project(project).params.generators["supplied"]
+    assert entry.licence == "cc-by-4.0"
+    assert entry.origin == "From the release v1.0.0. Written by copycat. Licence: apache-2.0."
 
 
 def damage(path):

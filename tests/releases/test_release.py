@@ -4,11 +4,13 @@ import re
 import shutil
 from collections import Counter
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from huggingface_hub import DatasetCard, ModelCard
+from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import normalize
@@ -18,6 +20,7 @@ from engines.servers import ScriptedServer, prompt_of
 from patsynth import load_model
 from patsynth.project import code
 from patsynth_experiment.arms import title
+from patsynth_train import saving
 from patsynth_train.classifiers.kernel_ridge.digests import word_digest
 from projects import command, init, patsynth, read_json, read_lines, set_params, write_patents
 from releases import publishing
@@ -98,6 +101,8 @@ def test_the_card_has_the_score_of_the_released_model(published):
     card = ModelCard.load(published.release / "model/README.md")
     assert card.data.eval_results[0].metric_value == round(expected, 4)
     assert f"| The released model | {expected:.3f} |" in card.text
+    macro = f1_score(truth, predicted, average="macro")
+    assert f"micro F1 is {expected:.3f} and its macro F1 {macro:.3f}" in published.said
     assert "can often tell whether it was trained on" in card.text
 
 
@@ -260,6 +265,15 @@ def test_a_refused_release_says_why_and_leaves_nothing(project, fault, message):
     assert "hush" not in said
     assert not tags(project)
     assert not (project / "release.dvc").exists()
+
+
+def test_a_full_disk_ends_a_release_in_a_message_and_leaves_nothing(project, monkeypatch):
+    """safetensors has an error of its own for it, which is no OSError."""
+    full = SafetensorError("Error while serializing: I/O error: No space left on device")
+    monkeypatch.setattr(saving, "save_file", Mock(side_effect=full))
+    assert "The disk is full. Free some space" in refusal(project, "release", "v1.0.0")
+    assert not tags(project)
+    assert not list(project.glob("*release*"))
 
 
 def test_a_run_by_other_code_is_stale(project, monkeypatch):
