@@ -8,12 +8,14 @@ from pathlib import Path
 
 from patsynth.project.params import load_params
 from patsynth.project.scaffold import TEMPLATE_FILES
+from patsynth_core.extras import MODULES
 from projects import init
 
 ROOT = Path(__file__).parent.parent
 COMMAND_LINE_ONLY = {
     "cleanco>=2.3",
     "click>=8.2",
+    "dulwich>=1.0",
     "dvc>=3.67,<3.68",
     "flask>=3.1",
     "gto>=1.10",
@@ -34,6 +36,10 @@ def test_the_root_depends_on_what_its_members_do():
     union = {each for member in members for each in member["dependencies"]}
     union -= {member["name"] for member in members}
     assert set(project_table(ROOT)["dependencies"]) == union | COMMAND_LINE_ONLY
+    extras = [member.get("optional-dependencies", {}).get("local", ()) for member in members]
+    local = project_table(ROOT)["optional-dependencies"]["local"]
+    assert set(local) == {each for extra in extras for each in extra}
+    assert {plain_name(each).replace("-", "_") for each in local} == set(MODULES["local"])
     assert all("Private :: Do Not Upload" in member["classifiers"] for member in members)
 
 

@@ -40,7 +40,7 @@ def test_vectors_agree_with_sentence_transformers(folder, int8, lowest):
 @pytest.mark.slow
 def test_bfloat16_vectors_agree_with_float32(folder, monkeypatch):
     monkeypatch.setattr(runtimes, "cpu_has_bfloat16", lambda: True)
-    rounded = runtimes.runtime_for(DEFAULT_EMBEDDER, "on PyTorch", 1)(TEXTS)
+    rounded = runtimes.runtime_for(DEFAULT_EMBEDDER, "on PyTorch")(TEXTS)
     assert 0.999 < (OnnxEmbedder(folder, int8=False)(TEXTS) * rounded).sum(axis=1).min() < 1 - 1e-6
 
 

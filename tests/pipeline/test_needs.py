@@ -2,8 +2,8 @@
 
 import torch
 
+from patsynth_core import extras
 from patsynth_core.files import write_text
-from patsynth_experiment import needs
 from projects import patsynth, set_params
 
 SMALL_LLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -11,7 +11,7 @@ SMALL_LLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 def test_everything_missing_is_named_at_once(toy_project, tmp_path, monkeypatch):
     monkeypatch.setenv("DVC_ROOT", str(tmp_path))
-    monkeypatch.setattr(needs, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: name not in ("vllm", "bitsandbytes"))
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     project = toy_project("--preset", "gpu", "--model", SMALL_LLM)
     changes = {
@@ -30,7 +30,7 @@ def test_everything_missing_is_named_at_once(toy_project, tmp_path, monkeypatch)
 
 
 def test_a_corpus_written_on_another_machine_needs_no_engine(toy_project, monkeypatch):
-    monkeypatch.setattr(needs, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: name not in ("vllm", "bitsandbytes"))
     project = toy_project("--preset", "gpu", "--model", SMALL_LLM)
     write_text(project / "data/corpora/qwen3_4b.jsonl", "")
     assert "Warning: generators.qwen3_4b: vLLM" in patsynth(project, "stage", "code").output

@@ -139,7 +139,7 @@ def test_nf4_needs_cuda_and_bitsandbytes(learner, monkeypatch, capsys):
     base = replace(learner.model.base, quantization="nf4")
     assert adapter.AdaptedModel(base, learner.model.runtime).base.quantization is None
     assert "not quantised" in capsys.readouterr().err
-    monkeypatch.setattr(adapter, "find_spec", lambda name: None)
+    monkeypatch.setattr("patsynth_core.extras.find_spec", lambda name: None)
     with pytest.raises(SettingsError, match=r"patsynth\[nf4\]"):
         adapter.AdaptedModel(base, replace(learner.model.runtime, device=torch.device("cuda")))
 

@@ -16,6 +16,7 @@ from patsynth_draft.settings import (
     WriterSettings,
 )
 from patsynth_gen.engines import MemoisedEngine, open_engine
+from patsynth_gen.engines.backend import require_engine
 
 
 def llm_settings(
@@ -45,6 +46,7 @@ def open_llm(
 
     The memo holds text of an unfiled invention, so it stays in `folder`, not in a cache.
     """
+    require_engine(settings)
     if settings.url:
         note(
             f"{shown} go to {settings.model} at {settings.url}. Until the invention is filed, use "

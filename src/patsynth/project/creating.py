@@ -11,6 +11,7 @@ from patsynth.project.params import editing, read_settings
 from patsynth.project.scaffold import check_free, new_project
 from patsynth.project.uses import apply_uses, destinations
 from patsynth_core.errors import InputError, SettingsError
+from patsynth_core.extras import has_extra
 from patsynth_core.label_names import says_something
 from patsynth_core.queries import check_queries
 from patsynth_core.taxonomy import Taxonomy
@@ -21,6 +22,7 @@ from patsynth_readers.phrases import listed
 from patsynth_readers.settings import DataSettings, ReadSettings
 
 SUPPLIED, TOPICS = "supplied", "topics.csv"
+RECORDED_ONLY = "It uses an LLM's recorded answers. With patsynth[local], a small one writes too."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +85,9 @@ def create_project(
             params["llm"]["model_labelled"] = _copy_in(options.model_labelled, draft)
         own = options.uses or options.model or options.synthetic or options.model_labelled
         if data.is_demo and preset == "laptop" and not own:
-            presets.add_recorded_answers(params)
+            writes_too = bool(options.preset) or has_extra("local")
+            presets.add_recorded_answers(params, writes_too=writes_too)
+            lines += [] if writes_too else [RECORDED_ONLY]
         presets.switch_on(params, options.studies)
         params["grid"]["metric"] = f"{options.metric}_f1"
         presets.choose_embedder(params, options.embedder, multilingual=options.multilingual)
@@ -102,6 +106,10 @@ def create_project(
         from patsynth_experiment.studies.overview import overview
 
         lines += overview(made)
+    if not has_extra("local"):
+        from patsynth_experiment.needs import missing_extras
+
+        lines += (f"Warning: {each}" for each in missing_extras(made))
     return [*lines, *destinations(made)], preset
 
 

@@ -43,11 +43,13 @@ def apply_preset(
         switch_on(params, params["study_settings"])
 
 
-def add_recorded_answers(params: MutableMapping[str, Any]) -> None:
-    """The demo: a small LLM writes a little now, beside what a large one once answered."""
+def add_recorded_answers(params: MutableMapping[str, Any], *, writes_too: bool) -> None:
+    """The demo: what a large LLM once answered. With `writes_too`, a small one writes now."""
     from patsynth_readers.demo import recorded
 
     params["generators"][GENERATORS["laptop"]]["per_label"] = 2
+    if not writes_too:
+        params["grid"]["generators"].clear()
     params["generators"].insert(0, "recorded", {"file": recorded.CORPUS, "licence": "apache-2.0"})
     params["grid"]["generators"].append("recorded")
     params["llm"].update(

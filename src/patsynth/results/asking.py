@@ -32,6 +32,7 @@ from patsynth_experiment.consulting import Consultation
 from patsynth_experiment.correction import Said, ask_in_rounds
 from patsynth_experiment.runs import DESCRIBE
 from patsynth_gen.engines import open_engine
+from patsynth_gen.engines.backend import require_engine
 from patsynth_gen.engines.budget import cache_advice
 from patsynth_gen.labelling import Answer, Labeller, fault_counts
 from patsynth_gen.prompts import Templates
@@ -146,6 +147,7 @@ def open_asking(
     """
     params, sorter = project.params if project.exists else None, sorting.sorter
     settings, meant, prepared = _settings(params, url, model), sorter.taxonomy, None
+    require_engine(settings)
     memo = Memo(project.memo_path if params else cache_folder() / "memo.sqlite")
     labeller = Labeller(
         taxonomy=meant,

@@ -10,7 +10,7 @@ from patsynth.project.code import code_digests
 from patsynth.project.embedders import check_tuned_embedders
 from patsynth.project.store import failed_requests
 from patsynth_core.errors import SettingsError
-from patsynth_core.executor.ray_cluster import require_ray
+from patsynth_core.extras import require_extra
 from patsynth_core.files import write_json, write_text
 from patsynth_core.progress import note
 from patsynth_experiment.grid import check_controls
@@ -63,7 +63,9 @@ def run(project: Project) -> None:
     check_controls(params)
     check_tuned_embedders(project)
     if params.executor.kind == "ray":
-        require_ray()
+        require_extra("ray", "executor.kind: ray")
+    if params.pap2pat.splits:
+        require_extra("local", "Scoring the drafts of pap2pat.splits")
     _check_needs(project)
     if params.studies:
         from patsynth_experiment.studies.overview import overview

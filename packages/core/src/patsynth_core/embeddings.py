@@ -24,7 +24,7 @@ from patsynth_core.multilingual import (
     rotation_to,
 )
 from patsynth_core.progress import note, progress
-from patsynth_core.runtimes import runtime_for
+from patsynth_core.runtimes import ON_ONNX, check_runtime, runtime_for
 from patsynth_core.settings import MULTILINGUAL_EMBEDDER
 
 Embed = Callable[[Sequence[str]], Floats]
@@ -94,6 +94,7 @@ class Embedder:
     """
 
     def __init__(self, model: str, memo: Memo | None = None, *, quiet: bool = False) -> None:
+        check_runtime(model)
         self.model = model
         self._own = ModelVectors(model, memo, quiet=quiet)
         self._multilingual = ModelVectors(MULTILINGUAL_EMBEDDER, memo, quiet=quiet)
@@ -186,7 +187,7 @@ class ModelVectors:
         with progress("Embedding", len(missing), quiet=self._quiet or not missing) as advance:
             for start in range(0, len(missing), TEXTS_PER_WRITE):
                 batch = missing[start : start + TEXTS_PER_WRITE]
-                found = _encode(self.model, self.identity, len(missing), batch)
+                found = _encode(self.model, self.identity, batch)
                 vectors.update(zip(batch, found, strict=True))
                 self._store(batch, found)
                 advance(len(batch))
@@ -203,10 +204,11 @@ class ModelVectors:
         missing = (text for text in texts if self._stored(text) is None)
         if len(first := list(islice(missing, WORTH_WORKERS))) < WORTH_WORKERS:
             return
-        encode = partial(_encode, self.model, self.identity, TEXTS_PER_WORK)
+        encode = partial(_encode, self.model, self.identity)
+        gpus = int(self.model not in ON_ONNX)
         works = (Work("embedding", encode, batch) for batch in _batches(chain(first, missing)))
-        with progress("Embedding", None) as advance, closing(open_executor(executor, 1)) as workers:
-            for work, found in workers.run(works):
+        with progress("Embedding", None) as advance, closing(open_executor(executor, gpus)) as pool:
+            for work, found in pool.run(works):
                 if isinstance(found, Failure):
                     raise TrainingError(f"Embedding failed. {found.reason}")
                 self._store(work.argument, found)
@@ -218,5 +220,5 @@ def _batches(texts: Iterator[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _encode(model: str, identity: str, among: int, texts: Sequence[str]) -> Floats:
-    return runtime_for(model, identity, among)(texts)
+def _encode(model: str, identity: str, texts: Sequence[str]) -> Floats:
+    return runtime_for(model, identity)(texts)

@@ -3,16 +3,13 @@
 import os
 import platform
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from patsynth_core.errors import SettingsError
+from patsynth_core.extras import has_extra, require_extra
 
 if TYPE_CHECKING:
     import torch
-
-# NVIDIA's, AMD's, and any under Windows' subsystem for Linux.
-GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 
 
 def usable_threads() -> int:
@@ -22,26 +19,13 @@ def usable_threads() -> int:
     return min(cores, int(asked)) if asked.isdecimal() and int(asked) else cores
 
 
-def may_have_gpu() -> bool:
-    """Whether there is a GPU's driver. It answers without PyTorch, which takes seconds to start."""
-    if sys.platform == "darwin":
-        return platform.machine() == "arm64"
-    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
-        return False
-    windows = Path(os.environ.get("SYSTEMROOT", "/"), "System32", "nvcuda.dll")
-    return any(Path(each).exists() for each in (*GPU_DEVICES, windows))
-
-
-def has_gpu() -> bool:
-    return may_have_gpu() and bool(visible_gpus())
-
-
 def cpu_has_int8() -> bool:
     """Whether the processor is of the kind on which int8 was measured to be faster than float32."""
     return platform.machine().lower() in ("x86_64", "amd64")
 
 
 def choose_device(name: str = "auto") -> "torch.device":
+    require_extra("local", "Computing with PyTorch")
     import torch
 
     counts = {"cuda": torch.cuda.device_count(), "mps": torch.mps.device_count(), "cpu": 1}
@@ -53,6 +37,8 @@ def choose_device(name: str = "auto") -> "torch.device":
 
 def visible_gpus() -> list[str]:
     """This process's GPUs, as CUDA_VISIBLE_DEVICES names them. Apple's counts as one."""
+    if not has_extra("local"):
+        return []
     import torch
 
     count = torch.cuda.device_count() or torch.mps.device_count()

@@ -15,7 +15,8 @@ import numpy as np
 
 from patsynth_core.arrays import Floats
 from patsynth_core.errors import SettingsError
-from patsynth_core.hardware import cpu_has_bfloat16, cpu_has_int8, has_gpu, may_have_gpu
+from patsynth_core.extras import require_extra
+from patsynth_core.hardware import cpu_has_bfloat16, cpu_has_int8
 from patsynth_core.hub import cached_folder, downloaded_folder, loading
 from patsynth_core.settings import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 
@@ -23,8 +24,6 @@ Runtime = Callable[[Sequence[str]], Floats]
 
 # BERT models with mean pooling whose int8 vectors were compared with the library's.
 ON_ONNX = (DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER)
-# Fewer texts are done on the processor before PyTorch has started.
-WORTH_A_GPU = 200
 # On a CPU, small batches stay in the cache and need little padding.
 CPU_BATCH, ACCELERATOR_BATCH = 8, 128
 LIBRARY_FILES = (
@@ -39,13 +38,21 @@ LIBRARY_FILES = (
 _LOADING = threading.Lock()
 
 
-def runtime_for(model: str, identity: str, count: int) -> Runtime:
-    """What embeds `count` texts soonest. `identity` changes when a folder's content does."""
+def runtime_for(model: str, identity: str) -> Runtime:
+    """What embeds texts with a model. `identity` changes when a folder's content does.
+
+    The two default models stay on the processor even beside a GPU, on which they were never run.
+    """
     with _LOADING:
-        if model not in ON_ONNX or identity != model or (count >= WORTH_A_GPU and has_gpu()):
-            return _on_pytorch(model, identity)
-        # Beside a GPU the few texts stay in float32, so that they match the many.
-        return _on_onnx(model, cpu_has_int8() and not may_have_gpu())
+        if model in ON_ONNX and identity == model:
+            return _on_onnx(model, cpu_has_int8())
+        return _on_pytorch(model, identity)
+
+
+def check_runtime(model: str) -> None:
+    """Raise an error if this installation cannot run the embedder."""
+    if model not in ON_ONNX:
+        require_extra("local", f"The embedder {model}")
 
 
 @lru_cache(maxsize=2)

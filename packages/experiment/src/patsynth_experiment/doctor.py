@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -19,11 +18,13 @@ from patsynth_core.embeddings import Embedder
 from patsynth_core.engine import Completion, Request
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError, PatsynthError, SettingsError, TrainingError
+from patsynth_core.extras import MissingExtraError, has_extra, require_extra
 from patsynth_core.hardware import choose_device
 from patsynth_core.hub import check_available
 from patsynth_core.memo import Memo
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_gen.engines import Usage, open_engine
+from patsynth_gen.engines.backend import require_engine
 from patsynth_gen.engines.server.backend import RAISE_CONTEXT
 from patsynth_gen.engines.vllm_offline import INSTALL_VLLM, quieten_vllm
 from patsynth_train.classifiers import Task, classifier_kind
@@ -88,7 +89,7 @@ def examine(servers: Mapping[str, EngineSettings]) -> Iterator[Finding]:
     for part, trial in trials.items():
         try:
             yield Finding(part, "works", trial())
-        except UnavailableError as error:
+        except (UnavailableError, MissingExtraError) as error:
             yield Finding(part, "unavailable", str(error))
         except PatsynthError as error:
             yield Finding(part, "broken", str(error))
@@ -109,8 +110,8 @@ def _require_model(model: str) -> None:
 
 
 def _classify(settings: ClassifierSettings) -> str:
-    _require_model(getattr(settings, "model", settings.embedder))
     embed, kind = Embedder(settings.embedder, quiet=True), classifier_kind(settings.kind)
+    _require_model(getattr(settings, "model", settings.embedder))
     unlabelled = [replace(each, labels=()) for each in PATENTS]
     task = Task(
         taxonomy=TAXONOMY, metric="micro_f1", real=unlabelled, expected=unlabelled, embed=embed
@@ -123,21 +124,21 @@ def _classify(settings: ClassifierSettings) -> str:
     rate = len(PATENTS) / (time.perf_counter() - fitted)
     if not np.isfinite(outputs).all():
         raise TrainingError("Its scores are NaN: set `precision: float32` and `attention: eager`.")
-    return (
-        f"fitted {len(PATENTS)} titles in {fitted - began:.1f} s, and sorts {rate:,.0f} a second,"
-        f" on {choose_device()}"
+    speed = (
+        f"fitted {len(PATENTS)} titles in {fitted - began:.1f} s, and sorts {rate:,.0f} a second"
     )
+    return f"{speed}, on {choose_device() if kind.TAKES_STEPS else 'cpu'}"
 
 
 def _classify_in_nf4(settings: InstructionSettings) -> str:
     if choose_device().type != "cuda":
         raise UnavailableError("It needs an NVIDIA GPU. Elsewhere the model runs unquantised.")
-    if not find_spec("bitsandbytes"):
-        raise UnavailableError("Install patsynth[nf4].")
+    require_extra("nf4", "NF4")
     return _classify(settings.model_copy(update={"quantization": "nf4"}))
 
 
 def _generate_here(settings: EngineSettings) -> str:
+    require_engine(settings)
     _require_model(settings.model)
     speed, kept_schema = _generate(settings)
     if not kept_schema:
@@ -146,7 +147,7 @@ def _generate_here(settings: EngineSettings) -> str:
 
 
 def _generate_on_vllm(settings: EngineSettings) -> str:
-    if not find_spec("vllm"):
+    if not has_extra("vllm"):
         raise UnavailableError(INSTALL_VLLM)
     quieten_vllm()
     if not import_module("vllm.platforms").current_platform.device_type:

@@ -1,15 +1,17 @@
 """What the grid and the studies need of this machine, checked before any work is paid for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 from patsynth_core.errors import PatsynthError, SettingsError
+from patsynth_core.extras import has_extra, require_extra
 from patsynth_core.hardware import choose_device, visible_gpus
 from patsynth_core.hub import check_available
+from patsynth_core.runtimes import check_runtime
 from patsynth_experiment.settings import ExperimentSettings
+from patsynth_gen.engines.backend import require_engine
 from patsynth_gen.engines.server.access import api_key
 from patsynth_gen.engines.vllm_offline import INSTALL_VLLM
 from patsynth_gen.settings import GeneratorSettings
@@ -23,7 +25,7 @@ class Need:
 
     section: str
     name: str
-    check: Callable[[], object]
+    check: partial[object]
 
     def fault(self) -> str | None:
         try:
@@ -49,21 +51,31 @@ def needs(params: ExperimentSettings) -> Iterator[Need]:
         for check in _of_augmenters(params, classifier.controls):
             yield Need("classifiers", name, check)
     for name in params.grid.tuned_embedders:
+        yield Need("embedders", name, partial(require_extra, "local", "Tuning an embedder"))
         yield from (Need("embedders", name, each) for each in _of_embedder(params, name))
     for name, study in studied.items():
         for embedder in getattr(study, "embedders", None) or [getattr(study, "embedder", None)]:
             yield from (Need("study_settings", name, c) for c in _of_embedder(params, embedder))
 
 
-Checks = Iterator[Callable[[], object]]
+def missing_extras(params: ExperimentSettings) -> list[str]:
+    """Say which extras a run would lack, without asking the network."""
+    checks = (require_extra, require_engine, check_runtime, _check_vllm)
+    faults = (need.fault() for need in needs(params) if need.check.func in checks)
+    return list(dict.fromkeys(filter(None, faults)))
+
+
+Checks = Iterator[partial[object]]
 
 
 def _of_generator(settings: GeneratorSettings, is_here: bool) -> Checks:
     if settings.example_choice == "farthest" or "grounded" in settings.strategies:
+        yield partial(check_runtime, settings.embedder)
         yield partial(check_available, settings.embedder)
     if settings.engine == "server":
         yield partial(api_key, settings)
     elif is_here:
+        yield partial(require_engine, settings)
         yield partial(check_available, settings.model, settings.revision)
         if settings.engine == "vllm":
             yield partial(_check_vllm, settings.tensor_parallel)
@@ -72,6 +84,7 @@ def _of_generator(settings: GeneratorSettings, is_here: bool) -> Checks:
 
 
 def _of_fine_tuning(settings: FineTuningSettings) -> Checks:
+    yield partial(require_extra, "local", "A fine-tuned classifier")
     yield partial(check_available, settings.model, settings.revision)
     if settings.device != "auto":
         yield partial(choose_device, settings.device)
@@ -83,6 +96,7 @@ def _of_embedder(params: ExperimentSettings, name: str | None) -> Checks:
     """A later stage writes the folders of tuned ones."""
     if name and name != BM25 and Path(name).parent.name != "embedders":
         model = params.embedders[name].model if name in params.embedders else name
+        yield partial(check_runtime, model)
         yield partial(check_available, model)
 
 
@@ -92,17 +106,18 @@ def _of_augmenters(params: ExperimentSettings, controls: tuple[str, ...]) -> Che
 
         yield partial(wordnet_files, Path(params.augmenters.eda.wordnet))
     if "back_translation" in controls:
+        yield partial(require_extra, "local", "Back-translation")
         translation = params.augmenters.back_translation
         yield partial(check_available, translation.model, translation.revision)
 
 
 def _check_vllm(tensor_parallel: int) -> None:
-    if not find_spec("vllm"):
+    if not has_extra("vllm"):
         raise SettingsError(f"vLLM is not installed. {INSTALL_VLLM}")
     if tensor_parallel > 1 and tensor_parallel > (found := len(visible_gpus())):
         raise SettingsError(f"This machine has {found} GPUs: lower `tensor_parallel`.")
 
 
 def _check_nf4(device: str) -> None:
-    if not find_spec("bitsandbytes") and choose_device(device).type == "cuda":
-        raise SettingsError("NF4 needs bitsandbytes: install patsynth[nf4].")
+    if not has_extra("nf4") and choose_device(device).type == "cuda":
+        require_extra("nf4", "NF4")

@@ -7,6 +7,7 @@ from typing import Any
 
 from patsynth_core.embeddings import embedder_identity
 from patsynth_core.errors import SettingsError, TrainingError
+from patsynth_core.extras import require_extra
 from patsynth_core.hardware import has_bfloat16
 from patsynth_core.memo import content_key
 from patsynth_core.progress import progress
@@ -33,6 +34,7 @@ def tuning_key(steps: Sequence[list[Pair]], settings: EmbedderSettings) -> str:
 
 def tune(steps: Sequence[list[Pair]], settings: EmbedderSettings, folder: Path, title: str) -> None:
     """Leaves a sentence-transformers model in `folder`, with safetensors weights."""
+    require_extra("local", "Tuning an embedder")
     import torch
     from sentence_transformers.util import batch_to_device
     from transformers import get_linear_schedule_with_warmup

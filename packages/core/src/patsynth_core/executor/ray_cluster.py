@@ -5,21 +5,16 @@ import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from importlib.util import find_spec
 from typing import Any
 from unittest.mock import patch
 
 from patsynth_core.errors import SettingsError
 from patsynth_core.executor.settings import ExecutorSettings
+from patsynth_core.extras import require_extra
 
 # Under `uv run`, Ray would otherwise upload the project's folder to the cluster.
 PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-
-
-def require_ray() -> None:
-    if not find_spec("ray"):
-        raise SettingsError("executor.kind is ray, which is not installed: install patsynth[ray].")
 
 
 def without_api_server() -> AbstractContextManager[object]:
@@ -62,7 +57,7 @@ class RayCluster:
     def open(self) -> int:
         address = self._settings.address
         os.environ.update(PRIVATE if address else PRIVATE | LOOPBACK_ONLY)
-        require_ray()
+        require_extra("ray", "executor.kind: ray")
         import ray
 
         # Even without `log_to_driver`, Ray reports a dead worker on standard output, among results.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from patsynth_core.extras import require_extra
 from patsynth_core.hardware import choose_device
 from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
@@ -34,6 +35,7 @@ class Entailment:
     """A sequence-to-sequence model of the Flan-T5 family. Its answers are kept in the memo."""
 
     def __init__(self, settings: ScoringSettings, memo: Memo) -> None:
+        require_extra("local", "Scoring a draft")
         self._settings, self._memo = settings, memo
 
     def tokens(self, text: str) -> list[int]:

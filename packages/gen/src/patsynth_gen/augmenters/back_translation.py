@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from patsynth_core.errors import SettingsError
+from patsynth_core.extras import require_extra
 from patsynth_core.hardware import choose_device
 from patsynth_core.hub import loading
 from patsynth_core.memo import Memo, content_key
@@ -17,6 +18,7 @@ BATCH, MOST_TOKENS = 16, 512
 
 class Translator:
     def __init__(self, settings: BackTranslationSettings) -> None:
+        require_extra("local", "Back-translation")
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
         self._settings = settings

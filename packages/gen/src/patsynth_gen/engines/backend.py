@@ -8,6 +8,7 @@ from typing import Protocol
 from patsynth_core.engine import Completion, Request
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import SettingsError
+from patsynth_core.extras import require_extra
 
 BACKENDS = {
     "transformers": "patsynth_gen.engines.local.backend:LocalBackend",
@@ -55,8 +56,15 @@ def check_engine(settings: EngineSettings) -> None:
         )
 
 
+def require_engine(settings: EngineSettings) -> None:
+    """Raise an error if the model is to run in this process, and PyTorch is not installed."""
+    if settings.engine == "transformers":
+        require_extra("local", f"Without a server (--url), the LLM {settings.model}")
+
+
 def start_backend(settings: EngineSettings) -> Backend:
     check_engine(settings)
+    require_engine(settings)
     module, _, name = BACKENDS[settings.engine].partition(":")
     backend: Backend = getattr(import_module(module), name)(settings)
     return backend

@@ -9,6 +9,7 @@ from typing import Any, Protocol, cast
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
+from patsynth_core.extras import require_extra
 from patsynth_core.settings import Metric
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.training_set import TrainingSet
@@ -84,4 +85,6 @@ class Kind(Protocol):
 
 
 def classifier_kind(name: str) -> Kind:
+    if name != "kernel_ridge":
+        require_extra("local", "A fine-tuned classifier")
     return cast(Kind, import_module(KINDS[name]))

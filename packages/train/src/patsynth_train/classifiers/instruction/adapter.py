@@ -1,7 +1,6 @@
 """A frozen language model, and the LoRA weights that are swapped in and out of it."""
 
 from dataclasses import dataclass, fields, replace
-from importlib.util import find_spec
 from typing import Any
 
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
@@ -10,6 +9,7 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, BitsAndBytesConfig
 
 from patsynth_core.errors import SettingsError
+from patsynth_core.extras import require_extra
 from patsynth_core.hub import cached_commit
 from patsynth_core.progress import note
 from patsynth_train.classifiers.neural.pretrained import open_weights
@@ -88,8 +88,7 @@ def _nf4(base: Base, runtime: Runtime) -> Any:
     if runtime.device.type != NF4_DEVICE:
         note(f"NF4 needs a CUDA device, so {base.model} is not quantised here.")
         return None
-    if find_spec("bitsandbytes") is None:
-        raise SettingsError("NF4 needs bitsandbytes: install patsynth[nf4].")
+    require_extra("nf4", "NF4")
     return BitsAndBytesConfig(
         load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=runtime.dtype
     )
