@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.parquet as parquet
@@ -13,7 +14,6 @@ from patsynth_core.imbalance import cover_labels
 from patsynth_core.memo import stable_seed
 from patsynth_core.near_copies import family_groups
 from patsynth_core.taxonomy import Taxonomy
-from patsynth_readers.demo.corpus import DemoCorpus
 from patsynth_readers.settings import DemoSettings
 from stratify import stratified_parts
 
@@ -40,7 +40,15 @@ def table_patents(table: Path, taxonomy: Taxonomy) -> Iterator[Document]:
             )
 
 
-def cut_corpus(table: Path, taxonomy: Taxonomy, sizes: DemoSettings, seed: int) -> DemoCorpus:
+class Corpus(NamedTuple):
+    taxonomy: Taxonomy
+    train: list[Document]
+    validation: list[Document]
+    test: list[Document]
+    unlabelled: list[Document]
+
+
+def cut_corpus(table: Path, taxonomy: Taxonomy, sizes: DemoSettings, seed: int) -> Corpus:
     patents = [patent for patent in table_patents(table, taxonomy) if patent.labels]
     patents.sort(key=lambda patent: stable_seed(seed, patent.id))
     _, firsts = np.unique(family_groups(patents, SAME_FAMILY), return_index=True)
@@ -58,4 +66,4 @@ def cut_corpus(table: Path, taxonomy: Taxonomy, sizes: DemoSettings, seed: int) 
     covering = cover_labels(taxonomy.matrix(rest), examples=1)
     rest = [rest[row] for row in np.argsort(~covering, kind="stable")]
     pool = [replace(each, labels=(), codes=()) for each in rest[sizes.train :][: sizes.unlabelled]]
-    return DemoCorpus(taxonomy, rest[: sizes.train], validation, test, pool)
+    return Corpus(taxonomy, rest[: sizes.train], validation, test, pool)

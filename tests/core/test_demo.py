@@ -12,11 +12,11 @@ from patsynth_readers.settings import DemoSettings
 def test_the_demo_has_distinct_patents_and_an_example_of_every_label():
     taxonomy, sizes = demo_taxonomy(), DemoSettings()
     corpus = demo_corpus(sizes)
-    parts = [corpus.train, corpus.validation, corpus.test, corpus.unlabelled]
+    parts = [*corpus.labelled, corpus.validation, corpus.test, corpus.unlabelled]
     assert (len(taxonomy), len(taxonomy.leaves)) == (72, 63)
     assert [len(part) for part in parts] == [size for _, size in sizes]
     assert len({each.abstract for part in parts for each in part}) == sum(map(len, parts))
-    assert taxonomy.matrix(corpus.train).any(axis=0).all()
+    assert taxonomy.matrix(corpus.labelled[0]).any(axis=0).all()
     assert not any(each.labels or each.codes for each in corpus.unlabelled)
     assert importlib.util.find_spec("er_evaluation") is None
 
@@ -24,9 +24,9 @@ def test_the_demo_has_distinct_patents_and_an_example_of_every_label():
 def test_other_sizes_keep_the_parts_apart_and_the_first_training_patents():
     usual = demo_corpus(DemoSettings())
     other = demo_corpus(DemoSettings(train=400, validation=600, test=10, unlabelled=50))
-    parts = [other.train, other.validation, other.test, other.unlabelled]
+    parts = [*other.labelled, other.validation, other.test, other.unlabelled]
     assert len({each.id for part in parts for each in part}) == 1060
-    assert other.train[:74] == usual.train
+    assert [other.labelled[0][:74]] == usual.labelled
 
 
 def test_a_wheel_with_another_hash_is_refused(tmp_path):

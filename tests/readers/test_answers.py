@@ -37,7 +37,7 @@ def test_no_is_an_answer_and_an_empty_cell_is_not(inputs, header, yes, no):
 
 def test_negatives_take_the_empty_cells_too(inputs):
     found = inputs(sheet("relevant", "yes", "no", ""), settings={"unlabelled_rows": "negatives"})
-    assert (list(decided(found)), list(found.answers)) == (["0", "1", "2"], ["0", "1"])
+    assert (list(decided(found)), found.unlabelled) == (["0", "1", "2"], [])
 
 
 @pytest.mark.parametrize("none", ["none", "None", "no label", "(none)", "No", "Not relevant"])
@@ -47,11 +47,8 @@ def test_none_among_classes_is_an_answer_and_no_label(inputs, none):
     assert found.taxonomy.ids == ("N", "Seats")
 
 
-def test_an_answer_names_its_row(read):
-    reading = read(sheet("labels", "Seats", "", "none"))
-    [answer] = reading.answers["2"]
-    assert (answer.number, answer.labels, list(reading.answers)) == (4, (), ["0", "2"])
-    assert answer.place == f"{answer.source}, line 4"
+def test_only_rows_with_a_label_or_none_are_answered(read):
+    assert read(sheet("labels", "Seats", "", "none")).answered == {"0", "2"}
 
 
 def test_relevance_beside_classes_keeps_both_meanings(inputs):
@@ -100,7 +97,7 @@ def test_an_unclear_answer_is_refused(read, content, message):
 
 
 def test_a_score_of_relevance_is_no_answer(read):
-    assert read(sheet("Relevance", "1", "0.8", "0")).answers == {}
+    assert read(sheet("Relevance", "1", "0.8", "0")).answered == set()
 
 
 def test_rows_that_disagree_and_a_sheet_without_a_no_are_reported(inputs):

@@ -79,6 +79,11 @@ def test_two_sheets_of_patents_need_a_choice(workbook):
     assert documents_of(path, sheet="new")[0].title == "Desk"
 
 
+def test_a_sheet_that_is_named_without_its_space_is_the_one_read(workbook):
+    path = workbook(**{"train": [["title"], ["Chair"]], "New rows": [["title"], ["Desk"]]})
+    assert documents_of(path, sheet="newrows")[0].title == "Desk"
+
+
 def test_an_unknown_sheet_is_refused(workbook):
     with pytest.raises(InputError, match=r"no sheet 'Nwe'.*'New'"):
         documents_of(workbook(New=[["title"], ["Desk"]]), sheet="Nwe")

@@ -18,7 +18,7 @@ def sheet(header, *cells):
 
 def answers(reading):
     """Each row's labels, or None if it gave no answer."""
-    return [each.labels if each.id in reading.answers else None for each in reading.documents]
+    return [each.labels if each.id in reading.answered else None for each in reading.documents]
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ def test_warnings(inputs):
     expected = [
         "test.csv: 1 patent without labels will be scored",
         "documents0.csv: 3 of 3 patents have titles only",
-        "documents0.csv: 1 row without text left out, the first at line 5",
+        "documents0.csv, line 5 has no text, and was left out (1 such row)",
         "50% of the patents are in a language that the default embedders do not know (bn)",
         "only one example to learn from: 'B'",
         "no example to learn from: 'C'",

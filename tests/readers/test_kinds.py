@@ -76,7 +76,7 @@ def test_a_family_column_may_list_members_or_say_na(read):
 def test_bookkeeping_is_no_label(read, header):
     reading = read(f"title,{header},Image processing\nLamp,Yes,x\nDesk,No,\n")
     assert field(reading, "labels") == [("Image processing",), ()]
-    assert list(reading.answers) == ["1"]
+    assert reading.answered == {"1"}
 
 
 def test_a_class_column_under_an_unknown_header_is_used_and_named(read):

@@ -1,7 +1,6 @@
 """The demo's patents and labels. Decisions on them are practice, and have a log of their own."""
 
 from dataclasses import replace
-from itertools import chain
 
 from patsynth.decisions.current import Decisions
 from patsynth.decisions.history import History
@@ -10,24 +9,10 @@ from patsynth.patents.table import PatentRef, PatentTable
 from patsynth.project import Project, paths
 from patsynth_core.documents import Picked
 from patsynth_core.storage import load_documents
-from patsynth_readers import Inputs
+from patsynth_readers.demo.corpus import demo_corpus
 from patsynth_readers.demo.labels import demo_taxonomy
 from patsynth_readers.inputs import ROLES
 from patsynth_readers.records import Record
-from patsynth_readers.settings import DataSettings
-
-
-def demo_inputs(data: DataSettings) -> Inputs:
-    from patsynth_readers.demo.corpus import demo_corpus
-
-    corpus = demo_corpus(data.demo)
-    return Inputs(
-        taxonomy=corpus.taxonomy,
-        labelled=[corpus.train],
-        validation=corpus.validation,
-        test=corpus.test,
-        unlabelled=corpus.unlabelled,
-    )
 
 
 def demo_decisions(project: Project) -> Decisions:
@@ -36,8 +21,8 @@ def demo_decisions(project: Project) -> Decisions:
     if all(each.exists() for each in files):
         sets = list(map(load_documents, files))
     else:
-        inputs = demo_inputs(project.params.data)
-        sets = [inputs.test, inputs.validation, list(chain(*inputs.labelled)), inputs.unlabelled]
+        inputs = demo_corpus(project.params.data.demo)
+        sets = [inputs.test, inputs.validation, *inputs.labelled, inputs.unlabelled]
     by_role, table = dict(zip(ROLES, sets, strict=True)), PatentTable()
     for role, documents in by_role.items():
         table.join([Record(at, each, True) for at, each in enumerate(documents)], role)

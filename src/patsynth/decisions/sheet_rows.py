@@ -193,16 +193,14 @@ def sheet_rows(
     file: LoadedFile, vocabulary: Vocabulary, negatives: bool, edits: SheetEdits | None = None
 ) -> tuple[list[SheetRow], list[str]]:
     """Unite the rows of each patent into one answer. Returns these, and the warnings."""
-    rows, contradictions, nameless = [], [], []
+    rows, nameless, patents = [], [], merge([file.records], ["documents"])
     edits, place = edits or SheetEdits(file), file.stream.table.place
-    for patent in merge([file.records], ["documents"]):
+    for patent in patents:
         records = [record for _, record in patent.mentions]
         answers = [each for each in records if each.answered]
         if not (patent.number or patent.document.text):
             nameless += [place(each.number) for each in answers]
             continue
-        if patent.document.labels:
-            contradictions += [place(each.number) for each in answers if not each.document.labels]
         number = (answers or records)[0].number
         is_none = negatives and all(each.says is Says.NOTHING for each in records)
         rows.append(
@@ -225,7 +223,7 @@ def sheet_rows(
         if old in written
     )
     rows = _with_exported_columns(rows, file.stream.table, vocabulary)
-    return rows, [*warnings, *advice.contradictions(contradictions)]
+    return rows, [*warnings, *advice.contradictions(file.stream.table, patents)]
 
 
 def _with_exported_columns(

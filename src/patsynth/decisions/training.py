@@ -15,7 +15,7 @@ from patsynth_core.errors import InputError
 from patsynth_core.memo import stable_seed
 from patsynth_readers import Inputs, advice
 from patsynth_readers.merging import Patent
-from patsynth_readers.phrases import counted, listed
+from patsynth_readers.phrases import listed
 from patsynth_readers.settings import DataSettings
 
 
@@ -111,8 +111,7 @@ def input_warnings(project: Project, decisions: Decisions, inputs: Inputs) -> li
     warnings = [
         *_file_warnings(project.params.data, decisions.table),
         *_decision_warnings(decisions, trained),
-        *advice.no_counterexample(inputs.taxonomy, trained),
-        *(advice.rare_labels(inputs.taxonomy, trained) if trained else ()),
+        *advice.about_labels(inputs.taxonomy, trained),
     ]
     return list(dict.fromkeys(warnings))
 
@@ -123,23 +122,9 @@ def _file_warnings(data: DataSettings, table: PatentTable) -> Iterator[str]:
     for patent in table.patents:
         owned.setdefault(patent.owner, []).append(patent)
     for number, file in table.files.items():
-        own, stream = owned.get(number, []), file.loaded.stream
-        documents = [each.document for each in own if each.document.text]
-        yield from stream.warnings()
-        yield from advice.titles_only(file.path, documents)
-        yield from advice.unknown_languages(file.path, documents)
-        if empty := [each.mentions[0][1].number for each in own if not each.document.text]:
-            yield (
-                f"{stream.table.place(empty[0])} has no text, and was left out "
-                f"({counted(len(empty), 'such row')}). Fill in the title and abstract, or add an "
-                "export that has them under the same numbers."
-            )
-        silent = sum(not each.answered for each in own if each.document.text)
-        if silent and file.role in ("validation", "test") and data.read.unlabelled_rows == "pool":
-            yield (
-                f"{file.path}: {counted(silent, 'patent')} without labels will be scored as "
-                "belonging to none. Remove any that are just not labelled yet."
-            )
+        source = replace(file.loaded.stream.table, source=file.path)
+        yield from source.warnings()
+        yield from advice.about_file(source, file.role, owned.get(number, []), data.read)
         if file.role == "documents" and file.path not in named:
             yield (
                 f"params.yaml does not name {file.path}, but its decisions count. To take them "

@@ -2,19 +2,19 @@
 
 from itertools import chain
 
-from patsynth.decisions.demo import demo_inputs
 from patsynth.decisions.snapshots import snapshot_decisions
 from patsynth.decisions.training import input_warnings, run_sample, training_inputs
 from patsynth.project import Project, paths
 from patsynth_core.files import write_json
 from patsynth_core.progress import note
 from patsynth_core.storage import save_documents, save_taxonomy
+from patsynth_readers.demo.corpus import demo_corpus
 
 
 def run(project: Project) -> None:
     data, folder = project.params.data, project / paths.READ
     if data.is_demo:
-        inputs, warnings = demo_inputs(data), []
+        inputs, warnings = demo_corpus(data.demo), []
     else:
         decisions = snapshot_decisions(project)
         inputs = training_inputs(decisions)

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from patsynth_core.languages import language_of
 
+TEXT_FIELDS = ("title", "abstract", "claim")
 YEARS = ("priority_year", "filing_year", "publication_year")
 FACTS = (*YEARS, "office", "legal_status", "priority_countries", "citations")
 

@@ -1,6 +1,5 @@
 """The user's files, as documents and a taxonomy. A source is a path or a Hugging Face name."""
 
-from patsynth_readers.answers import Answer
 from patsynth_readers.formats import is_hub_name
 from patsynth_readers.inputs import Inputs, Reading, read_file, read_inputs
 from patsynth_readers.rows import Row, RowStream, stream_rows
@@ -9,7 +8,6 @@ from patsynth_readers.synthetic import read_synthetic
 from patsynth_readers.taxonomy_file import read_taxonomy
 
 __all__ = [
-    "Answer",
     "FileSummary",
     "Inputs",
     "Reading",

@@ -1,8 +1,7 @@
-"""How people write yes, no and "no label", and the record of a row that gave an answer."""
+"""How people write yes, no and "no label"."""
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 
@@ -20,19 +19,6 @@ class Says(Enum):
     NO = "no"
     UNSURE = "unsure"
     NOTHING = "nothing"
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """One row on which a patent was decided. Empty `labels` mean "it has no label".
-
-    `number` is the row's `Row.number`, and `place` names the file and the row for a message.
-    """
-
-    source: str
-    number: int
-    place: str
-    labels: tuple[str, ...]
 
 
 def answer_key(text: str) -> str:

@@ -25,7 +25,7 @@ WRAPPER = re.compile(r"^(patents?|results?|data|fields|_?source|meta(data)?)(__|
 
 
 class Column(NamedTuple):
-    """`path` holds the keys that lead into a nested cell."""
+    """A column of a table. `path` holds the keys that lead into its cells, if those are nested."""
 
     position: int
     name: str
@@ -87,7 +87,8 @@ def find_columns(
     if "ti" not in by_key:
         by_key = {key: columns for key, columns in by_key.items() if key not in FIELD_TAGS}
     for field, names in aliases.items():
-        if not chosen.get(field) and named.get(field) != "":
+        is_there = not _keys_in(names).isdisjoint(by_key)
+        if is_there and not chosen.get(field) and named.get(field) != "":
             chosen[field] = _ranked(names, by_key)
     if named.get("family") == "":
         chosen.pop("members", None)
@@ -96,7 +97,7 @@ def find_columns(
 
 @lru_cache(maxsize=4096)
 def _spellings(name: str) -> frozenset[str]:
-    """`Title (original)` and `English title` are titles too, and `Label 2` is a label."""
+    """The aliases that a header may stand for, such as `title` for `Title (original)`."""
     name = unicodedata.normalize("NFKC", name)
     key, plain = header_key(name), WRAPPER.sub("", REMARK.sub("", name))
     spellings = {key, header_key(plain), header_key(REMARK.sub("", plain))}
@@ -110,8 +111,6 @@ def _spellings(name: str) -> frozenset[str]:
 
 
 def _ranked(names: str, by_key: Mapping[str, list[Column]]) -> list[Column]:
-    if by_key.keys().isdisjoint(_keys_in(names)):
-        return []
     found = (
         Column(column.position, ".".join((column.name, *path)), path)
         for key, path in _parsed(names)

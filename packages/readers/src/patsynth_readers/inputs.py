@@ -9,11 +9,9 @@ from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers import advice
-from patsynth_readers.answers import Answer
 from patsynth_readers.families import group_families, with_family_names
 from patsynth_readers.labelling import give_labels, labelled_stream, load
-from patsynth_readers.merging import Patent, merge, with_unique_ids
-from patsynth_readers.phrases import counted
+from patsynth_readers.merging import merge, with_unique_ids
 from patsynth_readers.pools import load_pool
 from patsynth_readers.records import LoadedFile
 from patsynth_readers.rows import check_settings_apply, open_patents
@@ -33,17 +31,18 @@ ROLES = {
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """`answers` has, by id, the rows that decided a document. Any other was not looked at."""
+    """One file as it was read. `answered` has the ids of the patents with a label or a "none"."""
 
     documents: list[Document]
     summary: FileSummary
     taxonomy: Taxonomy
-    answers: dict[str, list[Answer]] = field(default_factory=dict)
+    answered: set[str] = field(default_factory=set)
+    advice: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Inputs:
-    """`labelled` has one list for each file of documents. `answers` is as in `Reading`.
+    """A project's patents by their role. `labelled` has one list for each delivery of labels.
 
     `former_pool` has, without their labels, the labelled patents that an unlabelled file holds too.
     """
@@ -55,7 +54,6 @@ class Inputs:
     unlabelled: list[Document]
     files: list[FileSummary] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    answers: dict[str, list[Answer]] = field(default_factory=dict)
     former_pool: list[Document] = field(default_factory=list)
 
     def lines(self) -> list[str]:
@@ -103,18 +101,15 @@ def read_inputs(
     by_role: dict[str, list[list[Document]]] = {role: [] for role in ROLES}
     for reading in readings:
         by_role[reading.summary.role].append(reading.documents)
-        warnings += _file_warnings(reading, settings)
+        warnings += [*reading.summary.warnings, *reading.advice]
     _require_labels(readings)
     if not any(reading.documents for reading in readings):
         _require_patents([reading.summary for reading in readings])
     negatives = settings.unlabelled_rows == "negatives"
-    answers = {id: rows for reading in readings for id, rows in reading.answers.items()}
-    labelled = [
-        [doc for doc in file if negatives or doc.id in answers] for file in by_role["documents"]
-    ]
-    pool = [doc for doc in _joined(by_role["documents"]) if not (negatives or doc.id in answers)]
-    warnings += advice.no_counterexample(taxonomy, _joined(labelled))
-    warnings += advice.rare_labels(taxonomy, _joined(labelled)) if documents else []
+    answered = {id for reading in readings for id in reading.answered}
+    labelled = [[x for x in file if negatives or x.id in answered] for file in by_role["documents"]]
+    pool = [x for x in _joined(by_role["documents"]) if not (negatives or x.id in answered)]
+    warnings += advice.about_labels(taxonomy, _joined(labelled))
     order = ("documents", "validation", "test", "unlabelled")
     return Inputs(
         taxonomy=taxonomy,
@@ -124,7 +119,6 @@ def read_inputs(
         unlabelled=pool + _joined(by_role["unlabelled"]),
         files=sorted((each.summary for each in readings), key=lambda each: order.index(each.role)),
         warnings=warnings,
-        answers=answers,
     )
 
 
@@ -151,10 +145,12 @@ def _read(
         if role == wanted
     ]
     taxonomy, doubts = give_labels(labelled, taxonomy, depth)
-    return taxonomy, _merged(files, roles, taxonomy), doubts
+    return taxonomy, _merged(files, roles, taxonomy, settings), doubts
 
 
-def _merged(files: Sequence[LoadedFile], roles: Sequence[str], taxonomy: Taxonomy) -> list[Reading]:
+def _merged(
+    files: Sequence[LoadedFile], roles: Sequence[str], taxonomy: Taxonomy, settings: ReadSettings
+) -> list[Reading]:
     readings = [
         Reading([], FileSummary.of(file.stream, role, len(file.records)), taxonomy)
         for file, role in zip(files, roles, strict=True)
@@ -164,24 +160,16 @@ def _merged(files: Sequence[LoadedFile], roles: Sequence[str], taxonomy: Taxonom
     documents = with_unique_ids([document for document in named if document.text])
     for patent in patents:
         if not patent.document.text:
-            for file, record in patent.mentions:
-                summary = readings[file].summary
-                summary.without_text += 1
-                place = f"{files[file].stream.table.sheet.unit} {record.number}"
-                summary.first_without_text = summary.first_without_text or place
+            for file, _ in patent.mentions:
+                readings[file].summary.without_text += 1
             continue
         document, owner = next(documents), readings[patent.owner]
         owner.documents.append(document)
         owner.summary.documents += 1
         owner.summary.labelled += bool(document.labels)
-        if answers := _answers(patent, files, roles):
-            owner.answers[document.id] = answers
+        if patent.answered:
+            owner.answered.add(document.id)
             owner.summary.answered_none += not document.labels
-            if len(answers) > 1:
-                labelling = {each.source for each in answers if each.labels}
-                owner.summary.contradictions += [
-                    each.place for each in answers if not each.labels and each.source in labelling
-                ]
         owner.summary.renamed += document.id != patent.document.id
         if len(patent.mentions) == 1:
             continue
@@ -189,19 +177,12 @@ def _merged(files: Sequence[LoadedFile], roles: Sequence[str], taxonomy: Taxonom
         owner.summary.duplicates += mentions.pop(patent.owner) - 1
         for file, count in mentions.items():
             readings[file].summary.elsewhere[owner.summary.source] += count
-    for reading in readings:
+    for number, (file, reading) in enumerate(zip(files, readings, strict=True)):
+        own, table = [each for each in patents if each.owner == number], file.stream.table
         reading.summary.labels.update(x for each in reading.documents for x in each.labels)
-        reading.summary.warnings += advice.contradictions(reading.summary.contradictions)
+        reading.summary.warnings += advice.contradictions(table, own)
+        reading.advice.extend(advice.about_file(table, roles[number], own, settings))
     return readings
-
-
-def _answers(patent: Patent, files: Sequence[LoadedFile], roles: Sequence[str]) -> list[Answer]:
-    return [
-        Answer(table.source, record.number, table.place(record.number), record.document.labels)
-        for file, record in patent.mentions
-        if record.answered and roles[file] == roles[patent.owner]
-        for table in [files[file].stream.table]
-    ]
 
 
 def _require_patents(files: Sequence[FileSummary]) -> None:
@@ -238,25 +219,6 @@ def _require_labels(readings: Sequence[Reading]) -> None:
             )
         understood = [line for file in files for line in file.lines()]
         raise InputError("\n".join([*understood, f"No labelled patent was found. {remedy}"]))
-
-
-def _file_warnings(reading: Reading, settings: ReadSettings) -> list[str]:
-    summary = reading.summary
-    warnings = [*summary.warnings, *advice.titles_only(summary.source, reading.documents)]
-    if summary.without_text:
-        warnings.append(
-            f"{summary.source}: {counted(summary.without_text, 'row')} without text left out, "
-            f"the first at {summary.first_without_text}. Fill in the title and abstract, or add "
-            "an export that has them under the same numbers."
-        )
-    warnings += advice.unknown_languages(summary.source, reading.documents)
-    unlabelled = summary.documents - len(reading.answers)
-    if unlabelled and summary.role in ("validation", "test") and settings.unlabelled_rows == "pool":
-        warnings.append(
-            f"{summary.source}: {counted(unlabelled, 'patent')} without labels will be scored as "
-            "belonging to none. Remove any that are just not labelled yet."
-        )
-    return warnings
 
 
 def _joined(files: Sequence[Sequence[Document]]) -> list[Document]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from patsynth_core.documents import TEXT_FIELDS
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.answers import says
 from patsynth_readers.evidence import Samples
@@ -25,7 +26,6 @@ from patsynth_readers.ticks import (
 )
 from patsynth_readers.values import CellError, labels_of
 
-TEXT_FIELDS = ("title", "abstract", "claim")
 CLASS_WORD = re.compile(
     r"\b(categor\w+|labels?|topics?|clusters?|class(es|ification)?|segments?|themes?|\w*kategorien?)"
     r"( (id|no|nr|number|code|name))?$"

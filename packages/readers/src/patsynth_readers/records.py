@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from patsynth_core.documents import Document
-from patsynth_readers.aliases import LEVELS
 from patsynth_readers.answers import Says
 from patsynth_readers.rows import Row, RowStream
 
@@ -44,9 +43,7 @@ def _digest(cells: list[object]) -> int:
 
 
 def records_of(stream: RowStream) -> Iterator[tuple[Row, Record]]:
-    fields = ("labels", "relevance", *LEVELS)
-    labels = {column.position for field in fields for column in stream.sources.get(field, ())}
-    others = [at for at in range(len(stream.header)) if at not in labels]
+    others = [at for at in range(len(stream.header)) if at not in stream.label_positions]
     for row, (id, certain) in stream.identified():
         number, cells, document = row
         yield (

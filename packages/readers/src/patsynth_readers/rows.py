@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from patsynth_core.documents import Document
+from patsynth_core.documents import TEXT_FIELDS, Document
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.aliases import LEVELS, PATENT_ALIASES
@@ -12,7 +12,7 @@ from patsynth_readers.answers import Says
 from patsynth_readers.evidence import weigh_columns
 from patsynth_readers.fields import Fields, Identity
 from patsynth_readers.formats.sheet import Sheet
-from patsynth_readers.label_columns import TEXT_FIELDS, LabelColumns, find_label_columns
+from patsynth_readers.label_columns import LabelColumns, find_label_columns
 from patsynth_readers.labels import PATH_SEPARATOR
 from patsynth_readers.phrases import listed, quoted
 from patsynth_readers.prose import without_markup
@@ -56,7 +56,7 @@ class RowStream:
             for name, columns in self.sources.items()
         }
         # A label in a cell that is merged down the sheet belongs to each of its rows.
-        table.filled_down = {
+        table.filled_down = self.label_positions = {
             column.position
             for name in ("labels", "relevance", *LEVELS)
             for column in self.sources.get(name, ())

@@ -9,8 +9,9 @@ from patsynth_readers.rows import RowStream
 
 @dataclass(slots=True, kw_only=True)
 class FileSummary:
-    """`rows` is the sum of `documents`, `duplicates`, `elsewhere`, `without_text` and `skipped`.
+    """A file's form and columns, and what became of its rows.
 
+    `rows` is the sum of `documents`, `duplicates`, `elsewhere`, `without_text` and `skipped`.
     `elsewhere` counts, for each other file, the rows whose patent is kept there.
     """
 
@@ -25,10 +26,8 @@ class FileSummary:
     documents: int = 0
     labelled: int = 0
     answered_none: int = 0
-    contradictions: list[str] = field(default_factory=list)
     duplicates: int = 0
     without_text: int = 0
-    first_without_text: str = ""
     renamed: int = 0
     elsewhere: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)

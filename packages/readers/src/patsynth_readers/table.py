@@ -23,7 +23,7 @@ from patsynth_readers.limits import (
     check_column_count,
 )
 from patsynth_readers.phrases import counted, listed, quoted
-from patsynth_readers.values import is_blank
+from patsynth_readers.values import fold, is_blank
 
 HEADER_SEARCH_ROWS = 100
 SAMPLE_ROWS = 300
@@ -34,9 +34,9 @@ ROW_START = re.compile(r"([A-Z]{2,3}[ -]?)?\d[\d /]*([ -]?[A-Z]\d?)?")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Search:
-    """The table to look for. Its header has a field of the first group in `needs` that occurs.
+    """How to recognise a table: its header names a field of `needs[0]`, or else of `needs[1]`.
 
-    With `any_header`, a table that has none starts at its first full row.
+    With `any_header`, a table without such a header starts at its first full row.
     """
 
     aliases: Mapping[str, str]
@@ -61,10 +61,10 @@ class Tally:
 
 @dataclass(kw_only=True)
 class Table:
-    """`groups` has, by position, the headings above a column's name.
+    """The header and rows of one sheet, with the `columns` that hold each field, best first.
 
-    The header ends at the row `header_end`, and `notes_row` describes the columns once more. In
-    the columns `filled_down`, a merged cell's value is given in each of its rows.
+    `groups` has the headings above each column's name. The header ends at the row `header_end`, and
+    `notes_row` is a second header. In the columns `filled_down`, a merged cell fills all its rows.
     """
 
     source: str
@@ -89,7 +89,7 @@ class Table:
         return bool(named_columns(self.header, wanted))
 
     def spare_columns(self) -> list[Column]:
-        """Those that hold no field."""
+        """The columns that hold no field."""
         used = {column.position for columns in self.columns.values() for column in columns}
         return [Column(at, name) for at, name in enumerate(self.header) if at not in used]
 
@@ -200,7 +200,7 @@ class Table:
 def open_table(source: str, search: Search, sheets: Sequence[Sheet] = ()) -> Table:
     """Find the table in a file, or in the `sheets` that are in memory already."""
     sheets = sheets or open_sheets(source)
-    asked = [sheet for sheet in sheets if search.sheet and _is_called(sheet, search.sheet)]
+    asked = [sheet for sheet in sheets if search.sheet and fold(sheet.name) == fold(search.sheet)]
     sheets = asked or [sheet for sheet in sheets if not sheet.hidden]
     with explaining_failures(source):
         tops = [(sheet, list(islice(sheet.rows(), HEADER_SEARCH_ROWS))) for sheet in sheets]
@@ -313,7 +313,3 @@ def _what_is_there(tops: list[tuple[Sheet, list[RawRow]]]) -> str:
         filled, key=lambda cells: len({cell for cell in cells if len(cell) < 60}), default=[]
     )
     return f"the columns seem to be {listed(likely, 20)}." if likely else "there are no rows."
-
-
-def _is_called(sheet: Sheet, name: str) -> bool:
-    return sheet.name.strip().casefold() == name.strip().casefold()

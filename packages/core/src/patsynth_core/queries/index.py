@@ -10,8 +10,8 @@ from itertools import count
 import numpy as np
 
 from patsynth_core.arrays import Bools, Integers
-from patsynth_core.documents import Document
-from patsynth_core.queries.syntax import TEXT_FIELDS, Group, Query, Term, search_words, terms_of
+from patsynth_core.documents import TEXT_FIELDS, Document
+from patsynth_core.queries.syntax import Group, Query, Term, search_words, terms_of
 
 LAST_LETTER = "\U0010ffff"
 

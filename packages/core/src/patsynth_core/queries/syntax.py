@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, Literal
 
+from patsynth_core.documents import TEXT_FIELDS
 from patsynth_core.errors import InputError
 from patsynth_core.scripts import HANGUL
 from patsynth_core.taxonomy import Label
 from patsynth_core.words import word_sequence
 
 LONGEST_QUERY, DEEPEST, FARTHEST = 4000, 20, 100
-TEXT_FIELDS = ("title", "abstract", "claim")
 FIELDS = (*TEXT_FIELDS, "code", "applicant", "office", "status", "year", "label")
 OTHER_NAMES = {"claims": "claim", "ipc": "code", "cpc": "code", "assignee": "applicant"}
 STATUSES = ("alive", "pending", "granted", "dead", "unknown")

@@ -1,31 +1,23 @@
 """The demo's patents: medical technology, with the patent offices' CPC main groups as labels."""
 
 import csv
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import pyarrow.parquet as parquet
 
 from patsynth_core.documents import Document
 from patsynth_core.errors import SettingsError
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_readers.demo.download import demo_table
 from patsynth_readers.demo.labels import demo_taxonomy
+from patsynth_readers.inputs import Inputs
 from patsynth_readers.settings import DemoSettings
 
 
-@dataclass(frozen=True)
-class DemoCorpus:
-    taxonomy: Taxonomy
-    train: list[Document]
-    validation: list[Document]
-    test: list[Document]
-    unlabelled: list[Document]
-
-
-def demo_corpus(sizes: DemoSettings) -> DemoCorpus:
+def demo_corpus(sizes: DemoSettings) -> Inputs:
     """Each part starts with its own patents, and takes any more from those that no part uses."""
+    import pyarrow.parquet as parquet
+
     with Path(__file__).with_name("cut.csv").open(encoding="utf-8", newline="") as file:
         part_of = {row["id"]: row["part"] for row in csv.DictReader(file)}
     wanted = sizes.model_dump()
@@ -44,9 +36,9 @@ def demo_corpus(sizes: DemoSettings) -> DemoCorpus:
     rows = parquet.read_table(demo_table(), filters=[("patent_id", "in", numbers)]).to_pylist()
     taxonomy = demo_taxonomy()
     patents = {each.id: each for each in (_patent(row, taxonomy) for row in rows)}
-    parts = {name: [patents[each] for each in some] for name, some in ids.items()}
+    parts: dict[str, Any] = {name: [patents[each] for each in some] for name, some in ids.items()}
     parts["unlabelled"] = [replace(each, labels=(), codes=()) for each in parts["unlabelled"]]
-    return DemoCorpus(taxonomy, **parts)
+    return Inputs(taxonomy=taxonomy, labelled=[parts.pop("train")], **parts)
 
 
 def _patent(row: dict[str, Any], taxonomy: Taxonomy) -> Document:

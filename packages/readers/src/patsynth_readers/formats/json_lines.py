@@ -26,7 +26,7 @@ Values = Callable[[], Iterable[tuple[int, Any]]]
 
 
 def sheets(path: Path) -> list[Sheet]:
-    """An object that is no patent is searched for them: under its keys, or keyed by number."""
+    """A sheet for each list of patents. They may lie under some keys, or be keyed by number."""
     encoding = encoding_of(path)
     values: Values
     if in_lines := _is_in_lines(path, encoding):
@@ -83,7 +83,7 @@ def _fields(keys: Iterable[str]) -> set[str]:
 
 
 def _is_a_patent(record: Mapping[str, object]) -> bool:
-    """A search's answer may have a title too, but no number or abstract beside it."""
+    """Whether it has a text, and a number or second text. A search's answer has only a title."""
     fields = _fields(record)
     return bool(fields & TEXTS) and len(fields & {"id", *TEXTS}) > 1
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class RawRow(NamedTuple):
-    """`fault` says why the row could not be parsed, which is harmless above the header."""
+    """A row's cells, or the `fault` that kept it from being parsed."""
 
     number: int
     cells: Sequence[object]

@@ -1,14 +1,14 @@
 """Lines of a text file."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-
-import chardet
 
 from patsynth_core.errors import InputError
 from patsynth_readers.limits import LONG_RECORD, MAX_RECORD_CHARACTERS
 
 SAMPLE_BYTES = 64_000_000
+CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 # What patent databases and spreadsheets write. Offered every code page, chardet takes a few
 # accents in English text for Baltic or Maltese.
 ENCODINGS = (
@@ -20,6 +20,12 @@ ENCODINGS = (
 def encoding_of(path: Path) -> str:
     with path.open("rb") as file:
         sample = file.read(SAMPLE_BYTES)
+    # Loading chardet takes longer than reading most files, so plain UTF-8 does without it.
+    with suppress(UnicodeDecodeError):
+        if len(sample.translate(None, CONTROLS)) == len(sample):
+            return "utf-8-sig" if sample.decode().startswith("\ufeff") else "utf-8"
+    import chardet
+
     found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
     if found["encoding"] is None:
         raise InputError(
