@@ -223,7 +223,7 @@ def test_the_key_is_sent_and_written_nowhere(client, server, monkeypatch, capsys
     monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
     server.script = in_turn(reply("first"), then=lambda _: error(status, f"You sent {KEY}"))
     with pytest.raises(GenerationError) as caught:
-        answers(client(concurrency=1, retry_seconds=0.1), numbered(2))
+        answers(client(concurrency=1, retry_seconds=0.1), numbered(20))
 
     assert server.headers[0]["Authorization"] == f"Bearer {KEY}"
     assert KEY not in "".join([*traceback.format_exception(caught.value), *capsys.readouterr()])

@@ -53,6 +53,15 @@ def test_a_400_for_every_request_stops_the_run(client, server):
     assert server.prompts == ["p0", "Say OK."]
 
 
+def test_a_server_that_has_worked_may_reject_a_request_and_the_health_check(client, server):
+    server.script = lambda body: echo(body) if prompt_of(body) in ("p0", "p2") else error(400)
+    for _ in range(2):
+        finishes = [each.finish for each in answers(client(concurrency=1), numbered(3))]
+        assert finishes == ["stop", "refused", "stop"]
+    with pytest.raises(GenerationError, match="check `model`"):
+        answers(client(concurrency=1), numbered(30))
+
+
 @pytest.mark.parametrize(
     ("needed", "complaint", "dropped"),
     [

@@ -95,10 +95,10 @@ def test_each_use_gets_its_verdict_tokens_and_cost(project_using, server):
         "label": 30 * 15,
         "describe": 4 * 15,
         "all": 34 * 15,
-        "ask": 30 * 15,
+        "ask": (30 + 24) * 15,
     }
     assert uses["label"]["cost"] == pytest.approx(0.3)
-    assert len(server.bodies) == 64
+    assert len(server.bodies) == 88
     assert len(read_json(project / "models/best/evidence.json")) == 9
     page = (project / "report/index.html").read_text()
     assert (
@@ -229,7 +229,7 @@ def test_preview_estimates_every_use_and_sends_nothing(project_using, server, mo
     said = patsynth(project, "preview", "--samples", 0).stdout
     counts = {line.split()[0]: line.split()[2] for line in said.splitlines() if "to send" in line}
     assert (counts, server.bodies) == (
-        {"label": "20", "describe": "4", "ask": "30", "write": "60"},
+        {"label": "20", "describe": "4", "ask": "54", "write": "60"},
         [],
     )
 

@@ -42,6 +42,11 @@ class Says:
         return ((position, self._completion) for position in range(len(requests)))
 
 
+def answers_of(labeller, patents, engine, **options):
+    by_row = dict(labeller.label(patents, engine, **options))
+    return [by_row[row] for row in range(len(patents))]
+
+
 def engine_on(server, folder):
     settings = GeneratorSettings(engine="server", url=server.url, model="m", retry_seconds=0)
     return closing(open_engine(settings, Memo(folder / "memo")))
@@ -63,7 +68,7 @@ def engine_on(server, folder):
     ],
 )
 def test_a_reply_gives_its_valid_labels(text, labels, strays):
-    [answer] = labeller().label(NEW[:1], Says(text))
+    [answer] = answers_of(labeller(), NEW[:1], Says(text))
     assert (answer.labels, answer.strays, answer.fault) == (labels, strays, None)
 
 
@@ -79,7 +84,7 @@ def test_a_reply_gives_its_valid_labels(text, labels, strays):
     ],
 )
 def test_a_failed_answer_is_not_no_label(text, finish, fault):
-    assert labeller().label(NEW[:1], Says(text, finish))[0].fault == fault
+    assert answers_of(labeller(), NEW[:1], Says(text, finish))[0].fault == fault
 
 
 @given(
@@ -89,7 +94,7 @@ def test_a_failed_answer_is_not_no_label(text, finish, fault):
     )
 )
 def test_no_reply_can_add_a_label_outside_the_taxonomy(text):
-    assert set(labeller().label(NEW[:1], Says(text))[0].labels) <= set(toy.TAXONOMY.ids)
+    assert set(answers_of(labeller(), NEW[:1], Says(text))[0].labels) <= set(toy.TAXONOMY.ids)
 
 
 def test_a_failed_answer_is_asked_again_and_a_good_one_is_not(tmp_path):
@@ -98,14 +103,23 @@ def test_a_failed_answer_is_asked_again_and_a_good_one_is_not(tmp_path):
         return reply("No idea." if is_first_try else '{"labels": []}')
 
     with ScriptedServer(answer) as server, engine_on(server, tmp_path) as engine:
-        first, second = (labeller().label(NEW[:3], engine) for _ in range(2))
+        first, second = (answers_of(labeller(), NEW[:3], engine) for _ in range(2))
     assert [each.fault for each in first] == [None, "invalid_json", None]
     assert ([each.fault for each in second], len(server.bodies)) == ([None] * 3, 4)
 
 
 def test_a_model_that_never_answers_stops_early():
     with pytest.raises(GenerationError, match="no usable labels in 48 replies"):
-        labeller().label(toy.patents(100), Says("Hello."))
+        answers_of(labeller(), toy.patents(100), Says("Hello."))
+
+
+def test_a_rerun_that_has_only_refused_patents_left_does_not_stop():
+    refusing, patents = Says("", "refused"), toy.patents(60)
+    with pytest.raises(GenerationError, match="48 refused"):
+        answers_of(labeller(), patents, refusing)
+    assert {x.fault for x in answers_of(labeller(), patents, refusing, has_worked=True)} == {
+        "refused"
+    }
 
 
 def test_requests_share_all_but_their_patent_and_show_no_held_out_example():
@@ -134,7 +148,7 @@ def test_a_taxonomy_that_fits_no_context_is_shortlisted_for_each_patent(tmp_path
         return reply(json.dumps({"labels": [each for each in allowed["enum"] if each == "ear"]}))
 
     with ScriptedServer(answer) as server, engine_on(server, tmp_path) as engine:
-        [answer] = labeller(taxonomy, embed=embed).label([NEW[2]], engine)
+        [answer] = answers_of(labeller(taxonomy, embed=embed), [NEW[2]], engine)
     assert (answer.labels, len(server.bodies)) == (("ear",), 2)
 
 
@@ -155,6 +169,8 @@ def test_the_first_picks_cover_every_cluster_however_small():
     order = covering_order(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
     assert sorted(cluster[order[:6]]) == list(range(6))
     assert sorted(order) == list(range(len(cluster)))
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert sorted(cluster[covering_order(unit, unit[order[:2]])[:4]]) == sorted(cluster[order[2:6]])
     assert covering_order(vectors[:1]).tolist() == [0]
 
 

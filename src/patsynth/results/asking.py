@@ -11,32 +11,21 @@ from patsynth.decisions.llm_asker import Asker
 from patsynth.project import Project, paths
 from patsynth.project.params import Params, named_llm
 from patsynth.project.store import open_experiment
-from patsynth.results.answered import (
-    is_projects_model,
-    open_store,
-    score_matrix,
-    training_patents,
-    with_answers,
-)
+from patsynth.results.answered import is_projects_model, open_store, score_matrix, training_patents
 from patsynth.results.sorted_rows import SortedRow
 from patsynth.results.sorting import Sorting
 from patsynth.results.spool import Spool, spooling
-from patsynth_core.arrays import Integers
-from patsynth_core.embeddings import Embedder
+from patsynth_core.arrays import Bools, Integers
 from patsynth_core.errors import SettingsError
 from patsynth_core.files import cache_folder
 from patsynth_core.memo import Memo
 from patsynth_core.progress import note
-from patsynth_core.storage import load_json
-from patsynth_experiment.consulting import Consultation
 from patsynth_experiment.correction import Said, ask_in_rounds
-from patsynth_experiment.runs import DESCRIBE
 from patsynth_gen.engines import open_engine
 from patsynth_gen.engines.backend import require_engine
 from patsynth_gen.engines.budget import cache_advice
-from patsynth_gen.labelling import Answer, Labeller, fault_counts
-from patsynth_gen.prompts import Templates
-from patsynth_gen.settings import GeneratorSettings, LlmSettings
+from patsynth_gen.labelling import Answer, fault_counts
+from patsynth_gen.settings import GeneratorSettings
 from patsynth_train.model import DOCUMENTS_AT_ONCE
 
 CAPS = ("max_cost", "max_total_tokens")
@@ -55,42 +44,43 @@ class Asking:
         """The rows in their order. They wait on disk until all answers are there."""
         sorting, store, settings = self.sorting, self.asker.store, self.asker.labeller.settings
         with spooling() as spool, closing(self.asker.engine) as engine:
-            is_open, failed = [], dict[int, Answer]()
+            is_open, labels, failed = [], {}, dict[int, Answer]()
             for row in rows:
                 spool.append(row)
-                is_open.append(row.decision is None and bool(row.prediction.scores))
+                is_open.append(row.is_open)
+                labels[row.position] = row.labels
             if store.hurts(settings.model):
                 note(
                     f"Warning: a run showed that asking {settings.model} hurts, so it is not asked."
                 )
             else:
-                failed = self._ask(spool, self._candidates(is_open))
+                failed = self._ask(spool, is_open, sorting.matching(labels))
                 cost = f", costing {engine.usage.cost:.2f}" * settings.has_prices
                 note(
                     f"{engine.usage.requests:,} new replies{cost}."
                     + cache_advice(settings, engine.usage)
                 )
             waiting = map(spool.__getitem__, range(len(spool)))
-            for row in with_answers(waiting, sorting.sorter, sorting.patents, store):
+            for row in sorting.answered(waiting, store):
                 answer = failed.get(row.position)
                 yield replace(row, ask_failed=answer.fault) if answer else row
         if faults := fault_counts(list(failed.values())):
             note(f"These got no answer, and keep the classifier's labels: {faults}.")
 
-    def _candidates(self, is_open: list[bool]) -> dict[int, int]:
-        """By family, the row to ask about. A family that was delivered earlier keeps its labels."""
-        sorting = self.sorting
-        delivered = sorting.since.rows if sorting.since else {}
-        return {
-            family: first
-            for family, rows in sorting.families.items()
-            if sorting.patents[rows[0]] not in delivered
-            and (first := next((at for at in rows if is_open[at]), None)) is not None
-        }
+    def _ask(self, spool: Spool, is_open: list[bool], matches: Bools) -> dict[int, Answer]:
+        """Ask in rounds, and return the failed answers by position.
 
-    def _ask(self, spool: Spool, candidates: dict[int, int]) -> dict[int, Answer]:
-        """Ask in rounds, and return the failed answers by position."""
-        asker, sorting, positions = self.asker, self.sorting, list(candidates.values())
+        Families that `--where` leaves out, or that were delivered earlier, are not asked about.
+        """
+        asker, sorting = self.asker, self.sorting
+        delivered = sorting.since.rows if sorting.since else {}
+        families = {
+            family: [at for at in rows if is_open[at]]
+            for family, rows in sorting.families.items()
+            if sorting.patents[rows[0]] not in delivered and matches[rows].any()
+        }
+        candidates = {family: rows[0] for family, rows in families.items() if rows}
+        positions = list(candidates.values())
         model, settings, failed = sorting.sorter.model, asker.labeller.settings, {}
         own = [x for x in asker.store.deciding() if x.was_asked and x.asker == asker.name]
         decisions = sorting.sorter.decisions
@@ -104,7 +94,7 @@ class Asking:
         again = [at for at, each in enumerate(stored) if before[at] and not each]
         wanted = round(self.share * len(positions))
         # An answer still counts toward the share after a person has decided its patent.
-        paid = len(answered.keys() & sorting.families.keys() & decisions.families.keys())
+        paid = len(answered.keys() & families.keys() & decisions.families.keys())
         count = max(0, wanted - paid - sum(before))
         place = f"at {settings.url}" if settings.url else "on this machine"
         note(
@@ -119,7 +109,7 @@ class Asking:
             pairs = list(zip(rows.tolist(), answers, strict=True))
             failed.update({positions[row]: each for row, each in pairs if each.fault})
             return {
-                row: np.isin(model.labels, each.labels).astype(np.float32)
+                row: np.array([x in each.labels for x in model.labels], dtype=np.float32)
                 for row, each in pairs
                 if not each.fault
             }
@@ -129,7 +119,7 @@ class Asking:
             starts = range(0, len(positions), DOCUMENTS_AT_ONCE)
             blocks = [positions[start : start + DOCUMENTS_AT_ONCE] for start in starts]
             scores = np.vstack(
-                [score_matrix(model, (spool[at].prediction for at in x)) for x in blocks]
+                [score_matrix(model.taxonomy, (spool[at].prediction for at in x)) for x in blocks]
             )
             embeddings = np.vstack(
                 [model.embed([sorting.documents[at].text for at in x]) for x in blocks]
@@ -146,38 +136,15 @@ def open_asking(
     `project` is the one that the user works in. A model from elsewhere may not choose the server.
     """
     params, sorter = project.params if project.exists else None, sorting.sorter
-    settings, meant, prepared = _settings(params, url, model), sorter.taxonomy, None
+    settings, experiment = _settings(params, url, model), None
     require_engine(settings)
-    memo = Memo(project.memo_path if params else cache_folder() / "memo.sqlite")
-    labeller = Labeller(
-        taxonomy=meant,
-        examples=[],
-        llm=params.llm if params else LlmSettings(),
-        settings=settings,
-        templates=Templates(project / paths.PROMPTS if params else None),
-        embed=Embedder(settings.embedder, memo if params else None, quiet=True),
-    )
     is_own = params and is_projects_model(sorter) and sorter.project.folder.samefile(project.folder)
-    if is_own and (project / paths.SPLIT / "former_pool.jsonl").exists():
-        experiment, history = open_experiment(project), sorter.decisions.history.labels
-        path, prepared = project / paths.EDITED_TEXTS, experiment.prepared
-        edited = load_json(path).get(DESCRIBE, {}) if path.exists() else {}
-        written = {each.label: each.text for each in experiment.store.label_texts(DESCRIBE)}
-        described, meant = (
-            meant.filled(
-                "description", {history.renamed.get(x, x): text for x, text in texts.items()}
-            )
-            for texts in (written, edited)
-        )
-        examples = [
-            [
-                replace(x, labels=tuple(y for y in history.follow(x.labels) if y in meant.column))
-                for x in some
-            ]
-            for some in Consultation(experiment, settings).labeller(described).examples
-        ]
-        labeller = replace(labeller, taxonomy=described, examples=examples)
-    asker = Asker(labeller, open_engine(settings, memo), open_store(sorter), meant, prepared)
+    needed = paths.EDITED_TEXTS, paths.SPLIT / "former_pool.jsonl"
+    if is_own and all((project / path).exists() for path in needed):
+        experiment = open_experiment(project)
+    memo = Memo(project.memo_path if params else cache_folder() / "memo.sqlite")
+    engine, store = open_engine(settings, memo), open_store(sorter)
+    asker = Asker(project, store, engine, settings, sorter.taxonomy, experiment)
     return Asking(share, sorting, asker)
 
 

@@ -43,13 +43,16 @@ class Census:
     basis: YearBasis
     unit: str
 
-    def corrected(self, errors: dict[str | None, Floats]) -> "Census":
-        """Estimate the labels that a fair sample has `errors` for. Parts then add up to totals."""
-        chances, curves = self.chances.copy(), self.errors.copy()
+    def corrected(self, errors: dict[str | None, Floats], answered: Integers) -> "Census":
+        """Estimate the labels that a fair sample has `errors` for.
+
+        Parts are counted by the `answered` chances, which are shifted to add up to those totals.
+        """
+        chances, curves = answered.copy(), self.errors.copy()
         totals = np.zeros((3, len(self.taxonomy)))
         columns = {x: self.taxonomy.column[x] for x in errors if x is not None}
         for label, column in columns.items():
-            totals[:, column] = corrected_total(chances[:, column], errors[label])
+            totals[:, column] = corrected_total(self.chances[:, column], errors[label])
         totals = self.taxonomy.imply_parents(totals)
         found: dict[str | None, Any] = {label: totals[:, at] for label, at in columns.items()}
         for label, column in columns.items():

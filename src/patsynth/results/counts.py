@@ -50,7 +50,7 @@ def corrected_total(chances: Integers, errors: Floats) -> tuple[float, float, fl
     Wilson's is: toward each end the variance grows by the errors' skew. A little is added to
     that skew, so that a label which the sample never saw still has room.
     """
-    certain, undecided = int((chances == CERTAIN).sum()), chances[_is_open(chances)] / CERTAIN
+    certain, undecided = int((chances == CERTAIN).sum()), chances[is_open(chances)] / CERTAIN
     if not len(undecided):
         return certain, certain, certain
     share = float(np.clip(undecided.mean() + errors.mean(), 0, 1))
@@ -78,16 +78,16 @@ def shifted_to(chances: Integers, total: float) -> Integers:
     return np.concatenate([[0], moved, [CERTAIN]]).astype(chances.dtype)[chances]
 
 
-def _is_open(chances: Integers) -> Bools:
+def is_open(chances: Integers) -> Bools:
     return (chances > 0) & (chances < CERTAIN)
 
 
 def sums_of(chances: Floats) -> Floats:
     """All that `counts_of` needs of these patents, label by label. Those of two sets add up."""
-    is_open = (chances > 0) & (chances < 1)
+    undecided = (chances > 0) & (chances < 1)
     noise = chances * (1 - chances)
-    odds = logit(np.where(is_open, chances, 0.5))
-    parts = (chances == 1, is_open, chances * is_open, noise, noise * odds, noise**2)
+    odds = logit(np.where(undecided, chances, 0.5))
+    parts = (chances == 1, undecided, chances * undecided, noise, noise * odds, noise**2)
     return np.array([part.sum(axis=0, dtype=np.float64) for part in parts])
 
 

@@ -4,7 +4,7 @@ They are those that were drawn at random, and the validation and test files. Est
 the accuracy in a client's file, rest on them alone.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from patsynth_core.files import file_digest, write_json
 from patsynth_core.storage import load_json
 from patsynth_eval.metrics import leaf_f1, score
 from patsynth_eval.significance import micro_f1_interval
+from patsynth_experiment.correction import doubts_of
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.grid import shipped
 from patsynth_experiment.out_of_fold import SMALLEST_SAMPLE
@@ -28,6 +29,7 @@ from patsynth_train.saving import load_model
 
 FILE, FORMAT = paths.ANALYSIS / "fair_sample.json", 1
 ADVISED, LARGEST = 100, 3000
+ARRAYS = ("errors", "gaps", "doubts")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,9 @@ class FairSample:
     `errors` are the person's yes (1) or no (0) minus the classifier's probability, and NaN where
     the person was not asked. A last column is for having any label. A sample that is too small
     to correct counts has no rows. `reference` has the shares of the labels that it was given.
+
+    If the run asked an `llm` about the sample, `gaps` are its yes or no minus the probability, or
+    NaN for a patent without an answer. `doubts` are the classifier's.
     """
 
     size: int
@@ -44,6 +49,15 @@ class FairSample:
     accuracy: Accuracy | None = None
     reference: Reference | None = None
     leaf_f1: float | None = None
+    llm: str | None = None
+    gaps: Floats = field(default_factory=lambda: np.zeros(0))
+    doubts: Floats = field(default_factory=lambda: np.zeros(0))
+
+    @property
+    def weight(self) -> float:
+        """The share of a gap that best predicts the error, by least squares."""
+        gaps = self.gaps + 0 * self.errors[:, :-1]
+        return float((np.nansum(gaps * self.errors[:, :-1]) / (1 + np.nansum(gaps**2))).clip(0, 1))
 
     def sentence(self) -> str:
         if not (found := self.accuracy):
@@ -83,8 +97,9 @@ def load_fair_sample(folder: Path) -> FairSample:
         return NO_SAMPLE
     accuracy = stored["accuracy"] and Accuracy(**stored["accuracy"])
     reference = stored["reference"] and Reference(**stored["reference"])
-    errors = np.array(stored["errors"], dtype=float)
-    return FairSample(stored["size"], errors, accuracy, reference, stored["leaf_f1"])
+    arrays = {name: np.array(stored.get(name, []), dtype=float) for name in ARRAYS}
+    about = {name: stored.get(name) for name in ("size", "leaf_f1", "llm")}
+    return FairSample(accuracy=accuracy, reference=reference, **about, **arrays)
 
 
 def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
@@ -98,7 +113,7 @@ def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
         at for at, x in enumerate(split.tested) if x.id in supplied or x.picked == Picked.RANDOM
     ]
     tested = list(map(split.tested.__getitem__, rows))
-    errors, given = np.zeros((0, 0)), shipped(experiment).predicted[:, rows]
+    sample, given = NO_SAMPLE, shipped(experiment).predicted[:, rows]
     if len(fair) >= SMALLEST_SAMPLE:
         model = load_model(folder, experiment.memo)
         learned = {each.id for each in model.patents}
@@ -112,22 +127,31 @@ def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
             chances = np.array([[each[label] for label in taxonomy.ids] for each in scores])
             truth, asked = taxonomy.matrix(fair), split.scored(fair, taxonomy)
             of_any = truth.any(axis=1) - chances.max(axis=1)
-            errors = np.column_stack([np.where(asked, truth - chances, np.nan), of_any]).round(4)
+            errors = np.column_stack([np.where(asked, truth - chances, np.nan), of_any])
+            sample = _with_gaps(FairSample(len(fair), errors), experiment, fair, chances)
         if len(tested) < FEWEST_SAMPLED:
             labelled = [Document(id="", labels=predictions[each.id].labels) for each in new]
             tested, given = new, taxonomy.matrix(labelled)[np.newaxis]
     accuracy, reference, on_leaves = _measured(experiment, tested, given)
-    stored = {
-        "format": FORMAT,
-        "model": file_digest(folder / "model.json"),
-        "size": len(fair),
-        "accuracy": accuracy and asdict(accuracy),
-        "reference": reference and asdict(reference),
-        "leaf_f1": on_leaves,
-        "errors": np.where(np.isnan(errors), None, errors).tolist(),  # type: ignore[call-overload]
-    }
+    sample = replace(
+        sample, size=len(fair), accuracy=accuracy, reference=reference, leaf_f1=on_leaves
+    )
+    stored = {"format": FORMAT, "model": file_digest(folder / "model.json"), **asdict(sample)}
+    stored |= {x: np.where(np.isnan(stored[x]), None, stored[x].round(4)).tolist() for x in ARRAYS}  # type: ignore[call-overload]
     write_json(project / FILE, stored)
-    return FairSample(len(fair), errors, accuracy, reference, on_leaves)
+    return sample
+
+
+def _with_gaps(
+    sample: FairSample, experiment: Experiment, patents: list[Document], chances: Floats
+) -> FairSample:
+    answers = {x.patent.id: x.answer for x in experiment.store.answers() if not x.answer.fault}
+    has_answer = np.array([[each.id in answers] for each in patents])
+    if has_answer.sum() < SMALLEST_SAMPLE or not (consulted := experiment.params.consulted):
+        return sample
+    said = [replace(x, labels=answers[x.id].labels if x.id in answers else ()) for x in patents]
+    gaps = np.where(has_answer, experiment.prepared.taxonomy.matrix(said) - chances, np.nan)
+    return replace(sample, llm=consulted[1].model, gaps=gaps, doubts=doubts_of(chances))
 
 
 def _measured(

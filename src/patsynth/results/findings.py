@@ -177,6 +177,13 @@ def counting_notes(sorting: Sorting) -> list[str]:
             else "No fair sample shows how far off that is, so there is no estimate."
         )
     ]
+    if census.has_estimates and (llms := sorting.llms):
+        lines.append(
+            "The language model's answers count too, as far as they were right on that sample."
+            if llms == {sorting.sample.llm}
+            else "The language model was not tested on that sample, so its answers change the "
+            "estimates for parts of the file, and not the totals."
+        )
     if census.has_estimates:
         parts = "by year or applicant" if census.sampled else "for this part of the file"
         lines.append(f"Intervals {parts} are the model's own, and the sample does not test them.")

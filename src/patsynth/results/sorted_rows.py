@@ -37,6 +37,11 @@ class SortedRow:
         return self.row.document
 
     @property
+    def is_open(self) -> bool:
+        """Whether the classifier could read it, and no person has decided it."""
+        return self.decision is None and bool(self.prediction.scores)
+
+    @property
     def labels(self) -> tuple[str, ...]:
         return self.prediction.labels if self.decision is None else self.decision
 

@@ -1,7 +1,7 @@
 """A file's patents, each with the labels that stand for it, and the families that they form."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import tee
@@ -9,6 +9,7 @@ from itertools import tee
 import numpy as np
 
 from patsynth.decisions.current import CurrentDecision
+from patsynth.decisions.llm_answers import AnswerStore, StoredAnswer, by_family
 from patsynth.patents.search import PatentSearch
 from patsynth.patents.table import fullest_first
 from patsynth.results.answered import open_store, with_answers
@@ -18,7 +19,7 @@ from patsynth.results.counts import CERTAIN
 from patsynth.results.delivery import CORRECTED, NEW, STATUS, ComparedRow, Delivery
 from patsynth.results.fair_sample import FairSample, load_fair_sample
 from patsynth.results.families import Family, Member, YearBasis, applicants_of, origins_of
-from patsynth.results.relabelled import Relabelled
+from patsynth.results.sample_errors import sample_errors
 from patsynth.results.sorted_rows import Decider, SortedRow
 from patsynth.results.sorter import Sorter
 from patsynth_core.arrays import Bools, Floats
@@ -26,7 +27,6 @@ from patsynth_core.errors import InputError
 from patsynth_core.executor.settings import ExecutorSettings
 from patsynth_core.progress import note, progress
 from patsynth_core.queries import parse_query
-from patsynth_experiment.out_of_fold import SMALLEST_SAMPLE
 from patsynth_readers import RowStream
 from patsynth_readers.pools import load_pool
 from patsynth_train.reference import Reference
@@ -66,14 +66,24 @@ class Sorting:
         self._chances = np.zeros((len(self.families), len(sorter.taxonomy)), dtype=np.uint16)
         self._labels: dict[int, tuple[tuple[str, ...], Decider | None]] = {}
         self._row_labels: dict[int, tuple[str, ...]] = {}
+        self._answers: dict[int, StoredAnswer] = {}
         self._changes: dict[int, str] = {}
         self.model_now: dict[int, tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self._statuses, self._deciders = Counter[str](), Counter[Decider]()
         self._predicted = Counter[tuple[str, ...]]()
 
-    def answered(self) -> Iterator[SortedRow]:
-        """Yield each row as `predicted` does, with what the LLM's stored answers say of it."""
-        return with_answers(self.predicted(), self.sorter, self.patents, open_store(self.sorter))
+    def answered(
+        self, rows: Iterable[SortedRow] | None = None, store: AnswerStore | None = None
+    ) -> Iterator[SortedRow]:
+        """Yield the `predicted` rows with what the LLM's stored answers say of them."""
+        table, deciding = self.sorter.decisions.table, (store or open_store(self.sorter)).deciding()
+        self._answers = answers = by_family(deciding, table)
+        return with_answers(
+            rows or self.predicted(),
+            self.sorter,
+            deciding,
+            lambda row: answers.get(table.family[self.patents[row.position]]),
+        )
 
     def predicted(self) -> Iterator[SortedRow]:
         """Yield each row with the model's prediction, and any decision of a person's."""
@@ -120,10 +130,7 @@ class Sorting:
         return row
 
     def _chances_of(self, row: SortedRow, decision: CurrentDecision | None) -> Floats:
-        """In parts of `CERTAIN`. An LLM's answer has no probability, so it has the classifier's.
-
-        So has an off-topic patent, as it would in the fair sample that corrects these.
-        """
+        """The classifier's, in parts of `CERTAIN`, also off topic, as in the fair sample."""
         taxonomy = self.sorter.taxonomy
         scores = self.sorter.model.scores_to_count(row.document) or row.prediction.scores
         chances = np.array([scores.get(label, 0) for label in taxonomy.ids]) * CERTAIN
@@ -135,17 +142,22 @@ class Sorting:
             )
         return np.asarray(chances)
 
+    @property
+    def llms(self) -> set[str]:
+        """The models whose answers count for this file."""
+        return {each.model for family, each in self._answers.items() if family in self.families}
+
     @cached_property
     def sample(self) -> FairSample:
         return load_fair_sample(self.sorter.folder)
 
     @cached_property
-    def _whole(self) -> Census:
-        """The census before `where` narrows it. This adds to the project's sheet of aliases."""
+    def _unsorted(self) -> list[Family]:
+        """The families without their labels. This adds to the project's sheet of aliases."""
         names = AliasSheet(self.sorter.project).join(x.applicants for x in self.documents)
         basis, families = YearBasis.of(self.documents), []
         has_origins = any(each.priority_countries for each in self.documents)
-        for number, positions in enumerate(self.families.values()):
+        for positions in self.families.values():
             members = [self.documents[each] for each in positions]
             by_id = {x.id: Member(x.id, x.office, x.legal_status or "unknown") for x in members}
             cited = (each.citations for each in members if each.citations is not None)
@@ -157,11 +169,22 @@ class Sorting:
                     applicants=applicants_of(members, names),
                     origins=origins_of(members) if has_origins else (),
                     citations=max(cited, default=None),
-                    labels=self._labels[number][0],
-                    decided_by=self._labels[number][1],
-                    change=self._change_of(positions),
+                    labels=(),
+                    decided_by=None,
                 )
             )
+        return families
+
+    @cached_property
+    def _whole(self) -> Census:
+        """The census before `where` narrows it."""
+        families = [
+            replace(family, labels=labels, decided_by=who, change=self._change_of(positions))
+            for family, positions in zip(self._unsorted, self.families.values(), strict=True)
+            for labels, who in [self._labels[self._stands_for[family.row]]]
+        ]
+        answers = {at: self._answers[x] for at, x in enumerate(self.families) if x in self._answers}
+        chances, errors = sample_errors(self.sorter, self.sample, self._chances, answers)
         has_families = self.names_families or len(families) < len(set(self.patents))
         return Census(
             taxonomy=self.sorter.taxonomy,
@@ -169,9 +192,9 @@ class Sorting:
             chances=self._chances,
             errors=np.full((len(self.sorter.taxonomy), 3), np.nan),
             sampled={},
-            basis=basis,
+            basis=YearBasis.of(self.documents),
             unit="families" if has_families else "patents",
-        ).corrected(_sample_errors(self.sorter, self.sample) if families else {})
+        ).corrected(errors if families else {}, chances)
 
     def _change_of(self, positions: Sequence[int]) -> str:
         """A delivered family that gains a member has changed in status, and is not new."""
@@ -182,17 +205,20 @@ class Sorting:
 
     @cached_property
     def matches(self) -> Bools:
-        """Mark the rows that `where` finds. They have their family's year and applicants too."""
+        return self.matching(self._row_labels)
+
+    def matching(self, labels: Mapping[int, Sequence[str]]) -> Bools:
+        """Mark the rows that `where` finds, by these labels and by their family's facts too."""
         if not self._query:
             return np.ones(len(self.documents), dtype=bool)
         documents = list(self.documents)
-        for family, positions in zip(self._whole.families, self.families.values(), strict=True):
+        for family, positions in zip(self._unsorted, self.families.values(), strict=True):
             for at in positions:
                 names = (*documents[at].applicants, *family.applicants)
                 documents[at] = replace(documents[at], year=family.year, applicants=names)
 
         def with_label(label: str) -> Bools:
-            return np.array([label in self._row_labels[at] for at in range(len(documents))])
+            return np.array([label in labels[at] for at in range(len(documents))])
 
         marks = PatentSearch(documents).search(self._query, self.sorter.taxonomy, with_label)
         if not marks.any():
@@ -244,21 +270,3 @@ class Sorting:
             f"and the estimates may not hold. {shift.found:.0%} of it gets {what}, against "
             f"{shift.expected:.0%} of those."
         )
-
-
-def _sample_errors(sorter: Sorter, sample: FairSample) -> dict[str | None, Floats]:
-    """The sample's errors by today's labels, and under None for any label.
-
-    A label has none if it was added, merged or moved since the run.
-    """
-    model = sorter.model
-    if not len(sample.errors):
-        return {}
-    columns: dict[str | None, int | None] = {
-        label: model.trained_as(label) if isinstance(model, Relabelled) else column
-        for column, label in enumerate(model.labels)
-    }
-    columns[None] = -1 if len(model.labels) == sample.errors.shape[1] - 1 else None
-    errors = {label: sample.errors[:, at] for label, at in columns.items() if at is not None}
-    asked = {label: each[~np.isnan(each)] for label, each in errors.items()}
-    return {label: each for label, each in asked.items() if len(each) >= SMALLEST_SAMPLE}

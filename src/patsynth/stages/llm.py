@@ -8,10 +8,7 @@ from patsynth.decisions.llm_answers import AnswerStore
 from patsynth.decisions.llm_asker import Asker
 from patsynth.decisions.snapshots import snapshot_history
 from patsynth.project import Project, paths
-from patsynth.project.store import (
-    open_experiment,
-    save_records,
-)
+from patsynth.project.store import open_experiment, save_records
 from patsynth.stages.supplied import supplied_model_labels, supplied_texts
 from patsynth_core.files import write_json
 from patsynth_core.progress import note
@@ -51,7 +48,7 @@ def run(project: Project) -> None:
             _hand_over(project, use, texts, taxonomy)
             # A faulty query was asked for twice already, and stays out.
             failed += (use == DESCRIBE and not x.text and x.label not in edited for x in texts)
-        asker = run_asker(project, consultation, engine, store)
+        asker = Asker(project, store, engine, settings, taxonomy, experiment)
         pool, (tested, held_out) = consultation.to_label(supplied), consultation.to_ask()
         labelled = list(map(ModelLabelled, pool, asker.answers(pool, asker.stored(pool))))
         answers = asker.answers(tested, asker.stored(tested, held_out), held_out)
@@ -91,18 +88,6 @@ def _label_texts(
     store.add_texts([(askers[each.label], each) for each in new if each.text or use != DESCRIBE])
     kept |= {each.label: each for each in new}
     return [kept[x] for x in wanted] + [LabelText(label=x, text=text) for x, text in edited.items()]
-
-
-def run_asker(
-    project: Project, consultation: Consultation, engine: MemoisedEngine, store: AnswerStore
-) -> Asker:
-    """The asker for the labels that the run has read."""
-    experiment = consultation.experiment
-    edited = load_json(project / paths.EDITED_TEXTS).get(DESCRIBE, {})
-    meant = experiment.prepared.taxonomy.filled("description", edited)
-    return Asker(
-        consultation.labeller(experiment.described), engine, store, meant, experiment.prepared
-    )
 
 
 def _hand_over(project: Project, use: str, texts: Sequence[LabelText], taxonomy: Taxonomy) -> None:

@@ -6,10 +6,11 @@ from itertools import islice
 from textwrap import fill, shorten
 
 from patsynth.decisions.llm_answers import AnswerStore
+from patsynth.decisions.llm_asker import Asker
 from patsynth.decisions.snapshots import snapshot_history
 from patsynth.project import Project, paths
 from patsynth.project.store import open_experiment
-from patsynth.stages.llm import kept_texts, run_asker
+from patsynth.stages.llm import kept_texts
 from patsynth.stages.supplied import supplied_model_labels
 from patsynth_core.engine import Request
 from patsynth_core.storage import load_json
@@ -61,7 +62,7 @@ def consulting_lines(project: Project) -> Iterator[str]:
         open_engine(settings, experiment.memo),
     )
     store = AnswerStore(project, snapshot_history(project))
-    asker = run_asker(project, consultation, engine, store)
+    asker = Asker(project, store, engine, settings, experiment.prepared.taxonomy, experiment)
     pool = consultation.to_label(supplied_model_labels(project, experiment))
     edited = load_json(project / paths.EDITED_TEXTS)
     requests = {

@@ -19,6 +19,7 @@ from patsynth_core.storage import load_json
 from patsynth_experiment.analysis import Analysis, summarise
 from patsynth_experiment.arms import uses_llm
 from patsynth_experiment.asking import Asked, agreement, asking_curve
+from patsynth_experiment.correction import Blend
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.grid import grid_results, shipped
 from patsynth_experiment.predictions import save_predictions
@@ -117,10 +118,9 @@ def _record_verdicts(project: Project, experiment: Experiment, verdict: Verdict)
     """Keep with the LLM's answers whether they may decide patents."""
     store, best = AnswerStore(project, snapshot_history(project)), shipped(experiment)
     if ASK in verdict.arms and (consulted := experiment.params.consulted):
-        beats = Asked(experiment, best, experiment.store.answers()).beats_classifier
-        store.add_verdict(
-            consulted[1].model, hurts=verdict.arms[ASK].verdict == "hurt", beats=beats
-        )
+        asked = Asked(experiment, best, experiment.store.answers())
+        hurts, blend = verdict.arms[ASK].verdict == "hurt", asked.blends[-1]
+        store.add_verdict(consulted[1].model, hurts, asked.beats_classifier, blend)
     # The model that gave supplied labels may have been shown those of the training patents.
     split = experiment.prepared.split
     unseen = {each.id for each in split.tested} & {each.id for each in split.supplied}
@@ -128,7 +128,7 @@ def _record_verdicts(project: Project, experiment: Experiment, verdict: Verdict)
         x for x in experiment.store.model_labels() if x.supplied and x.patent.id in unseen
     ]:
         beats = Asked(experiment, best, supplied).beats_classifier
-        store.add_verdict(supplied_name(project), hurts=False, beats=beats)
+        store.add_verdict(supplied_name(project), False, beats, Blend())
 
 
 def _recorded(params: Params) -> set[str]:

@@ -3,13 +3,19 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from itertools import compress
 
 import numpy as np
 
 from patsynth.decisions.current import Decisions
 from patsynth.decisions.history import History
-from patsynth.decisions.llm_answers import AnswerStore, StoredAnswer, by_family, store_size
+from patsynth.decisions.llm_answers import (
+    AnswerStore,
+    StoredAnswer,
+    by_family,
+    fit_correction,
+    store_size,
+)
+from patsynth.decisions.snapshots import snapshot_history
 from patsynth.decisions.training import labelled_patents
 from patsynth.project import Project, paths
 from patsynth.suggest.accuracy import Accuracy, HeldOutOutputs, run_split
@@ -17,7 +23,7 @@ from patsynth.suggest.evidence import WordEvidence
 from patsynth.suggest.last_run import open_ranker
 from patsynth.suggest.queue import ReviewQueue, ScoredPatents
 from patsynth.suggest.suggestions import Objection, Suggestions
-from patsynth_core.arrays import Bools
+from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embedder
 from patsynth_core.errors import InputError
@@ -27,6 +33,7 @@ from patsynth_core.taxonomy import Taxonomy
 from patsynth_eval.significance import FEWEST_FAMILIES
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.classifiers.kernel_ridge.features import Features
+from patsynth_train.model import Model
 from patsynth_train.ranker import SAMPLE
 from patsynth_train.review import doubt, lot
 from patsynth_train.saving import load_model
@@ -74,9 +81,17 @@ class Suggester:
         self._parts: list[Features] = []
         self._rows, self._off_topic = np.zeros(0, dtype=int), np.zeros(0, dtype=bool)
         self._embeddings = np.zeros((len(rows), embed(["size"]).shape[1]), dtype=np.float32)
-        self._topic, self._rule = _of_last_run(project, self.taxonomy, embed)
+        self._topic, self._shipped = _of_last_run(project, self.taxonomy, embed)
+        self._rule = (
+            self._shipped.decision if self._shipped and not self._shipped.screening.recall else None
+        )
+        self._entries_of_run = self._shipped and len(snapshot_history(project).entries)
+        self._embed, self._remembered_outputs = embed, cache(self._shipped_outputs)
         self._has_saved_rule, self._measured = bool(self._rule), set[Document]()
-        self._project, self._answers = project, (object(), dict[int, StoredAnswer]())
+        self._project, self._answers = (
+            project,
+            (-1, list[StoredAnswer](), dict[int, StoredAnswer]()),
+        )
 
     @property
     def embedded(self) -> int:
@@ -138,38 +153,64 @@ class Suggester:
             if own[at := own.argmax()] and patent.id in key_of
         }
 
-    def _llm_answers(self, history: History) -> dict[int, StoredAnswer]:
-        """The LLM's answers that decide embedded patents, by their place in the arrays."""
+    def _llm_answers(self, history: History) -> tuple[list[StoredAnswer], dict[int, StoredAnswer]]:
+        """All deciding answers, and those for embedded patents by their place in the arrays."""
         if self._answers[0] != (size := store_size(self._project)):
             deciding = AnswerStore(self._project, history).deciding()
-            self._answers = size, by_family(deciding, self._table)
-        answers, families = self._answers[1], self._table.family[self._rows]
+            self._answers = size, deciding, by_family(deciding, self._table)
+        (_, deciding, answers), families = self._answers, self._table.family[self._rows]
         places = np.flatnonzero(np.isin(families, list(answers))).tolist()
-        return {at: answers[families[at]] for at in places}
+        return deciding, {at: answers[families[at]] for at in places}
+
+    def _shipped_outputs(self, part: int) -> Floats:
+        rows = self._rows[part * ROWS_AT_ONCE :][:ROWS_AT_ONCE]
+        assert self._shipped
+        return self._shipped.classifier.outputs([self._table.documents[x] for x in rows])[0]
 
     def suggest(self, snapshot: TrainingSnapshot) -> Suggestions:
-        """Learn from the decisions, and score every patent that is embedded."""
-        taxonomy, screening = self.taxonomy, self.params.screening
-        classifier, rule, parts = self._ranker.fit(list(snapshot.labelled.values())), self._rule, []
-        for part in self._parts:
-            outputs = classifier.outputs_of(part)[0]
-            rule = rule or DecisionRule.tuned(
-                outputs, guessed_labels(outputs, taxonomy), "micro_f1"
+        """Learn from the decisions, and score every patent that is embedded.
+
+        With answers of an LLM, the shipped model speaks until someone decides more. So the page
+        has the very labels of the workbook.
+        """
+        taxonomy, screening, history = (
+            self.taxonomy,
+            self.params.screening,
+            snapshot.decisions.history,
+        )
+        (deciding, answers), parts = self._llm_answers(history), []
+        if deciding and self._shipped and len(history.entries) == self._entries_of_run:
+            classifier, rule = self._shipped.classifier, self._shipped.decision
+            by_part = list(map(self._remembered_outputs, range(len(self._parts))))
+        else:
+            classifier = quick = self._ranker.fit(list(snapshot.labelled.values()))
+            by_part = [quick.outputs_of(part)[0] for part in self._parts]
+            rule = self._rule or DecisionRule.tuned(
+                by_part[0], guessed_labels(by_part[0], taxonomy), "micro_f1"
             )
-            scores = rule.scores(outputs, taxonomy)
-            relevance = screening.relevance(outputs, taxonomy)
-            labels = rule.labels(outputs, taxonomy)
-            parts.append((scores.astype(np.float16), labels, doubt(scores), relevance))
+        correction = fit_correction(
+            () if screening.recall else deciding,
+            taxonomy,
+            lambda patents: rule.scores(classifier.outputs(patents)[0], taxonomy).round(4),
+            self._embed,
+            len(snapshot.labelled),
+        )
+        for part, outputs in zip(self._parts, by_part, strict=True):
+            scores, labels = rule.scores(outputs, taxonomy), rule.labels(outputs, taxonomy)
+            if correction:
+                labels = taxonomy.imply_parents(
+                    correction.labels(part.plain, scores.round(4), rule.thresholds)
+                )
+            parts.append((scores, labels, doubt(scores), screening.relevance(outputs, taxonomy)))
         scores, labels, doubts, relevance = map(np.concatenate, zip(*parts, strict=True))
         place = np.full(len(self._table), -1)
         place[self._rows] = np.arange(self.embedded)
         off_topic = self._off_topic & (not screening.recall)
         labels &= ~off_topic[:, None]
-        answers = self._llm_answers(snapshot.decisions.history)
         for at, answer in answers.items():
-            given = answer.labels(taxonomy, list(compress(taxonomy.ids, labels[at])))
-            labels[at] = [each in given for each in taxonomy.ids]
-            off_topic[at] &= not given
+            labels[at] = answer.labels(taxonomy, labels[at], scores[at].round(4))
+            off_topic[at] &= not labels[at].any()
+        scores = scores.astype(np.float16)
         offered = np.flatnonzero(snapshot.available[self._rows])
         candidates = ScoredPatents(
             taxonomy=taxonomy,
@@ -199,11 +240,11 @@ class Suggester:
 
 def _of_last_run(
     project: Project, taxonomy: Taxonomy, embed: Embedder
-) -> tuple[Topic | None, DecisionRule | None]:
-    """The shipped model's off-topic test and thresholds, if they fit the quick classifier."""
+) -> tuple[Topic | None, Model | None]:
+    """The shipped model's off-topic test, and that model if it is like the quick classifier."""
     with suppress(InputError):
-        model = load_model(project / paths.MODEL)
+        model = load_model(project / paths.MODEL, project.open_memo())
         if getattr(model.embed, "model", None) == embed.model:
             is_alike = isinstance(model.classifier, KernelRidge) and model.labels == taxonomy.ids
-            return model.topic, model.decision if is_alike and not model.screening.recall else None
+            return model.topic, model if is_alike else None
     return None, None

@@ -1,7 +1,7 @@
 """What asking the LLM about the hardest patents adds, and how far it agrees with people."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cached_property
 
 import numpy as np
@@ -9,39 +9,41 @@ import numpy as np
 from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embedder
+from patsynth_core.rounds import Round
+from patsynth_core.settings import Metric
 from patsynth_eval.metrics import f1_by_seed, f1_by_seed_and_label, score
-from patsynth_eval.significance import compare
-from patsynth_experiment.correction import Correction, Said, ask_in_rounds
+from patsynth_eval.significance import compare, standard_error
+from patsynth_experiment.correction import Blend, Correction, Said, ask_in_rounds
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.results import Result, RoundResult
 from patsynth_experiment.study_result import Chart, Row, StudyResult, Table
 from patsynth_gen.settings import GeneratorSettings
+from patsynth_train.thresholds import f1
 
 REPORTED_SHARE = 0.25
 SHARES = (0.0, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0)
 WITH_CLASSIFIER, ALONE = "the shipped model and the LLM", "the LLM alone"
+# From a weight of one half on, no blend is left that a lower weight does not give too.
+BLENDS = [Blend(weight / 10, cut / 40) for weight in range(5, 0, -1) for cut in range(4, 28)]
 
 
-@dataclass(frozen=True)
 class Asked:
-    """The tested patents that the LLM was asked about, with its answers and the classifier's."""
+    """The tested patents that the LLM was asked about, with its answers and the classifier's.
 
-    experiment: Experiment
-    shipped: Result
-    answers: Sequence[ModelLabelled]
+    `rows` are their positions among all tested patents.
+    """
 
-    @cached_property
-    def rows(self) -> list[int]:
-        """Their positions among all tested patents."""
-        position = {each.id: row for row, each in enumerate(self.experiment.prepared.split.tested)}
-        return [position[each.patent.id] for each in self.answers]
-
-    @cached_property
-    def said(self) -> Bools:
-        split, taxonomy = self.experiment.prepared.split, self.experiment.prepared.taxonomy
-        scored = split.scored(split.tested, taxonomy)[self.rows]
-        return _matrix(self.experiment, self.answers) & scored
+    def __init__(
+        self, experiment: Experiment, shipped: Result, answers: Sequence[ModelLabelled]
+    ) -> None:
+        self.experiment, self.shipped, self._held_out = experiment, shipped, answers
+        self._split, self._taxonomy = experiment.prepared.split, experiment.prepared.taxonomy
+        position = {each.id: row for row, each in enumerate(self._split.tested)}
+        self.answers = [each for each in answers if each.patent.id in position]
+        self.rows = [position[each.patent.id] for each in self.answers]
+        self._scored = self._split.scored(self._split.tested, self._taxonomy)[self.rows]
+        self.said = _matrix(experiment, self.answers) & self._scored
 
     @cached_property
     def _embeddings(self) -> Floats:
@@ -49,41 +51,63 @@ class Asked:
         embed = Embedder(settings.embedder, self.experiment.memo)
         return embed([each.patent.text for each in self.answers])
 
+    @cached_property
+    def blends(self) -> list[Blend]:
+        """The one that each round's validation patents choose. The last is the shipped model's."""
+        return list(map(self._blend, self._split.rounds, self.shipped.rounds))
+
+    def _blend(self, own: Round, result: RoundResult) -> Blend:
+        split, patents = self._split, self._split.validated(own)
+        usable = {
+            each.patent.id: each
+            for each in self._held_out
+            if not each.answer.fault
+            and own.held_out.isdisjoint(map(split.part_of.get, each.answer.shown))
+        }
+        rows = [row for row, each in enumerate(patents) if each.id in usable]
+        patents = [patents[row] for row in rows]
+        scored = split.scored(patents, self._taxonomy)
+        return choose_blend(
+            self._taxonomy.matrix(patents) & scored,
+            _matrix(self.experiment, [usable[each.id] for each in patents]) & scored,
+            result.validation_scores[:, rows].astype(np.float32) * scored,
+            result.validation[:, rows] & scored,
+            split.families(patents),
+            self.experiment.params.grid.metric,
+        )
+
     def predicted(self, share: float) -> Bools:
         """By seed: the labels after asking about `share` of the patents, as `predict --ask` does.
 
         Each fold is asked about by itself, since its answers were shown the other folds' labels.
         """
-        rows, start = np.array(self.rows), 0
-        split, taxonomy = self.experiment.prepared.split, self.experiment.prepared.taxonomy
-        predicted = self.shipped.predicted[:, rows]
-        for result in self.shipped.rounds if share else ():
+        rows, start, predicted = np.array(self.rows), 0, self.shipped.predicted[:, self.rows]
+        for number, result in enumerate(self.shipped.rounds if share else ()):
             end = start + result.test.shape[1]
             own = np.flatnonzero((start <= rows) & (rows < end))
             for seed, labels in enumerate(predicted):
-                labels[own] = self._after_asking(result, seed, own, rows[own] - start, share)
+                labels[own] = self._after_asking(number, seed, own, rows[own] - start, share)
             start = end
-        return np.asarray(predicted & split.scored(split.tested, taxonomy)[rows])
+        return np.asarray(self._taxonomy.imply_parents(predicted) & self._scored)
 
     def _after_asking(
-        self, result: RoundResult, seed: int, own: Integers, tested: Integers, share: float
+        self, number: int, seed: int, own: Integers, tested: Integers, share: float
     ) -> Bools:
         """A round's patents are at `own` among the answers, and at `tested` in its result."""
+        result, embeddings = self.shipped.rounds[number], self._embeddings[own]
         labels, scores = result.test[seed, tested], result.scores[seed, tested].astype(np.float32)
-        embeddings, answers = self._embeddings[own], self.said[own].astype(np.float32)
 
         def ask(rows: Integers) -> Said:
-            return {x: answers[x] for x in rows.tolist() if not self.answers[own[x]].answer.fault}
+            usable = (x for x in rows.tolist() if not self.answers[own[x]].answer.fault)
+            return {x: self.said[own[x]].astype(np.float32) for x in usable}
 
-        prepared = self.experiment.prepared
-        labelled = len(prepared.real[self.shipped.run.ratio])
+        labelled = len(self.experiment.prepared.real[self.shipped.run.ratio])
         said = ask_in_rounds(embeddings, scores, round(share * len(own)), ask, {}, labelled)
         if said and not self.experiment.params.screening.recall:
             correction = Correction.fit(embeddings, scores, said, labelled)
-            given = correction.labels(embeddings, scores, result.thresholds[seed])
-            labels = prepared.taxonomy.imply_parents(given)
+            labels = correction.labels(embeddings, scores, result.thresholds[seed])
             labels &= ~result.off_topic[seed, tested, None]
-        labels[list(said)] = answers[list(said)]
+        labels[list(said)] = self.blends[number].gives(self.said[own], scores)[list(said)]
         return np.asarray(labels)
 
     @property
@@ -95,6 +119,27 @@ class Asked:
         return (
             compare(truth, own, said, families, experiment.params.grid.metric).verdict == "helped"
         )
+
+
+def choose_blend(
+    truth: Bools, said: Bools, scores: Floats, own: Bools, families: Integers, metric: Metric
+) -> Blend:
+    """The best blend, if it leads the answers alone by a standard error, and the classifier by two.
+
+    Without the second rule, a blend could hide worthless answers by ignoring them. `scores` and the
+    classifier's `own` labels are by seed.
+    """
+
+    def f1_of(labels: Bools) -> float:
+        return float(np.mean([f1(truth, each, metric) for each in labels]))
+
+    best = max(BLENDS, key=lambda each: f1_of(each.gives(said, scores)))
+    blended = best.gives(said, scores)
+    for rival, errors in ((np.broadcast_to(said, own.shape), 1), (own, 2)):
+        lead = f1_of(blended) - f1_of(rival)
+        if lead <= 0 or lead <= errors * standard_error(truth, rival, blended, families, metric):
+            return Blend()
+    return best
 
 
 def _matrix(experiment: Experiment, answers: Sequence[ModelLabelled]) -> Bools:
@@ -122,15 +167,18 @@ def asking_curve(asked: Asked, settings: GeneratorSettings) -> StudyResult:
 
     rows = [row(WITH_CLASSIFIER, share, asked.predicted(share)) for share in SHARES]
     rows.append(row(ALONE, 1.0, asked.said[None]))
-    f1 = {share: each["micro_f1"] for share, each in zip(SHARES, rows, strict=False)}
+    by_share = {share: each["micro_f1"] for share, each in zip(SHARES, rows, strict=False)}
     price = "cost_per_1000_patents" if settings.has_prices else "tokens_per_1000_patents"
     failed = sum(bool(each.fault) for each in answers)
     return StudyResult(
         title="Asking the LLM",
         finding=(
-            f"Micro F1 is {f1[0]:.3f} without asking, {f1[REPORTED_SHARE]:.3f} with `patsynth "
-            f"predict --ask {REPORTED_SHARE}`, and {rows[-1]['micro_f1']:.3f} from the LLM alone."
-        ),
+            f"Micro F1 is {by_share[0]:.3f} without asking, {by_share[REPORTED_SHARE]:.3f} with "
+            f"`patsynth predict --ask {REPORTED_SHARE}`, and {rows[-1]['micro_f1']:.3f} from the "
+            "LLM alone."
+        )
+        + " An answer is blended with the classifier's probabilities, which validation preferred."
+        * (asked.blends[-1] != Blend()),
         method=(
             f"Measured on {len(answers):,} held-out patents, asking in rounds and correcting the "
             "classifier by the answers. Those without a usable answer "

@@ -8,13 +8,13 @@ from patsynth_core.embeddings import Embedder
 from patsynth_core.engine import Engine, Request
 from patsynth_core.memo import stable_seed
 from patsynth_core.near_copies import family_groups
+from patsynth_core.rounds import TRAIN
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.model_labels import ModelLabelled
 from patsynth_experiment.runs import ASK, DESCRIBE, LABEL, LABEL_FIELDS
 from patsynth_gen.describing import LabelText, describe, description_request
-from patsynth_gen.examples import by_fold, oldest
-from patsynth_gen.labelling import Answer, Labeller
+from patsynth_gen.labelling import Answer
 from patsynth_gen.picking import picking_order
 from patsynth_gen.prompts import Templates
 from patsynth_gen.querying import query_request, write_queries
@@ -54,20 +54,6 @@ class Consultation:
         write = describe if use == DESCRIBE else write_queries
         return write(list(asked), list(asked.values()), engine)
 
-    def labeller(self, taxonomy: Taxonomy) -> Labeller:
-        """Its examples are the oldest of the first ratio's training patents."""
-        prepared, llm = self.experiment.prepared, self.experiment.params.llm
-        real = next(iter(prepared.real.values()))
-        folds = by_fold(oldest(real, prepared.split), prepared.split)
-        return Labeller(
-            taxonomy=taxonomy,
-            examples=[fold[: llm.examples] for fold in folds],
-            llm=llm,
-            settings=self.settings,
-            templates=self._templates,
-            embed=Embedder(self.settings.embedder, self.experiment.memo),
-        )
-
     def to_label(self, supplied: Sequence[ModelLabelled]) -> list[Document]:
         """Pool patents within the budget, picked by their text alone."""
         budget, prepared = self.experiment.params.llm.label_budget, self.experiment.prepared
@@ -83,11 +69,17 @@ class Consultation:
         return [patents[row] for row in order if patents[row].id in wanted][:budget]
 
     def to_ask(self) -> tuple[list[Document], list[Collection[str]]]:
-        """A sample of the tested patents, each with the patents that are held out beside it."""
+        """A sample of held-out patents, each with the patents that are held out beside it.
+
+        Tested patents give the verdict. A quarter may be ones that only validate, for the blend.
+        """
         split, llm = self.experiment.prepared.split, self.experiment.params.llm
-        fair = (each for each in split.tested if each.is_fair)
-        tested = sorted(fair, key=lambda each: stable_seed(each.text, ASK))
-        patents = tested[: llm.ask_patents] if self._uses(ASK) else []
+        most = llm.ask_patents if self._uses(ASK) and split.tested else 0
+        fair = [x for x in split.documents if x.is_fair and split.part_of[x.id] != TRAIN]
+        fair.sort(key=lambda each: stable_seed(each.text, ASK))
+        tested = {each.id for each in split.tested}
+        patents = [each for each in fair if each.id not in tested][: most // 4]
+        patents += [each for each in fair if each.id in tested][: most - len(patents)]
         parts = {name: {each.id for each in split.part(name)} for name in {*split.part_of.values()}}
         return patents, [parts[split.part_of[each.id]] for each in patents]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from patsynth_core.arrays import Bools, Floats, Integers, unit_rows
-from patsynth_train.review import choose
+from patsynth_gen.picking import covering_order
 
-ROUNDS, CANDIDATES_PER_PICK = 5, 2
+ROUNDS, CANDIDATES_PER_PICK = 5, 3
 # The most rows that are compared with one another, which bounds the memory.
 MOST_ROWS = 3000
 SHARPNESS, PENALTY = 2.0, 0.15
@@ -19,6 +19,17 @@ RISE_OF_THRESHOLDS = 0.07
 
 # By row: the LLM's yes (1) or no (0) for each label, and NaN for one that it was not asked about.
 Said = Mapping[int, Floats]
+
+
+@dataclass(frozen=True)
+class Blend:
+    """How much an answer weighs beside the classifier's probability. By default it replaces it."""
+
+    weight: float = 1.0
+    threshold: float = 0.5
+
+    def gives(self, said: Bools, scores: Floats) -> Bools:
+        return np.asarray(self.weight * said + (1 - self.weight) * scores >= self.threshold)
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Correction:
     trust: float
 
     @classmethod
-    def fit(cls, embeddings: Floats, scores: Floats, said: Said, labelled: int) -> "Correction":
+    def fit(cls, embeddings: Floats, scores: Floats, said: Said, labelled: float) -> "Correction":
         """The classifier learned from so many patents that people `labelled`."""
         trust = len(said) / max(1, len(said) + labelled)
         rows = sorted(said)[:: len(said) // (MOST_ROWS + 1) + 1]
@@ -66,6 +77,11 @@ def _kernel(rows: Floats, centres: Floats) -> Floats:
     return np.asarray(np.exp(SHARPNESS * (rows @ centres.T - 1)))
 
 
+def doubts_of(scores: Floats) -> Floats:
+    """About which share of each patent's labels is expected to be wrong."""
+    return np.asarray(np.minimum(scores, 1 - scores).sum(axis=1) / (1 + scores.sum(axis=1)))
+
+
 def ask_in_rounds(
     embeddings: Floats,
     scores: Floats,
@@ -76,21 +92,18 @@ def ask_in_rounds(
 ) -> Said:
     """Ask about `count` more rows, and return their answers with the `earlier` ones.
 
-    Each round takes doubtful rows that are unlike each other and those asked before. Doubt is the
-    expected share of wrong labels, after correcting by the answers so far.
+    Each round takes rows that are doubtful even after correcting by the answers so far, and that
+    are unlike each other and those asked before. Its size does not depend on the earlier answers,
+    so a round that was killed is picked again, and finds its replies in the memo.
     """
     said, is_asked = dict(earlier), np.isin(np.arange(len(scores)), list(earlier))
     count = min(count, len(scores) - len(earlier))
-    for size in filter(None, map(len, np.array_split(np.arange(count), ROUNDS))):
+    size = -(-(count + len(earlier)) // ROUNDS)
+    for left in range(count, 0, -size or -1):
         now = Correction.fit(embeddings, scores, said, labelled).apply(embeddings, scores)
-        doubts = np.minimum(now, 1 - now).sum(axis=1) / (1 + now.sum(axis=1))
-        ranked = np.argsort(-doubts, kind="stable")
-        ranked = ranked[~is_asked[ranked]][: CANDIDATES_PER_PICK * size]
-        known = np.vstack([embeddings[list(said)[-MOST_ROWS:]], 0 * embeddings[:1]])
-        parts, picks = len(ranked) // (MOST_ROWS + 1) + 1, list[int]()
-        for part in range(parts):
-            rows, wanted = ranked[part::parts], len(range(part, size, parts))
-            picks += rows[choose(embeddings[rows], doubts[rows], known, wanted)].tolist()
+        ranked = np.argsort(-doubts_of(now), kind="stable")
+        ranked = ranked[~is_asked[ranked]][: CANDIDATES_PER_PICK * min(size, left)]
+        picks = ranked[covering_order(embeddings[ranked], embeddings[is_asked])[: min(size, left)]]
         is_asked[picks] = True
-        said |= ask(np.array(picks))
+        said |= ask(picks)
     return said

@@ -17,7 +17,8 @@ class RoundResult:
     `weights` has one for the real patents and one for each source,
     and `variant` numbers the classifier's own settings.
     `collapsed` means that the classifier does no better than one that ignores the text.
-    `scores` and `off_topic` are those of the tested patents. Earlier versions did not store them.
+    `scores` and `off_topic` are those of the tested patents. Earlier versions did not store them,
+    nor the `validation_scores`.
     """
 
     run: TrainingRun = field(default_factory=TrainingRun)
@@ -29,6 +30,7 @@ class RoundResult:
     variant: Integers
     collapsed: Bools
     scores: Floats = field(default_factory=lambda: np.zeros(0))
+    validation_scores: Floats = field(default_factory=lambda: np.zeros(0))
     thresholds: Floats = field(default_factory=lambda: np.zeros(0))
     off_topic: Bools = field(default_factory=lambda: np.zeros(0, dtype=bool))
 

@@ -121,6 +121,7 @@ class Tuner:
         decision, test = self.decision(outputs, variant), outputs.test[variant]
         chosen = decision.labels(outputs.validation[variant], self.taxonomy) & self._asked
         tested = decision.labels(test, self.taxonomy) & self.scored & ~off_topic[:, None]
+        validated = decision.scores(outputs.validation[variant], self.taxonomy)
         collapsed = truth.any() and f1(truth, chosen, "micro_f1") <= blind_micro_f1(truth) < 1
         return RoundResult(
             validation_f1=np.array([f1(truth, chosen, self.metric)]),
@@ -128,6 +129,7 @@ class Tuner:
             validation=chosen[None],
             test=tested[None],
             scores=decision.scores(test, self.taxonomy).astype(np.float16)[None],
+            validation_scores=validated.astype(np.float16)[None],
             thresholds=decision.thresholds[None],
             off_topic=off_topic[None],
             weights=np.array([weights]),

@@ -189,10 +189,16 @@ class Labeller:
         patents: Sequence[Document],
         engine: Engine,
         held_out: Sequence[Collection[str]] | None = None,
-    ) -> list[Answer]:
-        """An answer for each patent. `held_out` has, for each, the patents it may not be shown."""
+        *,
+        has_worked: bool = False,
+    ) -> Iterator[tuple[int, Answer]]:
+        """Yield each patent's row with its answer, as the answers arrive.
+
+        `held_out` has, for each patent, those that it may not be shown. If the model `has_worked`
+        before, its refusals are no reason to give up, since a rerun may have only those left.
+        """
         answers = [Answer(fault=TOO_LONG)] * len(patents)
-        faults: Counter[str | None] = Counter()
+        faults, excused = Counter[str | None](), (TOO_LONG, "refused" if has_worked else TOO_LONG)
         for size in self._sizes:
             rows = [row for row, answer in enumerate(answers) if answer.fault == TOO_LONG]
             hidden = held_out and [held_out[row] for row in rows]
@@ -201,14 +207,14 @@ class Labeller:
                 answer = read_answer(self._spellings, completion)
                 labels = self.taxonomy.with_ancestors(answer.labels)
                 answers[rows[position]] = replace(answer, labels=labels, shown=asked[position][1])
-                faults[answer.fault] += answer.fault != TOO_LONG
+                yield rows[position], answers[rows[position]]
+                faults[answer.fault] += answer.fault not in excused
                 if not faults[None] and faults.total() >= FAULTS_BEFORE_GIVING_UP:
                     raise GenerationError(
                         f"{self.settings.model} gave no usable labels in {faults.total()} replies "
                         f"({fault_counts(answers, TOO_LONG)}). In params.yaml, raise its "
                         "max_tokens if it thinks before it answers, or choose another model."
                     )
-        return answers
 
 
 def fault_counts(answers: Sequence[Answer], *ignored: str) -> str:

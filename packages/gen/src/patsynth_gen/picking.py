@@ -1,4 +1,4 @@
-"""Which unlabelled patents an LLM labels first."""
+"""Which patents an LLM is asked about first, for the uses `label` and `ask`."""
 
 from collections import Counter
 
@@ -9,12 +9,13 @@ from patsynth_core.arrays import Floats, Integers
 NEIGHBOURS, ROWS_AT_ONCE = 3, 1024
 
 
-def covering_order(vectors: Floats) -> Integers:
+def covering_order(vectors: Floats, known: Floats | None = None) -> Integers:
     """The rows from those that stand for a cluster of their own to those that add little.
 
     These are density peaks (Rodriguez and Laio, 2014): a row ranks by how much closer its
-    neighbours are than any row of a denser place. Each rank depends on the row's surroundings
-    alone, so a change to the pool moves few picks, where a greedy cover would move many.
+    neighbours are than any row of a denser place, or any that is `known` already. Each rank
+    depends on the row's surroundings alone, so a change to the pool moves few picks, where a greedy
+    cover would move many.
     """
     density, to_denser = np.zeros((2, len(vectors)))
     blocks = [slice(top, top + ROWS_AT_ONCE) for top in range(0, len(vectors), ROWS_AT_ONCE)]
@@ -26,6 +27,9 @@ def covering_order(vectors: Floats) -> Integers:
     for block in blocks:
         is_denser = rank < rank[block, None]
         to_denser[block] = np.where(is_denser, vectors[block] @ vectors.T, -1).max(axis=1)
+        if known is not None:
+            to_known = (vectors[block] @ known.T).max(axis=1, initial=-1)
+            to_denser[block] = np.maximum(to_denser[block], to_known)
     return np.argsort(to_denser - density, kind="stable")
 
 

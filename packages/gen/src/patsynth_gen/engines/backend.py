@@ -31,6 +31,7 @@ class Job:
     cap is near: ask again once something has finished, or return if nothing is running.
     `finish` stores completions by position. `fail` passes them on without storing them, for
     failures that may not happen next time. `charge` counts a try that will be made again.
+    `has_worked` says that the model has answered requests like these before.
     """
 
     requests: Sequence[Request]
@@ -38,6 +39,7 @@ class Job:
     finish: Callable[[Mapping[int, Completion]], None]
     fail: Callable[[Mapping[int, Completion]], None]
     charge: Callable[[int, Completion], None] = lambda position, completion: None
+    has_worked: bool = False
 
 
 class Backend(Protocol):

@@ -23,7 +23,7 @@ class MemoisedEngine:
         memo: Memo,
         start: Callable[[EngineSettings], Backend] | None = None,
     ) -> None:
-        self.usage, self._start = Usage(), start or start_backend
+        self.usage, self._start, self.has_worked = Usage(), start or start_backend, False
         self._settings = settings
         self._store = CompletionStore(settings, memo)
         self._backend: Backend | None = None
@@ -73,6 +73,7 @@ class MemoisedEngine:
                 missing.append(key)
             else:
                 self.usage.add_remembered(completion)
+                self.has_worked = True
                 yield from ((place, completion) for place in places)
         if missing:
             distinct = [requests[positions[key][0]] for key in missing]
@@ -103,7 +104,7 @@ class MemoisedEngine:
             self._store.put(dict(usable))
             pass_on(completions)
 
-        job = Job(requests, admit, finish, pass_on, budget.settle)
+        job = Job(requests, admit, finish, pass_on, budget.settle, self.has_worked)
         with closing(self._started().run(job)) as steps:
             working = True
             while working:

@@ -25,6 +25,7 @@ class ServerBackend:
         self._has_warned = False
 
     def run(self, job: Job) -> Steps:
+        self._client.has_worked |= job.has_worked
         with progress("Replies from the server", len(job.requests)) as advance:
             flight = _Flight(job, self._client, advance)
             try:

@@ -26,6 +26,8 @@ FIRST_CONTACT_SECONDS = 1.0
 TRIES_BEFORE_DOUBT = 3
 HEALTH_CHECK_TOKENS = 16
 REJECTED = (400, 422)
+# A server that has worked may reject so many requests in a row before it counts as broken.
+MOST_REJECTED = 16
 CHECK_SETTINGS = "check `model`, `extra_body` and the sampling settings"
 TIMED_OUT = "did not answer within `timeout_seconds`"
 EMPTY = "answered with no reply"
@@ -50,13 +52,13 @@ class ChatClient:
 
     def __init__(self, settings: EngineSettings) -> None:
         self.dialect, self.window = Dialect(settings), Window(settings)
-        self.most_tokens_over_limit = 0
+        self.most_tokens_over_limit = self._rejected = 0
         self._settings, self._url = settings, access.chat_url(settings)
         self._key, self._headers = access.api_key(settings), access.headers(settings)
         # A client for each request in flight: one shared pool scans all its connections each time.
         self._idle: list[httpx2.Client] = []
         self._certificates = httpx2.create_ssl_context()
-        self._has_answered = False
+        self._has_answered = self.has_worked = False
         self._last_success = self._last_note = self._quiet_until = -float("inf")
 
     def close(self) -> None:
@@ -119,7 +121,8 @@ class ChatClient:
                 last = self._attempt(request, cancelled, doubt_schema=True)
                 return self._leave_out(last) if isinstance(last, Setback) else last
             return self._leave_out(setback)
-        if setback.status in REJECTED and self._last_success > began:
+        self._rejected += 1
+        if setback.status in REJECTED and self.has_worked and self._rejected <= MOST_REJECTED:
             return self._leave_out(setback)
         if cancelled.is_set():
             return None
@@ -179,7 +182,8 @@ class ChatClient:
             if isinstance(payload, dict) and not payload.get("choices") and "error" not in payload:
                 return Setback(EMPTY, response.status_code)
             return Setback("sent something other than a finished chat completion", 200)
-        self._has_answered, self._last_success = True, time.monotonic()
+        self._has_answered = self.has_worked = True
+        self._last_success, self._rejected = time.monotonic(), 0
         self.window.replied(ticket)
         over = reply.completion.completion_tokens - request.max_tokens
         self.most_tokens_over_limit = max(self.most_tokens_over_limit, over)
