@@ -46,9 +46,8 @@ class Asker:
         examples, self._fold_of = list[list[Document]](), dict[str, str | None]()
 
         def described(texts: Mapping[str, str]) -> Taxonomy:
-            return taxonomy.filled(
-                "description", {edits.renamed.get(x, x): y for x, y in texts.items()} | texts
-            )
+            renamed = {edits.renamed.get(label, label): text for label, text in texts.items()}
+            return taxonomy.filled("description", {**renamed, **texts})
 
         def as_of_today(patent: Document) -> Document:
             labels = (each for each in edits.follow(patent.labels) if each in taxonomy.column)

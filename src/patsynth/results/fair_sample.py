@@ -97,9 +97,9 @@ def load_fair_sample(folder: Path) -> FairSample:
         return NO_SAMPLE
     accuracy = stored["accuracy"] and Accuracy(**stored["accuracy"])
     reference = stored["reference"] and Reference(**stored["reference"])
-    arrays = {name: np.array(stored.get(name, []), dtype=float) for name in ARRAYS}
-    about = {name: stored.get(name) for name in ("size", "leaf_f1", "llm")}
-    return FairSample(accuracy=accuracy, reference=reference, **about, **arrays)
+    errors, gaps, doubts = (np.array(stored.get(name, []), dtype=float) for name in ARRAYS)
+    figures = accuracy, reference, stored["leaf_f1"]
+    return FairSample(stored["size"], errors, *figures, stored.get("llm"), gaps, doubts)
 
 
 def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
@@ -137,7 +137,9 @@ def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
         sample, size=len(fair), accuracy=accuracy, reference=reference, leaf_f1=on_leaves
     )
     stored = {"format": FORMAT, "model": file_digest(folder / "model.json"), **asdict(sample)}
-    stored |= {x: np.where(np.isnan(stored[x]), None, stored[x].round(4)).tolist() for x in ARRAYS}  # type: ignore[call-overload]
+    for name in ARRAYS:
+        values = getattr(sample, name).round(4)
+        stored[name] = np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
     write_json(project / FILE, stored)
     return sample
 

@@ -165,7 +165,8 @@ class Suggester:
     def _shipped_outputs(self, part: int) -> Floats:
         rows = self._rows[part * ROWS_AT_ONCE :][:ROWS_AT_ONCE]
         assert self._shipped
-        return self._shipped.classifier.outputs([self._table.documents[x] for x in rows])[0]
+        patents = [self._table.documents[row] for row in rows]
+        return np.asarray(self._shipped.classifier.outputs(patents)[0])
 
     def suggest(self, snapshot: TrainingSnapshot) -> Suggestions:
         """Learn from the decisions, and score every patent that is embedded.
