@@ -45,6 +45,7 @@ class Rows:
     taxonomy: Taxonomy
     split: Split
     embed: Embed
+    row_budget: int | None = None
 
     @cached_property
     def documents(self) -> list[Document]:
@@ -107,14 +108,16 @@ class Rows:
             )
         timings = np.repeat([blocks[n].timing for n in learned], sizes)
         late = timings != "before" if "before" in timings else timings != "mixed"
-        steps = sum(len(block.rows[held_out]) for block in blocks)
+        adds_rows = any(len(block.rows[held_out]) for block in blocks[1:])
+        budget = self.row_budget if adds_rows else None
+        epoch_rows = budget or sum(len(block.rows[held_out]) for block in blocks)
         documents = [self.documents[row] for row in rows]
         is_complete = not any(each.unasked for each in documents)
         return TrainingSet(
             documents,
             self.labels[rows] if is_complete else filled_in(documents, self.taxonomy, self.embed),
             np.repeat([weights[n] for n in learned], sizes),
-            epoch_rows=steps if steps > len(rows) else None,
+            epoch_rows=epoch_rows if budget or epoch_rows > len(rows) else None,
             late=late if late.any() else None,
             interleaved="between" in timings,
         )

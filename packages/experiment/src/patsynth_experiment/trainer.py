@@ -73,6 +73,7 @@ class Trainer:
             taxonomy=self.taxonomy,
             split=self.split,
             embed=self.embed,
+            row_budget=getattr(self.settings, "row_budget", None),
         )
 
     @cached_property

@@ -64,7 +64,10 @@ class ComputeSettings(Section):
 
 
 class FineTuningSettings(TrainingSettings, ComputeSettings):
-    """Every further control and weight is a whole training run, so the defaults add none."""
+    """Every further control and weight is a whole training run, so the defaults add none.
+
+    `row_budget` is the length of an epoch in every run that adds rows to the real patents.
+    """
 
     controls: tuple[str, ...] = ()
     synthetic_weights: Choices[PositiveFloat] = (1.0,)
@@ -75,6 +78,7 @@ class FineTuningSettings(TrainingSettings, ComputeSettings):
     learning_rate: PositiveFloat
     batch_size: PositiveInt = 16
     epochs: PositiveInt = 3
+    row_budget: PositiveInt | None = None
     warmup_share: Share = 0.1
     weight_decay: NonNegativeFloat = 0.01
     patience: PositiveInt | None = None
@@ -87,6 +91,7 @@ class EncoderSettings(FineTuningSettings):
     max_tokens: Annotated[int, Field(ge=8)] = 256
     learning_rate: PositiveFloat = 5e-5
     head: Head = "fitted"
+    head_learning_rate: PositiveFloat | None = None
     dropout: bool = False
     losses: Choices[LossName] = ("bce",)
 

@@ -32,6 +32,7 @@ class EncoderLearner:
         self, examples: TrainingSet, seed: int, stopping: TrainingSet | None, variant: int | None
     ) -> Encoder:
         settings, networks = self._settings, []
+        head_rate = settings.head_learning_rate or settings.learning_rate
         for loss in settings.losses if variant is None else [settings.losses[variant]]:
             with self._runtime.seeded(seed), (network := self.pretrained()).at_work():
                 objective = self.prepare(network, examples, loss)
@@ -44,6 +45,7 @@ class EncoderLearner:
                     seed=seed,
                     score=stopping_score(logits, stopping, settings, self._task.metric),
                     dropout=settings.dropout,
+                    own_rates=dict.fromkeys(network.head_parameters(), head_rate),
                 )
             networks.append(network)
         return Encoder(self.reader, networks)

@@ -39,6 +39,10 @@ class Network(nn.Module):
             return found
         return (found * attention_mask[..., None]).sum(dim=1) / attention_mask.sum(1, keepdim=True)
 
+    def head_parameters(self) -> list[nn.Parameter]:
+        pretrained = set(self.body.base_model.parameters())
+        return [each for each in self.parameters() if each not in pretrained]
+
     def inputs(self, texts: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         return self.runtime.padded(texts, self.body.config.pad_token_id or 0)
 

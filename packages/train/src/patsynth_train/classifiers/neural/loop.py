@@ -1,7 +1,7 @@
 """The training loop: AdamW with a linear schedule, clipped gradients and early stopping."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,8 +33,9 @@ class Objective:
         examples, rows = self.examples, np.flatnonzero(self.examples.phases[phase])
         count = examples.epoch_rows or len(rows)
         order = np.concatenate([random.permutation(rows) for _ in range(0, count, len(rows))])
+        order = order[:count]
         if examples.late is None or not examples.interleaved:
-            return _cut(order[:count], size)
+            return _cut(order, size)
         # The kind with fewer batches is spread evenly among the other.
         kinds = [_cut(order[examples.late[order] == late], size) for late in (False, True)]
         placed = [
@@ -72,36 +73,40 @@ def fine_tune(
     seed: int,
     score: Score | None,
     dropout: bool = True,
+    own_rates: Mapping[nn.Parameter, float] = {},
 ) -> None:
     """Leaves the network at its best epoch by `score`, or at the last without one.
 
-    Two phases share the epochs, and the second has half the learning rate.
+    `own_rates` replace the learning rate for some parameters. Two phases share the epochs, and the
+    second has half the learning rates.
     """
     phases = len(objective.examples.phases)
     for phase in range(phases):
-        pace = {
-            "epochs": math.ceil(settings.epochs / phases),
-            "learning_rate": settings.learning_rate / 2**phase,
+        rates = {
+            each: own_rates.get(each, settings.learning_rate) / 2**phase
+            for each in network.parameters()
+            if each.requires_grad
         }
-        paced = settings.model_copy(update=pace)
-        _train(network, objective, phase, paced, runtime, seed, score, dropout)
+        paced = settings.model_copy(update={"epochs": math.ceil(settings.epochs / phases)})
+        _train(network, objective, phase, rates, paced, runtime, seed, score, dropout)
 
 
 def _train(
     network: nn.Module,
     objective: Objective,
     phase: int,
+    rates: Mapping[nn.Parameter, float],
     settings: FineTuningSettings,
     runtime: Runtime,
     seed: int,
     score: Score | None,
     dropout: bool,
 ) -> None:
-    parameters = [each for each in network.parameters() if each.requires_grad]
+    parameters = list(rates)
     random = np.random.default_rng(seed)
     epochs = [objective.batches(settings.batch_size, random, phase) for _ in range(settings.epochs)]
     steps = sum(map(len, epochs))
-    optimizer = _optimizer(parameters, settings)
+    optimizer = _optimizer(rates, settings.weight_decay)
     schedule = get_linear_schedule_with_warmup(optimizer, int(settings.warmup_share * steps), steps)
     best, step = BestEpoch(parameters), 0
     with progress(f"Fine-tuning {settings.model}", steps) as advance:
@@ -136,18 +141,13 @@ def _train(
         note(f"Kept epoch {best.epoch} of {epoch}, with an average precision of {best.score:.3f}.")
 
 
-def _optimizer(
-    parameters: Sequence[nn.Parameter], settings: FineTuningSettings
-) -> torch.optim.AdamW:
-    matrices = [each for each in parameters if each.ndim > 1]
-    biases_and_norms = [each for each in parameters if each.ndim <= 1]
-    groups: list[dict[str, object]] = [
-        {"params": matrices},
-        {"params": biases_and_norms, "weight_decay": 0},
-    ]
-    return torch.optim.AdamW(
-        groups, lr=settings.learning_rate, weight_decay=settings.weight_decay, fused=True
-    )
+def _optimizer(rates: Mapping[nn.Parameter, float], decay: float) -> torch.optim.AdamW:
+    """Biases and norms, which have one dimension, do not decay."""
+    alike: dict[tuple[float, float], list[nn.Parameter]] = {}
+    for parameter, rate in rates.items():
+        alike.setdefault((rate, decay if parameter.ndim > 1 else 0), []).append(parameter)
+    groups = [{"params": own, "lr": key[0], "weight_decay": key[1]} for key, own in alike.items()]
+    return torch.optim.AdamW(groups, fused=True)
 
 
 def _require_finite(what: str, value: float, step: int, settings: FineTuningSettings) -> float:
