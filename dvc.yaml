@@ -207,10 +207,24 @@ artifacts:
 
 plots:
   - results/plots/arms.json:
-      template: bar_horizontal
-      title: Micro F1 on test
+      template: intervals
+      title: Each arm on test, with its 95% interval
       x: micro_f1
       y: arm
+      x_label: Micro F1
+  - results/plots/gains.json:
+      template: intervals
+      title: Gains on test, with 95% intervals
+      x: gain
+      y: variant
+      x_label: Gain
+  - results/plots/curves.json:
+      template: curves
+      title: The studies' curves, with 95% intervals
+      x: share
+      y: gain
+      x_label: Share
+      y_label: Gain over a share of 0
   - results/plots/labels.json:
       template: scatter
       title: The shipped model's F1 on each label

@@ -67,6 +67,13 @@ def test_a_rising_curve_has_a_spearman_of_one(values):
     assert link.pearson == pytest.approx(np.corrcoef(values, np.power(values, 3))[0, 1])
 
 
+def test_pearsons_interval_is_fishers():
+    # r = 4 / 5, and its inverse tanh has a standard error of 1 / sqrt(4 - 3).
+    link = correlate([1, 2, 3, 4], [1, 3, 2, 4])
+    ends = np.tanh(np.arctanh(0.8) + np.array([-1.96, 1.96]))
+    assert [link.pearson_low, link.pearson_high] == pytest.approx(ends, abs=1e-4)
+
+
 def test_too_few_or_constant_points_have_no_correlation():
     assert correlate([1, 2, 3], [1, 2, 4]).pearson is None
     assert correlate([1, 2, 3, 4], [5, 5, 5, 5]).pearson is None

@@ -7,6 +7,7 @@ import toy
 from patsynth_experiment import sources
 from patsynth_experiment.sources import WRITTEN
 from patsynth_experiment.studies import mixing, scaling, substitution
+from patsynth_train.settings import EncoderSettings
 from patsynth_train.training_set import label_names
 
 NAMES = label_names(toy.TAXONOMY)
@@ -34,6 +35,19 @@ def test_duplication_matches_the_corpus_in_rows_and_weight(built):
 def test_same_steps_adds_no_rows(built):
     examples = built(sources.SAME_STEPS, toy.patents(4), toy.patents(10, seed=1))
     assert (len(examples.documents), examples.epoch_rows) == (8, 18)
+
+
+@pytest.mark.parametrize("budget", [6, 400])
+def test_a_row_budget_covers_every_run_that_adds_rows(trainer, budget):
+    corpus = toy.patents(10, seed=1)
+    rows = trainer(toy.holdout(), corpus, settings=EncoderSettings(row_budget=budget)).rows
+
+    def epoch_rows(*added):
+        blocks = rows.blocks(added)
+        return rows.examples(blocks, [1] * len(blocks), frozenset()).epoch_rows
+
+    assert epoch_rows((WRITTEN, corpus)) == epoch_rows((sources.DUPLICATES, corpus)) == budget
+    assert epoch_rows() is epoch_rows((sources.DESCRIBED, [])) is None
 
 
 def test_oversampling_lifts_rare_labels_to_the_average(built):

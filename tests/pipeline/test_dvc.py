@@ -81,7 +81,7 @@ def test_a_second_run_only_digests_the_code(project):
 
 def test_plots_render(project):
     command(project[0], "dvc", "plots", "show")
-    assert (project[0] / "dvc_plots/index.html").read_text().count("vegaEmbed(") == 2
+    assert (project[0] / "dvc_plots/index.html").read_text().count("vegaEmbed(") == 4
 
 
 def test_no_patent_text_reaches_git_or_a_remote(project, tmp_path, real):

@@ -124,6 +124,8 @@ def test_an_upgrade_keeps_settings_comments_and_the_users_own_stage(project, sto
     stages = load_yaml(pipeline)["stages"]
     assert stages.pop("mine") == {"cmd": "echo"}
     assert stages == load_yaml(TEMPLATE / "dvc.yaml")["stages"]
+    assert load_yaml(pipeline)["plots"] == load_yaml(TEMPLATE / "dvc.yaml")["plots"]
+    assert "intervals.json" in command(project, "git", "status", "--short", "-uall").stdout
     assert "# Keep me." in pipeline.read_text()
 
 

@@ -123,7 +123,7 @@ def test_a_miniature_of_the_preset_runs_every_study(toy_project, tmp_path):
     assert set(column("studies/capacity", "classifier")) == {"kernel_ridge", "outside"}
     assert set(column("studies/more_seeds/tests", "seeds")) == {"3"}
     assert set(column("studies/judge", "novelty")) == {"2.0"}
-    assert len(column("analysis/best", "ratio")) == 2 * 2
+    assert column("analysis/best", "arm") == ["real_only", "duplicate", "control", "write"] * 2 * 2
 
 
 def test_files_in_the_form_of_wos_ct_are_read(tmp_path):

@@ -1,5 +1,6 @@
 import base64
 import csv
+import json
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -12,7 +13,7 @@ from patsynth_eval.leakage import LabelNames
 from patsynth_experiment.report.charts import image
 from patsynth_experiment.study_result import Chart
 from patsynth_experiment.study_settings import StudySettings
-from projects import patsynth, read_json, run_stages, run_with, set_params, write_patents
+from projects import command, patsynth, read_json, run_stages, run_with, set_params, write_patents
 
 pytestmark = pytest.mark.slow
 
@@ -66,6 +67,12 @@ def test_every_study_runs_or_says_why_not_on_a_supplied_corpus(toy_project, fold
     scaling = by_variant(project, "scaling")
     assert float(scaling["real only"]["micro_f1"]) == metrics["real_only"]["micro_f1"]
     assert float(scaling["100% of the corpus"]["micro_f1"]) == metrics["synthetic"]["micro_f1"]
+    best = {row["arm"]: row for row in table(project, "../analysis/best")}
+    for arm, row in best.items():
+        own = metrics["synthetic" if arm == "write" else arm]
+        assert {name: float(row[name]) for name in own} == pytest.approx(own)
+    for name in ("gain", "gain_low", "gain_high"):
+        assert [row[name] for row in best.values()] == ["", "", "", str(metrics[name])]
     rows = {name: int(row["rows"]) for name, row in by_variant(project, "filter_ablation").items()}
     assert (rows["all filters"], rows["without length filter"]) == (24, 25)
     # Under folds, the copy is kept out of the one fold that tests its original.
@@ -149,6 +156,30 @@ def test_a_users_text_stays_text_in_a_chart():
     url = image(Chart(kind="points", x="name", y="gain"), [{"name": name, "gain": 0.1}])
     svg = ElementTree.fromstring(base64.b64decode(url.partition(",")[2]))
     assert name in svg.itertext()
+
+
+def test_dvc_overlays_the_curves_of_two_runs(toy_project):
+    project = toy_project(*switches("scaling"), synthetic=CORPUS)
+    gains = {}
+    for revision, share in (("HEAD", 0.25), ("workspace", 0.5)):
+        set_params(project, QUICK | {"study_settings.scaling.shares": [share, 1.0]})
+        command(project, "patsynth", "run")
+        gains[revision] = [
+            [float(row[name]) for name in ("share", "gain", "gain_low", "gain_high")]
+            for row in table(project, "scaling")
+        ]
+        if revision == "HEAD":
+            command(project, "git", "add", "--all")
+            command(project, "git", "commit", "--message=First run")
+    assert command(project, "git", "ls-files", ".dvc/plots/*.json").stdout.count("\n") == 2
+    diff = ("dvc", "plots", "diff", "HEAD", "--show-vega", "--targets", "results/plots/curves.json")
+    points = json.loads(command(project, *diff).stdout)["data"]["values"]
+    assert {(each["panel"], each["series"]) for each in points} == {("Scaling the corpus", "")}
+    for revision, expected in gains.items():
+        own = [each for each in points if each["rev"] == revision]
+        assert [[x[name] for name in ("share", "gain", "low", "high")] for x in own] == expected
+    assert (project / "results/studies/scaling/variants.pdf").read_bytes().startswith(b"%PDF")
+    assert "50\\% of the corpus" in (project / "results/studies/scaling/variants.tex").read_text()
 
 
 def test_a_corpus_that_two_generators_share_is_one_point(toy_project):

@@ -128,6 +128,12 @@ def test_interleaved_batches_are_pure_and_evenly_spread():
     assert [late[batch].mean() for batch in batches] == [1, 0, 1, 1, 0, 1]
 
 
+def test_interleaved_batches_keep_to_the_rows_of_an_epoch():
+    examples = replace(EXAMPLES, late=np.arange(12) >= 4, interleaved=True, epoch_rows=30)
+    objective = Objective(examples=examples, texts=[[1]] * 12, losses=None)
+    assert sum(map(len, objective.batches(4, np.random.default_rng(0)))) == 30
+
+
 def test_the_second_phase_has_its_own_rows_and_half_the_rate(learner):
     runtime, weight = learner().pretrained().runtime, torch.nn.Linear(1, 1, bias=False)
     seen = []
@@ -144,6 +150,20 @@ def test_the_second_phase_has_its_own_rows_and_half_the_rate(learner):
     assert (first, second) == (list(range(4)), list(range(4, 12)))
     # Adam's first step is as long as the learning rate.
     assert (start - middle, middle - weight.weight.item()) == pytest.approx((0.1, 0.05), rel=1e-4)
+
+
+@pytest.mark.parametrize(("head", "layer"), [("random", "body.classifier"), ("fitted", "linear")])
+def test_the_head_alone_moves_at_its_own_rate(learner, head, layer):
+    def weights(rate):
+        one_step = {"epochs": 1, "warmup_share": 0, "weight_decay": 0, "learning_rate": 1e-9}
+        subject = learner(head=head, head_learning_rate=rate, **one_step)
+        return subject.fit(EXAMPLES, 0, None, None).networks[0].state_dict()
+
+    slow, fast = weights(None), weights(0.01)
+    moved = {name: (fast[name] - slow[name]).abs().max().item() for name in slow}
+    # Adam's first step is as long as the rate.
+    expected = {f"{layer}.weight": 0.01, f"{layer}.bias": 0.01}
+    assert {name: x for name, x in moved.items() if x} == pytest.approx(expected, rel=0.01)
 
 
 def test_early_stopping_waits_and_goes_back_to_the_best_epoch(learner):

@@ -10,6 +10,11 @@ from patsynth.project import Project, paths
 from patsynth.project.tools import ensure_identity, git
 from patsynth_core.errors import InputError
 
+PLOT_TEMPLATES = {
+    ".dvc/plots/.gitignore": "plots/gitignore",
+    ".dvc/plots/curves.json": "plots/curves.json",
+    ".dvc/plots/intervals.json": "plots/intervals.json",
+}
 TEMPLATE_FILES = {
     "params.yaml": "params.yaml",
     "dvc.yaml": "dvc.yaml",
@@ -17,6 +22,7 @@ TEMPLATE_FILES = {
     ".dvcignore": "dvcignore",
     ".dvc/config": "dvc-config",
     ".dvc/.gitignore": "dvc-gitignore",
+    **PLOT_TEMPLATES,
 }
 # DVC replaces what it finds in the place of an output, so none of these may be the user's.
 OWN_NAMES = (".git", ".dvc", "data", "results", "models", "report", "metrics.json", *TEMPLATE_FILES)
@@ -40,7 +46,7 @@ def new_project(folder: Path) -> Iterator[Path]:
     try:
         with TemporaryDirectory(prefix=".patsynth-", dir=folder) as name:
             draft = Path(name).absolute()
-            (draft / ".dvc").mkdir()
+            (draft / ".dvc/plots").mkdir(parents=True)
             for target, source in TEMPLATE_FILES.items():
                 shutil.copyfile(paths.TEMPLATE / source, draft / target)
             yield draft

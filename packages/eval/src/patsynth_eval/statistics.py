@@ -16,8 +16,12 @@ FEWEST_POINTS = 4
 
 @dataclass(frozen=True)
 class Correlation:
+    """Pearson's r has Fisher's 95% interval."""
+
     n: int
     pearson: float | None = None
+    pearson_low: float | None = None
+    pearson_high: float | None = None
     pearson_p: float | None = None
     spearman: float | None = None
     spearman_p: float | None = None
@@ -27,9 +31,9 @@ def correlate(x: ArrayLike, y: ArrayLike) -> Correlation:
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     if len(x) < FEWEST_POINTS or not (np.ptp(x) and np.ptp(y)):
         return Correlation(len(x))
-    return Correlation(
-        len(x), *map(float, (*scipy.stats.pearsonr(x, y), *scipy.stats.spearmanr(x, y)))
-    )
+    linear = scipy.stats.pearsonr(x, y)
+    figures = (linear.statistic, *linear.confidence_interval(), linear.pvalue)
+    return Correlation(len(x), *map(float, (*figures, *scipy.stats.spearmanr(x, y))))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,37 +1,55 @@
 """The grid in tables: gains by ratio, classifier, generator and label, with their tests."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from statistics import pstdev
 
 import numpy as np
 
-from patsynth_core.arrays import Bools, Floats, Integers
-from patsynth_core.taxonomy import Taxonomy
+from patsynth_core.arrays import Bools, Floats
 from patsynth_eval.metrics import f1_by_seed, f1_by_seed_and_label
-from patsynth_eval.significance import compare
 from patsynth_eval.statistics import corrected, correlate, label_interval, paired_tests
-from patsynth_experiment.arms import CONTROL, REAL_ONLY
+from patsynth_experiment.arms import CONTROL, DUPLICATE, REAL_ONLY
+from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.results import Result
-from patsynth_experiment.runs import WRITE
+from patsynth_experiment.runs import WRITE, TrainingRun
 from patsynth_experiment.selection import select_arms
 from patsynth_experiment.study_result import Chart, Row, StudyResult, Table
+from patsynth_experiment.verdict import Verdict, judge
 
 METHOD = (
-    "Gains here are against real patents alone, so they include what more rows of any kind would "
-    "bring. The best runs are chosen on validation."
+    "The best runs are chosen on validation. A gain is over the control, as in the verdict. A raw "
+    "gain is over real patents alone, so it includes what more rows of any kind would bring."
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+def _best_rows(verdict: Verdict, best: TrainingRun) -> Iterator[Row]:
+    """The study's Table 3 for one classifier and ratio. `best` is the run with a corpus."""
+    for arm in (REAL_ONLY, DUPLICATE, CONTROL, WRITE):
+        truth, predicted = verdict.predictions[arm].truth, verdict.predictions[arm].predicted
+        row: Row = {"ratio": best.ratio, "classifier": best.classifier, "arm": arm}
+        for name in ("generator", "strategy"):
+            row[name] = best.place[name] if arm == WRITE else None
+        by_seed = {
+            "micro_f1": f1_by_seed(truth, predicted),
+            "macro_f1": f1_by_seed_and_label(truth, predicted).mean(axis=1),
+        }
+        for name, scores in by_seed.items():
+            row |= {name: float(scores.mean()), f"{name}_sd": pstdev(scores.tolist())}
+        gain = asdict(verdict.uses[WRITE])
+        yield row | (gain if arm == WRITE else dict.fromkeys(gain))
+
+
 class Analysis:
     """Gathers one ratio at a time, so that a large grid is never all in memory."""
 
-    taxonomy: Taxonomy
-    truth: Bools
-    families: Integers
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self.truth = experiment, experiment.truth
 
-    def rows(self, results: Sequence[Result], training: Sequence[int]) -> dict[str, list[Row]]:
-        """`training` is each label's count of real patents at this ratio."""
+    def rows(
+        self, results: Sequence[Result], verdict: Verdict, training: Sequence[int]
+    ) -> dict[str, list[Row]]:
+        """`verdict` is that on `results`, and `training` each label's count of real patents."""
         tables: dict[str, list[Row]] = {"best": [], "tests": [], "frequency": [], "heat": []}
         for classifier in dict.fromkeys(each.run.classifier for each in results):
             own = [each for each in results if each.run.classifier == classifier]
@@ -40,12 +58,10 @@ class Analysis:
                 continue
             best, real = arms[WRITE], arms[REAL_ONLY].predicted
             place: Row = {"ratio": best.run.ratio, "classifier": classifier}
-            shown = {REAL_ONLY: arms[REAL_ONLY], CONTROL: arms[CONTROL], "synthetic": best}
-            f1 = {name: f1_by_seed(self.truth, arm.predicted).mean() for name, arm in shown.items()}
-            gain = asdict(compare(self.truth, real, best.predicted, self.families))
-            tables["best"].append(place | best.run.place | f1 | gain)
+            alone = verdict if len(own) == len(results) else judge(self.experiment, own)[0]
+            tables["best"] += _best_rows(alone, best.run)
             tables["frequency"] += [
-                place | {"label": label, "training_patents": count, "gain": gain}
+                place | {"label": label, "training_patents": count, "raw_gain": gain}
                 for label, count, gain in self._by_label(real, best.predicted, training)
             ]
             for each in own:
@@ -53,7 +69,7 @@ class Analysis:
                     predicted, where = each.predicted, place | each.run.place
                     tables["tests"].append(where | self._tests(real, predicted))
                     tables["heat"] += [
-                        where | {"label": label, "gain": gain}
+                        where | {"label": label, "raw_gain": gain}
                         for label, _, gain in self._by_label(real, predicted, training)
                     ]
         return tables
@@ -65,9 +81,9 @@ class Analysis:
     def _by_label(
         self, before: Bools, after: Bools, training: Sequence[int]
     ) -> Iterator[tuple[str, int, float]]:
-        gains = self._label_gains(before, after)
+        gains, labels = self._label_gains(before, after), self.experiment.prepared.taxonomy.ids
         for column in np.flatnonzero(self.truth.any(axis=0)).tolist():
-            yield self.taxonomy.ids[column], training[column], float(gains[column])
+            yield labels[column], training[column], float(gains[column])
 
     def _tests(self, before: Bools, after: Bools) -> Row:
         by_seed = f1_by_seed(self.truth, after) - f1_by_seed(self.truth, before)
@@ -95,7 +111,7 @@ def _finding(best: Row, frequency: Sequence[Row]) -> str:
     rows = [
         row for row in frequency if all(row[key] == best[key] for key in ("ratio", "classifier"))
     ]
-    gains = np.array([row["gain"] for row in rows], dtype=float)
+    gains = np.array([row["raw_gain"] for row in rows], dtype=float)
     link = correlate(np.array([row["training_patents"] for row in rows]), gains)
     finding = (
         f"With {best['classifier']} at ratio {best['ratio']}, synthetic patents raised the F1 of "
@@ -121,7 +137,7 @@ def summarise(by_ratio: Sequence[Mapping[str, list[Row]]]) -> StudyResult | None
     by_ratio_chart = Chart(
         kind="points", x="ratio", y="gain", series=("classifier",), low="gain_low", high="gain_high"
     )
-    heat_chart = Chart(kind="heat", x="label", y="gain", series=("generator", "strategy"))
+    heat_chart = Chart(kind="heat", x="label", y="raw_gain", series=("generator", "strategy"))
     first = [
         row for row in heat if all(row[key] == best[0][key] for key in ("ratio", "classifier"))
     ]
@@ -132,18 +148,18 @@ def summarise(by_ratio: Sequence[Mapping[str, list[Row]]]) -> StudyResult | None
         tables=[
             Table(
                 name="best",
-                caption="Test micro F1 by ratio and classifier",
+                caption="Test F1 ± its standard deviation over seeds, by ratio and classifier",
                 rows=best,
-                chart=by_ratio_chart if len(best) > 1 else None,
+                chart=by_ratio_chart if sum(row["arm"] == WRITE for row in best) > 1 else None,
             ),
             Table(
                 name="frequency",
-                caption="Each label's gain against its number of real training patents",
+                caption="Each label's raw gain against its number of real training patents",
                 rows=frequency,
                 chart=Chart(
                     kind="scatter",
                     x="training_patents",
-                    y="gain",
+                    y="raw_gain",
                     series=("classifier",),
                     panels=("ratio",),
                     log_x=True,
@@ -151,13 +167,13 @@ def summarise(by_ratio: Sequence[Mapping[str, list[Row]]]) -> StudyResult | None
             ),
             Table(
                 name="labels_by_corpus",
-                caption="Each label's gain with each corpus, at the first ratio and classifier",
+                caption="Each label's raw gain with each corpus, at the first ratio and classifier",
                 rows=first,
                 chart=heat_chart if several_corpora else None,
             ),
             Table(
                 name="tests",
-                caption="Paired tests over seeds and over labels",
+                caption="Paired tests of the raw gain, over seeds and over labels",
                 rows=_with_corrections(_with_corrections(tests, "seeds_t"), "labels_wilcoxon"),
             ),
         ],

@@ -6,6 +6,7 @@ from patsynth.project import Project, paths
 from patsynth.project.migration.params import PARAMS_FORMAT, migrate_params
 from patsynth.project.params import Params, editing
 from patsynth.project.pipeline import calls
+from patsynth.project.scaffold import PLOT_TEMPLATES
 from patsynth.project.tools import git
 from patsynth.project.yaml_files import load_yaml, save_yaml
 from patsynth_core.errors import InputError
@@ -21,7 +22,7 @@ def pending_changes(project: Project) -> list[str]:
     changes = [
         f"{paths.PARAMS} goes from format {params.format} to {PARAMS_FORMAT}. Your settings and "
         "comments stay.",
-        f"{paths.PIPELINE} gets this version's stages. Stages of your own stay.",
+        f"{paths.PIPELINE} gets this version's stages and plots. Stages of your own stay.",
         "The next run trains the classifiers again.",
     ]
     if params.format == 1:
@@ -87,6 +88,11 @@ def _upgrade_pipeline(project: Project) -> None:
         theirs["stages"].insert(
             position, f"patsynth_{name}" if name in theirs["stages"] else name, stage
         )
+    named = {name for plot in pipeline["plots"] for name in plot}
+    own = [x for x in theirs.get("plots") or () if isinstance(x, str) or named.isdisjoint(x)]
+    theirs["plots"] = [*pipeline["plots"], *own]
+    for target, source in PLOT_TEMPLATES.items():
+        write_text(project / target, (paths.TEMPLATE / source).read_text(encoding="utf-8"))
     save_yaml(project / paths.PIPELINE, theirs)
 
 

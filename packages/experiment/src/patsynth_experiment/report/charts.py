@@ -1,10 +1,9 @@
-"""A study's chart as an image that the page can hold."""
+"""A study's chart as an image that the page can hold, and as a PDF."""
 
 import base64
 import io
 import math
 import warnings
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -13,9 +12,10 @@ import numpy as np
 from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import StrMethodFormatter
 
-from patsynth_experiment.report.tables import heading, varying
+from patsynth_experiment.report.tables import grouped, heading, varying
 from patsynth_experiment.study_result import Chart, Row
 
 STYLE: dict[Any, Any] = {
@@ -27,31 +27,35 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
 }
 WIDTH, MOST_PANELS_ACROSS, LONGEST_NAME = 9.5, 4, 40
-
-Series = dict[str, list[Row]]
+ASIAN_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 
 
 def image(chart: Chart, rows: Sequence[Row]) -> str:
-    """A data URL. As an image, an SVG can run no script."""
-    drawable = [row for row in rows if row[chart.y] is not None and row[chart.x] is not None]
-    if not drawable:
-        return ""
-    svg = io.BytesIO()
-    # The browser draws the text, with its own fonts.
-    with rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = _heat_map(chart, drawable) if chart.kind == "heat" else _panels(chart, drawable)
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+    """A data URL. As an image, an SVG can run no script. The browser draws its text."""
+    svg = _drawn(chart, rows, "svg", STYLE, {"Date": None, "Creator": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" if svg else ""
 
 
-def _grouped(rows: Sequence[Row], columns: Sequence[str]) -> Series:
-    groups: Series = defaultdict(list)
-    for row in rows:
-        values = ((name, row[name]) for name in columns if row[name] is not None)
-        key = ", ".join(f"ratio {each}" if name == "ratio" else str(each) for name, each in values)
-        groups[key].append(row)
-    return groups
+def pdf(chart: Chart, rows: Sequence[Row]) -> bytes:
+    """With its fonts embedded as TrueType, which publishers ask for. Empty with nothing to draw."""
+    style = STYLE | {"pdf.fonttype": 42}
+    if not all(str(value).isascii() for row in rows for value in row.values()):
+        installed = [each for each in ASIAN_FONTS if each in fontManager.get_font_names()]
+        # Only Type 3 can embed the outlines that most of these fonts have.
+        style = STYLE | {"font.family": ["DejaVu Sans", *installed]}
+    return _drawn(chart, rows, "pdf", style, {"CreationDate": None})
+
+
+def _drawn(
+    chart: Chart, rows: Sequence[Row], form: str, style: dict[Any, Any], metadata: dict[str, None]
+) -> bytes:
+    file = io.BytesIO()
+    if drawable := [row for row in rows if None not in (row[chart.x], row[chart.y])]:
+        with rc_context(style), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure = (_heat_map if chart.kind == "heat" else _panels)(chart, drawable)
+            figure.savefig(file, format=form, metadata=metadata)
+    return file.getvalue()
 
 
 def _mean(rows: Sequence[Row], column: str) -> float:
@@ -64,8 +68,8 @@ def _short(name: str) -> str:
 
 
 def _panels(chart: Chart, rows: Sequence[Row]) -> Figure:
-    panels, by = _grouped(rows, varying(rows, chart.panels)), varying(rows, chart.series)
-    names, places = list(_grouped(rows, by)), list(_grouped(rows, [chart.x]))
+    panels, by = grouped(rows, varying(rows, chart.panels)), varying(rows, chart.series)
+    names, places = list(grouped(rows, by)), list(grouped(rows, [chart.x]))
     across = min(len(panels), MOST_PANELS_ACROSS)
     down = math.ceil(len(panels) / across)
     per_place = min(0.7, 0.2 + 0.07 * len(names))
@@ -78,7 +82,7 @@ def _panels(chart: Chart, rows: Sequence[Row]) -> Figure:
     palette, handles = colormaps["tab10" if len(names) <= 10 else "tab20"], {}
     for axes, (title, own) in zip(grid, panels.items(), strict=False):
         axes.set_title(title, fontsize=9)
-        for name, series in _grouped(own, by).items():
+        for name, series in grouped(own, by).items():
             number = names.index(name)
             shift = 0.7 * ((number + 0.5) / len(names) - 0.5)
             handles[name] = _draw(axes, chart, series, palette(number % 20), places, shift)
@@ -105,7 +109,7 @@ def _draw(
     if chart.kind == "scatter":
         x, y = (np.array([row[each] for row in rows], dtype=float) for each in (chart.x, chart.y))
         return axes.scatter(x, y, color=colour, s=18, alpha=0.7)
-    groups = _grouped(rows, [chart.x])
+    groups = grouped(rows, [chart.x])
     y, low, high = (
         np.array([_mean(group, column or chart.y) for group in groups.values()])
         for column in (chart.y, chart.low, chart.high)
@@ -139,11 +143,11 @@ def _label(axes: Axes, chart: Chart, places: Sequence[str]) -> None:
 
 
 def _heat_map(chart: Chart, rows: Sequence[Row]) -> Figure:
-    by_place = _grouped(rows, [chart.x])
+    by_place = grouped(rows, [chart.x])
     places = sorted(by_place, key=lambda name: -_mean(by_place[name], chart.y))
     by = varying(rows, chart.series)
-    names = list(_grouped(rows, by))
-    cells = [_grouped(by_place[place], by) for place in places]
+    names = list(grouped(rows, by))
+    cells = [grouped(by_place[place], by) for place in places]
     values = np.array([[_mean(cell[name], chart.y) for name in names] for cell in cells])
     figure = Figure((3.5 + 0.4 * len(names), 2.2 + 0.14 * len(places)), layout="constrained")
     axes, reach = figure.subplots(), np.nanmax(np.abs(values)) or 1

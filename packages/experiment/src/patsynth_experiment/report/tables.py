@@ -1,5 +1,6 @@
-"""A study's table as the page shows it."""
+"""A study's table as the page and LaTeX show it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -22,9 +23,22 @@ def varying(rows: Sequence[Row], columns: Iterable[str]) -> list[str]:
     return [name for name in columns if len({row[name] for row in rows} - {None}) > 1]
 
 
+def grouped(rows: Sequence[Row], columns: Sequence[str]) -> dict[str, list[Row]]:
+    """The rows by their values in these columns, which make each group's name."""
+    groups = defaultdict(list)
+    for row in rows:
+        values = ((name, row[name]) for name in columns if row[name] is not None)
+        key = ", ".join(f"ratio {each}" if name == "ratio" else str(each) for name, each in values)
+        groups[key].append(row)
+    return groups
+
+
 @dataclass(frozen=True)
 class Shown:
-    """Text that is the same in every row moves to `common`. An interval joins its figure."""
+    """A table for reading. Text that is the same in every row moves to `common`.
+
+    An interval or a standard deviation joins its figure.
+    """
 
     common: list[str]
     header: list[str]
@@ -38,7 +52,7 @@ class Shown:
             for name, found in values.items()
             if len(rows) > 1 and len(found) == 1 and isinstance(text := next(iter(found)), str)
         }
-        ends = {f"{name}_{end}" for name in values for end in ("low", "high")}
+        ends = {f"{name}_{end}" for name in values for end in ("low", "high", "sd")}
         columns = [name for name in values if values[name] and name not in {*common, *ends}]
         return cls(
             [f"{heading(name).lower()}: {text}" for name, text in common.items()],
@@ -48,9 +62,9 @@ class Shown:
 
 
 def _cell(row: Row, column: str) -> str:
-    value, low, high = (row.get(column + end) for end in ("", "_low", "_high"))
+    value, low, high, sd = (row.get(column + end) for end in ("", "_low", "_high", "_sd"))
     if not isinstance(value, float):
         return "" if value is None else f"{value:,}" if isinstance(value, int) else value
     form = "+.3f" if "gain" in column else ".3f"
     interval = "" if low is None or high is None else f" ({low:{form}} to {high:{form}})"
-    return f"{value:{form}}{interval}"
+    return f"{value:{form}}{interval}" + (f" ± {sd:.3f}" if sd else "")
