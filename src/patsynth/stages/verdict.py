@@ -26,7 +26,7 @@ from patsynth_experiment.predictions import save_predictions
 from patsynth_experiment.report import plain
 from patsynth_experiment.report.findings import ANALYSIS, Findings
 from patsynth_experiment.report.page import render_page, render_unmeasured
-from patsynth_experiment.report.plots import plot_tables
+from patsynth_experiment.report.plots import PLOTS, plot_tables
 from patsynth_experiment.report.wording import summary, wrapped
 from patsynth_experiment.runs import ASK, WRITE
 from patsynth_experiment.spending import spent_by_arm
@@ -58,7 +58,7 @@ def run(project: Project) -> None:
         _without_figures(project, experiment, funnels, notes["warnings"], sample)
         return
     balances = {ratio: Balance.of(taxonomy.matrix(each)) for ratio, each in prepared.real.items()}
-    analysis = Analysis(taxonomy=taxonomy, truth=experiment.truth, families=experiment.families)
+    analysis = Analysis(experiment)
     verdicts, tables, sections = list[Verdict](), [], {}
     answers = experiment.store.answers()
     for ratio in grid.ratios:
@@ -67,7 +67,7 @@ def run(project: Project) -> None:
         verdicts.append(verdict)
         if asked and params.consulted:
             sections[ASK] = asking_curve(asked, params.consulted[1])
-        tables.append(analysis.rows(results, balances[ratio].counts))
+        tables.append(analysis.rows(results, verdict, balances[ratio].counts))
     _record_verdicts(project, experiment, verdicts[0])
     if agreed := agreement(experiment, [*experiment.store.model_labels(), *answers]):
         sections["agreement"] = agreed
@@ -167,7 +167,7 @@ def _without_figures(
     save_result(
         project / paths.ANALYSIS, StudyResult(title="Where the gain is", finding="Not measured.")
     )
-    for name in ("arms", "labels"):
+    for name in PLOTS:
         write_json(project / paths.PLOTS / f"{name}.json", [])
     added = [each.description for each in run.sources if uses_llm(run.name)]
     lines = plain.unmeasured(len(prepared.split.trainable), added, uses)
