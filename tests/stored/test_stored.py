@@ -95,6 +95,7 @@ def project(stored, tmp_path):
     project = init(tmp_path / "project", "--preset", "instant")
     shutil.copytree(stored / "project", project, dirs_exist_ok=True)
     (project / "dvc.yaml.stored").replace(project / "dvc.yaml")
+    shutil.rmtree(project / ".dvc/plots")
     return project
 
 
@@ -125,7 +126,7 @@ def test_an_upgrade_keeps_settings_comments_and_the_users_own_stage(project, sto
     assert stages.pop("mine") == {"cmd": "echo"}
     assert stages == load_yaml(TEMPLATE / "dvc.yaml")["stages"]
     assert load_yaml(pipeline)["plots"] == load_yaml(TEMPLATE / "dvc.yaml")["plots"]
-    assert "intervals.json" in command(project, "git", "status", "--short", "-uall").stdout
+    assert command(project, "git", "status", "--short", ".dvc/plots").stdout == ""
     assert "# Keep me." in pipeline.read_text()
 
 
