@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 from patsynth_readers.applicants import LEGAL_FORMS
+from patsynth_readers.families import first_linked
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Those that follow a person's name tell one person from another.
@@ -89,7 +90,7 @@ def _folded(name: str) -> str:
 
 
 def _keys(spelling: str) -> Iterator[str]:
-    """What a spelling shares with others of its applicant. Keys with a space ignore word order."""
+    """Yield the forms in which spellings are compared: run together, and with sorted words."""
     name = _folded(spelling)
     parts = next((x.groups() for form in TWO_SCRIPTS if (x := form.fullmatch(name))), ())
     # `BF 谷德里奇公司` is one name, and `Huawei Technologies 华为技术有限公司` is a name twice.
@@ -101,16 +102,11 @@ def _keys(spelling: str) -> Iterator[str]:
                 yield " ".join(sorted(x for x in words if x not in ("of", "and")))
 
 
-def connected(names: Iterable[str], links: Iterable[Sequence[str]]) -> dict[str, str]:
+def connected(names: Sequence[str], links: Iterable[Sequence[str]]) -> dict[str, str]:
     """For each name, the earliest one that it is linked to, directly or through others."""
-    from scipy.cluster.hierarchy import DisjointSet
-
-    sets = DisjointSet(names := list(names))
-    for first, *others in links:
-        for each in others:
-            sets.merge(first, each)
-    earliest: dict[str, str] = {}
-    return {each: earliest.setdefault(sets[each], each) for each in names}
+    place = {name: at for at, name in enumerate(names)}
+    firsts = first_linked(len(names), ([place[name] for name in link] for link in links))
+    return {name: names[first] for name, first in zip(names, firsts, strict=True)}
 
 
 def join_spellings(spellings: Sequence[str]) -> dict[str, str]:
@@ -142,7 +138,7 @@ def propose_groups(
     links = [*_same_beginnings(bases), *_translations(cells)]
     names = sorted(applicants, key=lambda x: (_is_cjk(x), len(bases[x])))
     groups = connected(
-        dict.fromkeys(applicants[each] for each in names),
+        list(dict.fromkeys(applicants[each] for each in names)),
         ([applicants[each] for each in link] for link in links),
     )
     return {name: group for name, group in groups.items() if name != group}

@@ -16,12 +16,11 @@ from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document, Picked
 from patsynth_core.files import file_digest, write_json
 from patsynth_core.storage import load_json
-from patsynth_eval.metrics import leaf_f1, score
-from patsynth_eval.significance import micro_f1_interval
 from patsynth_experiment.correction import doubts_of
 from patsynth_experiment.experiment import Experiment
 from patsynth_experiment.grid import shipped
 from patsynth_experiment.out_of_fold import SMALLEST_SAMPLE
+from patsynth_experiment.report.plain import on_leaves
 from patsynth_experiment.verdict import FEWEST_SAMPLED
 from patsynth_train.reference import Reference
 from patsynth_train.review import lot
@@ -48,7 +47,6 @@ class FairSample:
     errors: Floats
     accuracy: Accuracy | None = None
     reference: Reference | None = None
-    leaf_f1: float | None = None
     llm: str | None = None
     gaps: Floats = field(default_factory=lambda: np.zeros(0))
     doubts: Floats = field(default_factory=lambda: np.zeros(0))
@@ -67,7 +65,7 @@ class FairSample:
             f"that the classifier gives are right, and it finds {found.recall:.0%} of those that "
             f"apply: a micro F1 of {found.f1:.2f} ({found.interval[0]:.2f} to "
             f"{found.interval[1]:.2f})."
-        ) + (f" The most specific labels alone have {self.leaf_f1:.2f}." if self.leaf_f1 else "")
+        ) + on_leaves(found.leaf_f1)
 
     def advice(self, source: str = "FILE") -> str:
         """What to do for estimated counts, if the sample gives none."""
@@ -98,8 +96,7 @@ def load_fair_sample(folder: Path) -> FairSample:
     accuracy = stored["accuracy"] and Accuracy(**stored["accuracy"])
     reference = stored["reference"] and Reference(**stored["reference"])
     errors, gaps, doubts = (np.array(stored.get(name, []), dtype=float) for name in ARRAYS)
-    figures = accuracy, reference, stored["leaf_f1"]
-    return FairSample(stored["size"], errors, *figures, stored.get("llm"), gaps, doubts)
+    return FairSample(stored["size"], errors, accuracy, reference, stored.get("llm"), gaps, doubts)
 
 
 def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
@@ -132,10 +129,8 @@ def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
         if len(tested) < FEWEST_SAMPLED:
             labelled = [Document(id="", labels=predictions[each.id].labels) for each in new]
             tested, given = new, taxonomy.matrix(labelled)[np.newaxis]
-    accuracy, reference, on_leaves = _measured(experiment, tested, given)
-    sample = replace(
-        sample, size=len(fair), accuracy=accuracy, reference=reference, leaf_f1=on_leaves
-    )
+    accuracy, reference = _measured(experiment, tested, given)
+    sample = replace(sample, size=len(fair), accuracy=accuracy, reference=reference)
     stored = {"format": FORMAT, "model": file_digest(folder / "model.json"), **asdict(sample)}
     for name in ARRAYS:
         values = getattr(sample, name).round(4)
@@ -158,19 +153,13 @@ def _with_gaps(
 
 def _measured(
     experiment: Experiment, patents: list[Document], given: Bools
-) -> tuple[Accuracy | None, Reference | None, float | None]:
+) -> tuple[Accuracy | None, Reference | None]:
     split, taxonomy = experiment.answered.split, experiment.answered.taxonomy
     scored = split.scored(patents, taxonomy)
     truth, given = taxonomy.matrix(patents) & scored, given & scored
     if len(patents) < FEWEST_SAMPLED or not truth.any():
-        return None, None, None
-    scores, shares = score(truth, given), Reference.of(given[0], taxonomy)
+        return None, None
+    shares = Reference.of(given[0], taxonomy)
     asked = {x: shares.given[x] for x in compress(taxonomy.ids, list(np.all(scored, axis=0)))}
-    accuracy = Accuracy(
-        tested=len(patents),
-        precision=scores.micro_precision,
-        recall=scores.micro_recall,
-        f1=scores.micro_f1,
-        interval=micro_f1_interval(truth, given, split.families(patents)),
-    )
-    return accuracy, replace(shares, given=asked), leaf_f1(truth, given, taxonomy)
+    accuracy = Accuracy.of(truth, given, split.families(patents), taxonomy)
+    return accuracy, replace(shares, given=asked)

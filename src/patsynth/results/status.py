@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from math import log2
 from textwrap import fill
 
@@ -14,13 +15,12 @@ from patsynth.decisions.label_texts import edited_texts
 from patsynth.decisions.snapshots import snapshot_history
 from patsynth.decisions.training import training_inputs
 from patsynth.project import Project, paths
-from patsynth.results.fair_sample import load_fair_sample
+from patsynth.results.fair_sample import FairSample, load_fair_sample
 from patsynth.suggest.accuracy import Accuracy, run_split
 from patsynth.suggest.last_run import last_accuracy, open_ranker, quick_embedder
 from patsynth.suggest.outlook import likely_gain
 from patsynth.suggest.stopping import ScreeningProgress, screening_progress
-from patsynth.topics.gaps import Gap, largest_gap
-from patsynth_core.documents import Document, Picked
+from patsynth_core.documents import Picked
 from patsynth_core.errors import InputError
 from patsynth_core.splits import FEWEST_MEASURED
 from patsynth_core.storage import load_documents, load_json
@@ -81,33 +81,24 @@ def project_status(project: Project) -> Status:
         progress = screening_progress(decisions, params.screening)
         is_done, lines["Screening"] = progress.may_stop, progress.sentence()
     has_run, accuracy = (project / paths.METRICS).exists(), last_accuracy(project)
-    path = project / paths.READ / "unlabelled.jsonl"
-    sample = load_documents(path) if has_run and path.exists() else []
     is_stale = not has_run or _has_changed(project, decisions.history)
-    if accuracy:
-        lines["Accuracy"] = accuracy.sentence() + " That was before your latest changes." * is_stale
-        if weakest := _weakest(accuracy, decisions.taxonomy):
-            lines["Weakest"] = weakest
-        if sentences := language_sentences(accuracy.languages):
-            lines["Languages"] = " ".join(sentences)
-    elif has_run:
-        lines["Accuracy"] = f"Not known: it takes {FEWEST_MEASURED} labels on random patents."
-    if accuracy and not is_done and not params.screening.recall:
-        has_plenty = MOST_PER_DOUBLING * log2(1 + MORE / max(1, len(picks))) < LITTLE
-        gain = 0.0 if has_plenty else _gain(project, sample, decisions)
-        is_done = gain is not None and gain < LITTLE
-        if gain is not None:
-            amount = "little" if is_done else f"about {max(gain, 0.01):.2f}"
-            lines["Outlook"] = f"{MORE} more labels would probably add {amount} to the micro F1."
-    if sample and len(decisions.taxonomy) > 1 and (gap := _gap(project, sample, decisions)):
-        lines["Gap"] = gap.sentence()
     fair = load_fair_sample(project / paths.MODEL)
-    if fair.accuracy and not accuracy:
-        lines["Accuracy"] = fair.sentence()
-    elif fair.accuracy and accuracy and fair.accuracy.tested != accuracy.tested:
-        lines["Accuracy"] = f"{fair.sentence()} With all labelled patents: {lines['Accuracy']}"
-    elif accuracy and not fair.accuracy:
-        lines["Accuracy"] += " It holds for patents like the labelled ones."
+    if has_run or accuracy:
+        lines["Accuracy"] = _accuracy(accuracy, fair, is_stale)
+    if accuracy and (weakest := _weakest(accuracy, decisions.taxonomy)):
+        lines["Weakest"] = weakest
+    if accuracy and (sentences := language_sentences(accuracy.languages)):
+        lines["Languages"] = " ".join(sentences)
+    wants_gain = bool(accuracy) and not is_done and not params.screening.recall
+    has_plenty = MOST_PER_DOUBLING * log2(1 + MORE / max(1, len(picks))) < LITTLE
+    with_gain = wants_gain and not has_plenty
+    gain, gap = _outlook(project, decisions, with_gain) if has_run else (None, "")
+    if (gain := 0.0 if wants_gain and has_plenty else gain) is not None:
+        is_done = gain < LITTLE
+        amount = "little" if is_done else f"about {max(gain, 0.01):.2f}"
+        lines["Outlook"] = f"{MORE} more labels would probably add {amount} to the micro F1."
+    if gap:
+        lines["Gap"] = gap
     if has_run and left and (advice := fair.advice()):
         lines["Counts"] = advice
     presenting = "landscape FILE --out landscape.html"
@@ -130,9 +121,7 @@ def _decisions(history: History, picks: list[str], left: int) -> str:
     listed = ", ".join(
         f"{count:,} {how}" for how, count in sorted(kinds.items(), key=lambda x: (-x[1], x[0]))
     )
-    rounds = {each.file.digest if each.file else each.time[:10] for each in history.decisions} - {
-        ""
-    }
+    rounds = {x.file.digest if x.file else x.time[:10] for x in history.decisions} - {""}
     text = f"{len(picks):,}" + f" in {counted(len(rounds), 'round')}" * bool(rounds)
     return f"{text}{f' ({listed})' * bool(listed)}. Undecided: {left:,}."
 
@@ -164,22 +153,36 @@ def _weakest(accuracy: Accuracy, taxonomy: Taxonomy) -> str:
     )
 
 
-def _gap(project: Project, sample: list[Document], decisions: Decisions) -> Gap | None:
-    with suppress(InputError):
-        labelled = [each for file in training_inputs(decisions).labelled for each in file]
-        embed = quick_embedder(project, quiet=True)
-        return largest_gap(sample, labelled, decisions.taxonomy, embed)
-    return None
+def _accuracy(run: Accuracy | None, fair: FairSample, is_stale: bool) -> str:
+    """Word the last run's accuracy. Where there is a fair sample, its figure leads."""
+    if not run:
+        unknown = f"Not known: it takes {FEWEST_MEASURED} labels on random patents."
+        return fair.sentence() if fair.accuracy else unknown
+    text = run.sentence() + " That was before your latest changes." * is_stale
+    if not fair.accuracy:
+        return f"{text} It holds for patents like the labelled ones."
+    is_same = fair.accuracy.tested == run.tested
+    return text if is_same else f"{fair.sentence()} With all labelled patents: {text}"
 
 
-def _gain(project: Project, sample: list[Document], decisions: Decisions) -> float | None:
-    """Estimate what more labels would add, with the run's sample, which is embedded already."""
+def _outlook(project: Project, decisions: Decisions, with_gain: bool) -> tuple[float | None, str]:
+    """Estimate the F1 that more labels would add, and describe a cluster that no label covers.
+
+    Both use the last run's sample of the pool, which is embedded already.
+    """
+    path, taxonomy = project / paths.READ / "unlabelled.jsonl", decisions.taxonomy
+    sample, gain, gap = load_documents(path) if path.exists() else [], None, ""
     with suppress(InputError):
-        split = run_split(decisions, project.params)
-        folds = split.own_folds(project.params.split)
-        labelled = [each for each in split.documents if each.id in folds]
-        patents = [*labelled, *sample]
-        labels, embed = decisions.history.labels, quick_embedder(project)
-        ranker = open_ranker(project, labels, decisions.taxonomy, patents, embed)
-        return likely_gain(ranker, labelled, [folds[each.id] for each in labelled], MORE)
-    return None
+        inputs, embed = training_inputs(decisions), quick_embedder(project, quiet=True)
+        if sample and len(taxonomy) > 1:
+            from patsynth.topics.gaps import largest_gap  # SciPy's clustering is slow to import.
+
+            found = largest_gap(sample, list(chain(*inputs.labelled)), taxonomy, embed)
+            gap = found.sentence() if found else ""
+        if with_gain:
+            split = run_split(inputs, project.params)
+            folds = split.own_folds(project.params.split)
+            own = [each for each in split.documents if each.id in folds]
+            ranker = open_ranker(project, decisions.history.labels, taxonomy, own + sample, embed)
+            gain = likely_gain(ranker, own, [folds[each.id] for each in own], MORE)
+    return gain, gap

@@ -5,18 +5,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from patsynth.decisions.current import Decisions
-from patsynth.decisions.training import run_sample, training_inputs
+from patsynth.decisions.training import run_sample
 from patsynth.project.params import Params
-from patsynth_core.arrays import Floats
+from patsynth_core.arrays import Bools, Floats, Integers
 from patsynth_core.documents import Document
 from patsynth_core.memo import stable_seed
 from patsynth_core.rounds import Round
 from patsynth_core.splits import Split, split_documents
+from patsynth_core.taxonomy import Taxonomy
 from patsynth_eval.metrics import leaf_f1, score
 from patsynth_eval.significance import micro_f1_interval
 from patsynth_experiment.by_language import LanguageAccuracy
 from patsynth_experiment.report.plain import on_leaves
+from patsynth_readers import Inputs
 from patsynth_train.ranker import Ranker
 from patsynth_train.thresholds import DecisionRule
 
@@ -47,6 +48,19 @@ class Accuracy:
     leaf_f1: float | None = None
     languages: Sequence[LanguageAccuracy] = ()
 
+    @classmethod
+    def of(cls, truth: Bools, given: Bools, families: Integers, taxonomy: Taxonomy) -> "Accuracy":
+        """Score the labels that were `given`, by seed, patent and label."""
+        scores = score(truth, given)
+        return cls(
+            tested=len(truth),
+            precision=scores.micro_precision,
+            recall=scores.micro_recall,
+            f1=scores.micro_f1,
+            interval=micro_f1_interval(truth, given, families),
+            leaf_f1=leaf_f1(truth, given, taxonomy),
+        )
+
     def sentence(self) -> str:
         return f"Precision is {self.precision:.0%} and recall {self.recall:.0%}. {self.measured()}"
 
@@ -62,10 +76,10 @@ class Accuracy:
 
 
 def run_split(
-    decisions: Decisions, params: Params, draw: Callable[[int, str], int] = stable_seed
+    inputs: Inputs, params: Params, draw: Callable[[int, str], int] = stable_seed
 ) -> Split:
     """Divide the labelled patents exactly as a run would now."""
-    inputs = run_sample(training_inputs(decisions), params.data, draw)
+    inputs = run_sample(inputs, params.data, draw)
     held_out = {"validation": inputs.validation, "test": inputs.test}
     return split_documents(inputs.labelled, params.split, pool=inputs.unlabelled, **held_out)
 
@@ -91,7 +105,7 @@ class HeldOutOutputs:
         return DecisionRule.tuned(self.of(patents), self._taxonomy.matrix(patents), self._metric)
 
     def accuracy(self) -> Accuracy | None:
-        """None if too few of the tested patents are a fair test."""
+        """The accuracy on the patents that are a fair test, or None if they are too few."""
         split, taxonomy = self._split, self._taxonomy
         if not split.is_measured:
             return None
@@ -101,12 +115,4 @@ class HeldOutOutputs:
         scored = split.scored(split.tested, taxonomy)
         truth = (taxonomy.matrix(split.tested) & scored)[fair]
         predicted = (np.concatenate(parts) & scored)[np.newaxis, fair]
-        scores = score(truth, predicted)
-        return Accuracy(
-            tested=len(truth),
-            precision=scores.micro_precision,
-            recall=scores.micro_recall,
-            f1=scores.micro_f1,
-            interval=micro_f1_interval(truth, predicted, split.families(split.tested)[fair]),
-            leaf_f1=leaf_f1(truth, predicted, taxonomy),
-        )
+        return Accuracy.of(truth, predicted, split.families(split.tested)[fair], taxonomy)

@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import cache, lru_cache
 
 import numpy as np
-from bm25s.stopwords import STOPWORDS_EN_PLUS
 
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
@@ -72,6 +71,8 @@ def _stems(text: str) -> dict[str, str]:
 
 @cache
 def _stop_words() -> frozenset[str]:
+    from bm25s.stopwords import STOPWORDS_EN_PLUS
+
     drafting = (
         "according apparatus based claim comprise comprises comprising configured disclosed having "
         "include includes including invention method methods plurality present provide provided "

@@ -63,8 +63,7 @@ class ReviewQueue:
     def best_first(
         self, taxonomy: Taxonomy, relevance: Floats, lots: Integers, count: int, *, has_found: bool
     ) -> list[tuple[int, str]]:
-        """The likeliest patents, or random ones while neither a relevant patent nor a label's
-        name shows what to look for."""
+        """The likeliest patents. They are random until a find or a label's name gives a lead."""
         sought = (taxonomy.labels[column] for column in self._screening.columns(taxonomy))
         ranks = -relevance if has_found or any(map(says_something, sought)) else lots
         order = np.argsort(ranks, kind="stable")[:count].tolist()
@@ -87,7 +86,10 @@ class ReviewQueue:
             return self.best_first(
                 taxonomy, patents.relevance, patents.lots, count, has_found=has_found
             )
-        leaves = np.array([taxonomy.column[label] for label in taxonomy.leaves])
+        judged = decisions.judged()
+        unfair = sum(not is_fair(decisions.picked(x)) for x in judged)
+        given = [each.labels for each in judged.values()]
+        leaves = taxonomy.leaf_columns
         candidates = Candidates(
             lots=patents.lots,
             doubts=doubt(patents.scores.astype(np.float32)),
@@ -96,16 +98,11 @@ class ReviewQueue:
             off_topic=patents.off_topic,
             embeddings=patents.embeddings,
         )
-        judged = decisions.judged()
-        unfair = sum(not is_fair(decisions.picked(x)) for x in judged)
-        given = [each.labels for each in judged.values()]
-        return list(
-            pick(
-                candidates,
-                count,
-                known=known,
-                fair=len(decisions.families) - unfair,
-                unseen=unseen_labels(taxonomy, given) if decisions.history.entries else (),
-                after=len(judged) if one_by_one else 0,
-            )
+        return pick(
+            candidates,
+            count,
+            known=known,
+            fair=len(decisions.families) - unfair,
+            unseen=unseen_labels(taxonomy, given) if decisions.history.entries else (),
+            after=len(judged) if one_by_one else 0,
         )

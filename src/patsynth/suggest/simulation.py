@@ -13,13 +13,14 @@ from patsynth.patents.table import PatentTable
 from patsynth.project import Project
 from patsynth.project.params import read_settings
 from patsynth.suggest.queue import ReviewQueue
-from patsynth.suggest.stopping import USUAL_RECALL, rule_allows_stopping
+from patsynth.suggest.stopping import USUAL_RECALL
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed, Embedder
 from patsynth_core.errors import InputError
 from patsynth_core.progress import note, progress
 from patsynth_core.settings import DEFAULT_EMBEDDER
 from patsynth_core.taxonomy import Taxonomy
+from patsynth_eval.stopping import may_stop
 from patsynth_readers import read_taxonomy
 from patsynth_readers.labelling import give_labels
 from patsynth_readers.labels import LabelMatcher
@@ -49,10 +50,8 @@ def simulate(
     documents, recall = table.documents, screening.recall or USUAL_RECALL
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(table.stands_for_family))
     patents, has_text = [documents[row] for row in rows], table.has_text[rows]
-    ranker, queue = (
-        Ranker(taxonomy, patents, embed),
-        ReviewQueue(Decisions(table, History()), screening),
-    )
+    ranker = Ranker(taxonomy, patents, embed)
+    queue = ReviewQueue(Decisions(table, History()), screening)
     features, unread = ranker.features(patents), np.arange(len(patents))
     labelled: list[Document] = []
     found: list[bool] = []
@@ -63,17 +62,15 @@ def simulate(
     while len(unread):
         outputs = ranker.fit(labelled).outputs_of(features[unread])[0]
         relevance = np.where(has_text[unread], screening.relevance(outputs, taxonomy), -np.inf)
-        lots, count = (
-            unread + len(patents) * ~has_text[unread],
-            max(1, int(REFIT_SHARE * len(found))),
-        )
+        lots = unread + len(patents) * ~has_text[unread]
+        count = max(1, int(REFIT_SHARE * len(found)))
         best = queue.best_first(taxonomy, relevance, lots, count, has_found=any(found))
         picks = [at for at, _ in best]
         for at in unread[picks]:
             members = [documents[row] for row in table.members(rows[at])]
             labelled += (replace(each, labels=patents[at].labels) for each in members)
             found.append(is_relevant(patents[at]))
-            stop = rule_allows_stopping(found, len(patents) - len(found), recall)
+            stop = may_stop(found, len(patents) - len(found), recall)
             for each in members:
                 yield Read(each.id, is_relevant(each), stop and each is members[-1])
         unread = np.delete(unread, picks)

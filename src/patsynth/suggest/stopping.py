@@ -8,7 +8,7 @@ import numpy as np
 from patsynth.decisions.current import Decisions
 from patsynth_core.documents import Picked
 from patsynth_core.memo import stable_seed
-from patsynth_eval.stopping import SIGNIFICANCE, more_to_read, p_value
+from patsynth_eval.stopping import more_to_read
 from patsynth_readers.phrases import counted
 from patsynth_train.settings import ScreeningSettings
 
@@ -16,18 +16,11 @@ USUAL_RECALL = 0.95
 
 
 def best_first(screening: ScreeningSettings) -> str:
-    """The log's word for a best-first pick. Each label has its own word and its own ranking."""
+    """The `picked` of a best-first offer. It differs by label, as the rankings do."""
     if screening.label is None:
         return Picked.BEST
     letters = (chr(ord("a") + int(digit)) for digit in str(stable_seed(screening.label)))
     return f"{Picked.BEST}_{''.join(letters)}"
-
-
-def rule_allows_stopping(
-    read: Sequence[bool], unread: int, recall: float, earliest: int = 0
-) -> bool:
-    """`read` says, in the order of reading, which families were relevant."""
-    return p_value(read, unread, recall, earliest=earliest) < SIGNIFICANCE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,16 +72,15 @@ def screening_progress(decisions: Decisions, screening: ScreeningSettings) -> Sc
     began = min((entry for _, entry, _ in read), default=len(history.entries) + 1)
     unread = len(open_rows) + sum(x.entry >= began and x.decision.picked != word for x, _ in firsts)
     order, since = [found for *_, found in read], _last_arrival(decisions, open_rows)
-    earliest, more = sum(entry < since for _, entry, _ in read), 0
-    if open_rows and not rule_allows_stopping(order, unread, recall, earliest):
-        more = min(len(open_rows), more_to_read(order, unread, recall, earliest=earliest))
+    earliest = sum(entry < since for _, entry, _ in read)
+    more = more_to_read(order, unread, recall, earliest=earliest) if open_rows else 0
     return ScreeningProgress(
         recall=recall,
         read=len(order),
         found=sum(order),
         left=len(open_rows),
         skipped=len(skipped_rows(decisions)),
-        more=more,
+        more=min(more, len(open_rows)),
         found_at=tuple(count for count, found in enumerate(order, start=1) if found),
     )
 

@@ -16,7 +16,7 @@ from patsynth.decisions.llm_answers import (
     store_size,
 )
 from patsynth.decisions.snapshots import snapshot_history
-from patsynth.decisions.training import labelled_patents
+from patsynth.decisions.training import labelled_patents, training_inputs
 from patsynth.project import Project, paths
 from patsynth.suggest.accuracy import Accuracy, HeldOutOutputs, run_split
 from patsynth.suggest.evidence import WordEvidence
@@ -124,7 +124,7 @@ class Suggester:
         if len(self._measured) < FEWEST_MEASURED or not any(x.labels for x in self._measured):
             return None, {}
         try:
-            split = run_split(snapshot.decisions, self.params, self._draw)
+            split = run_split(training_inputs(snapshot.decisions), self.params, self._draw)
         except InputError:  # There are too few families, which the run will say.
             return None, {}
         outputs = HeldOutOutputs(self._ranker, split, self.params)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import cut_tree, ward
+from scipy.cluster.hierarchy import fcluster, ward
 from scipy.cluster.vq import ClusterError, kmeans2
 from scipy.sparse.linalg import svds
 
@@ -58,11 +58,8 @@ def _sums(vectors: Floats, cluster_of: Integers) -> Floats:
 
 
 def leaf_clusters(space: Floats, count: int) -> Integers:
-    """Ward's clusters, refined by k-means unless that empties one.
-
-    They are numbered from the largest down."""
-    first = cut_tree(ward(space), count).ravel()
-    found = first
+    """Ward's clusters, numbered from the largest. K-means refines them unless that empties one."""
+    found = first = _ward_clusters(space, count)
     with suppress(ClusterError):
         means = _sums(space, first) / np.bincount(first)[:, None].astype(np.float32)
         found = kmeans2(space, means, minit="matrix", missing="raise")[1]
@@ -71,9 +68,12 @@ def leaf_clusters(space: Floats, count: int) -> Integers:
 
 def parent_clusters(centres: Floats) -> Integers:
     """Group some clusters under about the square root of their number."""
-    if len(centres) < 2:
-        return np.zeros(len(centres), dtype=int)
-    return np.asarray(cut_tree(ward(centres), round(len(centres) ** 0.5)).ravel())
+    return _ward_clusters(centres, round(len(centres) ** 0.5))
+
+
+def _ward_clusters(vectors: Floats, count: int) -> Integers:
+    found = fcluster(ward(vectors), count, "maxclust") if count > 1 else np.ones(len(vectors))
+    return np.unique(found, return_inverse=True)[1]
 
 
 def far_from_the_rest(embeddings: Floats, cluster_of: Integers) -> Bools:

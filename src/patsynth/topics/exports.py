@@ -24,11 +24,9 @@ def topics_of_exports(
     llm: GeneratorSettings | None = None,
 ) -> list[Topic]:
     """Propose topics for these files. Embeddings and replies are kept in the memo of `folder`."""
-    inputs = read_inputs(
-        documents=[], labels=None, validation=None, test=None, unlabelled=sources, settings=settings
-    )
+    patents = read_inputs(unlabelled=sources, settings=settings).unlabelled
     with closing(Project(folder).open_memo()) as memo:
-        topics = propose_topics(inputs.unlabelled, Embedder(embedder, memo), count)
+        topics = propose_topics(patents, Embedder(embedder, memo), count)
         if not llm:
             return topics
         with closing(open_engine(llm, memo)) as engine:

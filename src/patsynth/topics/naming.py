@@ -23,7 +23,7 @@ NOT_IN_A_NAME = re.compile(r"\s*[,;|>/]+\s*")
 
 
 def named_by_llm(topics: Sequence[Topic], engine: Engine) -> list[Topic]:
-    """A topic whose reply is of no use keeps what its key phrases gave it."""
+    """Ask for each topic's name and scope note. It keeps its own if the reply is of no use."""
     named, failed = list(topics), 0
     for at, completion in engine.complete([_request(at, topics) for at in range(len(topics))]):
         name, description = (_field(completion, field) for field in MOST_WORDS)

@@ -53,9 +53,8 @@ def _kind(word: str) -> tuple[str, int, int]:
     """What joins such words into a phrase, and the fewest and the most of them in one."""
     if CHARACTER.match(word):
         return "", 2, MOST_CHARACTERS
-    return (
-        (" ", 1, 0) if word in FILLER or word.isdigit() or len(word) < 2 else (" ", 1, MOST_WORDS)
-    )
+    is_filler = word in FILLER or word.isdigit() or len(word) < 2
+    return " ", 1, 0 if is_filler else MOST_WORDS
 
 
 def _stems(phrase: str) -> set[str]:
@@ -75,7 +74,7 @@ class KeyPhrases:
         self._index, self._vectors = TextIndex(patents), embeddings
 
     def candidates(self, members: Bools) -> dict[str, float]:
-        """The phrases that best mark the members out, with the cosine of the two sets."""
+        """The phrases that the members have and others lack, scored by the overlap of the sets."""
         inside, total = self._has[members].getnnz(axis=0), self._has.getnnz(axis=0)
         is_everywhere = (total > EVERYWHERE * len(members)) & (2 * inside < total)
         marking = inside / np.sqrt(total * members.sum()) * ~is_everywhere
@@ -124,7 +123,5 @@ def distinct(phrases: Collection[str]) -> list[str]:
 def name_from(scores: dict[str, float]) -> str:
     """The best phrase, with the second if that is nearly as good."""
     best = distinct(scores)[:2]
-    return (
-        " and ".join(x for x in best if scores[x] >= SECOND_PHRASE * scores[best[0]]).capitalize()
-        or "Other"
-    )
+    good = (each for each in best if scores[each] >= SECOND_PHRASE * scores[best[0]])
+    return " and ".join(good).capitalize() or "Other"

@@ -42,7 +42,7 @@ class Topic:
 
 
 def propose_topics(patents: Sequence[Document], embed: Embed, leaves: int | None) -> list[Topic]:
-    """Each parent, followed by its leaves. A family is clustered as its first patent with text."""
+    """Return each parent followed by its leaves. One patent of each family is clustered."""
     patents = [each for each in patents if each.text]
     families = [each.family or each.id for each in patents]
     _, firsts, sizes = np.unique(families, return_index=True, return_counts=True)
@@ -62,24 +62,38 @@ def propose_topics(patents: Sequence[Document], embed: Embed, leaves: int | None
     phrases = KeyPhrases(sample, embeddings, embed)
     groups = [each == at for each in (leaf_of, parent_of[leaf_of]) for at in np.unique(each)]
     embed([phrase for members in groups for phrase in phrases.candidates(members)])
-    describer = _Describer(sample, space, sizes * len(patents) / sizes.sum(), phrases)
+    sizes = sizes * len(patents) / sizes.sum()
+
+    def topic(members: Bools, parent: int | None) -> Topic:
+        """Describe a cluster. A parent has no query, since its leaves' queries find its patents."""
+        scores, rows = phrases.ranked(members), np.flatnonzero(members)
+        key_phrases = distinct(scores)[:PHRASES_IN_NOTE]
+        central = rows[np.argsort(-space[rows] @ space[rows].mean(axis=0))]
+        by_title = {title_of(sample[row]).casefold(): sample[row] for row in central}
+        return Topic(
+            name=name_from(scores),
+            description=f"Patents on {', '.join(key_phrases)}." if key_phrases else "",
+            query="" if parent is None else phrases.query(scores, members),
+            parent=parent,
+            patents=round(sizes[rows].sum()),
+            members=[sample[row].id for row in rows.tolist()],
+            phrases=key_phrases,
+            typical=list(by_title.values())[:TYPICAL],
+            is_noise=bool(is_noise[leaf_of[rows]].all()),
+        )
+
     topics: list[Topic] = []
     for parent in dict.fromkeys(parent_of.tolist()):
-        place, own = len(topics), np.flatnonzero(parent_of == parent)
-        below = [describer.topic(leaf_of == x, place, is_noise=bool(is_noise[x])) for x in own]
-        above = describer.topic(np.isin(leaf_of, own), None, is_noise=bool(is_noise[own].all()))
-        name = _parent_name(below)
-        topics += [
-            replace(above, name=name, query="", patents=sum(x.patents for x in below)),
-            *below,
-        ]
+        below = [topic(leaf_of == x, len(topics)) for x in np.flatnonzero(parent_of == parent)]
+        above, total = topic(parent_of[leaf_of] == parent, None), sum(x.patents for x in below)
+        topics += [replace(above, name=_parent_name(below), patents=total), *below]
     return with_distinct_names(topics)
 
 
 def _noise(
     patents: Sequence[Document], embeddings: Floats, leaf_of: Integers, embed: Embed
 ) -> Bools:
-    """Judge by some titles of each cluster. Noise has the search's words in its abstracts."""
+    """Mark the clusters that are noise, by their titles: abstracts all have the search's words."""
     if 2 * sum(bool(each.abstract) for each in patents) < len(patents):
         return clusters.far_from_the_rest(embeddings, leaf_of)
     members = (np.flatnonzero(leaf_of == leaf) for leaf in np.unique(leaf_of))
@@ -88,38 +102,13 @@ def _noise(
 
 
 def _parent_name(leaves: Sequence[Topic]) -> str:
-    """A broad cluster has no phrase of its own, so it is named after its largest leaves."""
+    """Name a parent after its largest leaves, since a broad cluster has no phrase of its own."""
     first = list(dict.fromkeys(each.phrases[0] for each in leaves if each.phrases))
     return f"{' and '.join(first[:2]) or 'other'}{' etc' * (len(first) != 2)}".capitalize()
 
 
-@dataclass(frozen=True)
-class _Describer:
-    patents: Sequence[Document]
-    space: Floats
-    sizes: Floats
-    phrases: KeyPhrases
-
-    def topic(self, members: Bools, parent: int | None, *, is_noise: bool) -> Topic:
-        scores, rows = self.phrases.ranked(members), np.flatnonzero(members)
-        phrases = distinct(scores)[:PHRASES_IN_NOTE]
-        central = rows[np.argsort(-self.space[rows] @ self.space[rows].mean(axis=0))]
-        by_title = {title_of(self.patents[row]).casefold(): self.patents[row] for row in central}
-        return Topic(
-            name=name_from(scores),
-            description=f"Patents on {', '.join(phrases)}." if phrases else "",
-            query=self.phrases.query(scores, members),
-            parent=parent,
-            patents=round(self.sizes[rows].sum()),
-            members=[self.patents[row].id for row in rows.tolist()],
-            phrases=phrases,
-            typical=list(by_title.values())[:TYPICAL],
-            is_noise=is_noise,
-        )
-
-
 def with_distinct_names(topics: Sequence[Topic]) -> list[Topic]:
-    """A name that is taken gets another key phrase, or else a number."""
+    """Make the names unique, by adding another key phrase or else a number."""
     taken, named = set[str](), []
     for topic in topics:
         others = (f"{topic.name} ({x})" for x in topic.phrases if x not in topic.name.lower())

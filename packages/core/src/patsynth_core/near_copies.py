@@ -93,7 +93,7 @@ def _checked(
         yield rows[close], columns[close], found[close]
 
 
-def taken_from(texts: Sequence[str], originals: Sequence[str], share: float = TAKEN) -> Pairs:
+def taken_from(texts: Sequence[str], originals: Sequence[str]) -> Pairs:
     """Yield, in batches, the texts, originals and shares where one is largely made of the other.
 
     The share is that of a text's words and word pairs, rare ones weighing more, that stand in the
@@ -121,7 +121,7 @@ def taken_from(texts: Sequence[str], originals: Sequence[str], share: float = TA
         block = hasher.transform(texts[start : start + TEXTS_AT_ONCE])[:, common_first]
         block.data = rarity[block.indices].astype(np.float32)
         shares = normalize(block.sorted_indices(), norm="l1")
-        for rows, columns, found in similar_pairs(shares, known, share, norm=1):
+        for rows, columns, found in similar_pairs(shares, known, TAKEN, norm=1):
             yield rows + start, columns, found
 
 

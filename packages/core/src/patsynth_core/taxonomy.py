@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from patsynth_core.arrays import Bools
+from patsynth_core.arrays import Bools, Integers
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 
@@ -63,9 +63,13 @@ class Taxonomy:
             path.append(parent)
         return tuple(path[1:])
 
-    @property
+    @cached_property
     def leaves(self) -> tuple[str, ...]:
         return self.most_specific(self.ids)
+
+    @cached_property
+    def leaf_columns(self) -> Integers:
+        return np.array([self.column[label] for label in self.leaves], dtype=int)
 
     @cached_property
     def titles(self) -> dict[str, str]:
@@ -83,12 +87,12 @@ class Taxonomy:
         """Mark the labels that have a query, or lie above one that has."""
         return self.imply_parents(np.array([[bool(each.query) for each in self]])).ravel()
 
-    @cached_property
+    @property
     def has_queries(self) -> bool:
         return bool(self.queried.any())
 
     def filled(self, field: str, texts: Mapping[str, str]) -> "Taxonomy":
-        """With these texts as the `description` or `query` of the labels that have none."""
+        """A copy in which the labels without a `description`, or a `query`, get these texts."""
         return Taxonomy(
             each if getattr(each, field) else replace(each, **{field: texts.get(each.id, "")})
             for each in self

@@ -21,7 +21,7 @@ def f1_by_seed_and_label(truth: Bools, predicted: Bools) -> Floats:
 
 
 def f1_by_seed(truth: Bools, predicted: Bools) -> Floats:
-    """Micro F1."""
+    """The micro F1 of each seed."""
     hits, total = (predicted & truth).sum(axis=(1, 2)), predicted.sum(axis=(1, 2)) + truth.sum()
     return f1_from_counts(hits, total)
 
@@ -31,8 +31,7 @@ def leaf_f1(truth: Bools, predicted: Bools, taxonomy: Taxonomy) -> float | None:
 
     A parent is easier to get right than its children, so it lifts the micro F1 over all labels.
     """
-    columns = [taxonomy.column[label] for label in taxonomy.leaves]
-    if len(columns) == len(taxonomy):
+    if len(columns := taxonomy.leaf_columns) == len(taxonomy):
         return None
     return float(f1_by_seed(truth[:, columns], predicted[..., columns]).mean())
 
@@ -87,9 +86,8 @@ class MixUp:
 
 
 def mix_ups(truth: Bools, predicted: Bools, taxonomy: Taxonomy) -> list[MixUp]:
-    """The commonest among the childless labels."""
-    leaves = taxonomy.leaves
-    columns = [taxonomy.column[label] for label in leaves]
+    """The commonest confusions between labels that have no children."""
+    leaves, columns = taxonomy.leaves, taxonomy.leaf_columns
     missed, wrong = ((a & ~b)[:, columns] for a, b in ((truth, predicted), (predicted, truth)))
     counts = missed.T.astype(np.float32) @ wrong.astype(np.float32)
     order = np.argsort(-counts, axis=None, kind="stable")[:MOST_MIX_UPS]

@@ -1,5 +1,6 @@
 """When screening may stop: the hypergeometric test of Callaghan and Müller-Hansen (2020)."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -37,11 +38,14 @@ def p_value(read: Sequence[bool], unread: int, recall: float, *, earliest: int =
     return float(hypergeom.cdf(hits[best], left[best], wanted[best], sizes[best]).min())
 
 
+def may_stop(read: Sequence[bool], unread: int, recall: float, *, earliest: int = 0) -> bool:
+    return p_value(read, unread, recall, earliest=earliest) < SIGNIFICANCE
+
+
 def more_to_read(read: Sequence[bool], unread: int, recall: float, *, earliest: int = 0) -> int:
     """How many more patents must be read before the rule allows stopping, if none is relevant."""
-    low, high = 0, unread
-    while low < high:
-        more = (low + high) // 2
-        chance = p_value([*read, *[False] * more], unread - more, recall, earliest=earliest)
-        low, high = (low, more) if chance < SIGNIFICANCE else (more + 1, high)
-    return low
+
+    def is_enough(more: int) -> bool:
+        return may_stop([*read, *[False] * more], unread - more, recall, earliest=earliest)
+
+    return 0 if is_enough(0) else bisect_left(range(unread), True, key=is_enough)

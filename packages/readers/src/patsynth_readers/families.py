@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from patsynth_core.documents import Document
@@ -23,7 +23,15 @@ def group_families(patents: Sequence[Patent]) -> list[int]:
     publications of one application, or have equal abstracts and no differing family ids. A title
     alone joins nothing.
     """
-    first = list(range(len(patents)))
+    return first_linked(len(patents), _linked(patents))
+
+
+def first_linked(count: int, links: Iterable[Sequence[int]]) -> list[int]:
+    """For each of `count` positions, the lowest one that a chain of `links` joins it to.
+
+    SciPy has this too, but importing it would add a sixth to a short `predict`.
+    """
+    first = list(range(count))
 
     def root(position: int) -> int:
         while first[position] != position:
@@ -31,13 +39,12 @@ def group_families(patents: Sequence[Patent]) -> list[int]:
             position = first[position]
         return position
 
-    for members in _linked(patents):
+    for members in links:
         if len(members) > 1:
-            roots = set(map(root, members))
-            lowest = min(roots)
+            lowest = min(roots := set(map(root, members)))
             for each in roots:
                 first[each] = lowest
-    return [root(position) for position in range(len(patents))]
+    return list(map(root, range(count)))
 
 
 def _linked(patents: Sequence[Patent]) -> Iterator[list[int]]:

@@ -77,10 +77,10 @@ def read_file(source: str, settings: ReadSettings, taxonomy: Taxonomy | None = N
 
 def read_inputs(
     *,
-    documents: Sequence[str],
-    labels: str | None,
-    validation: str | None,
-    test: str | None,
+    documents: Sequence[str] = (),
+    labels: str | None = None,
+    validation: str | None = None,
+    test: str | None = None,
     unlabelled: Sequence[str],
     settings: ReadSettings,
     memo: Path | None = None,

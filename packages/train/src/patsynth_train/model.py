@@ -18,7 +18,6 @@ from patsynth_train.fields import Fields
 from patsynth_train.neighbours import nearest
 from patsynth_train.out_of_fold import OutOfFoldScores
 from patsynth_train.reference import Reference
-from patsynth_train.review import doubt
 from patsynth_train.settings import ScreeningSettings
 from patsynth_train.thresholds import DecisionRule
 from patsynth_train.topic import Topic
@@ -41,8 +40,9 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prediction:
-    """`scores` are probabilities. `labels` reach their own threshold; an off-topic patent has none.
+    """What a model says of one patent.
 
+    `scores` are probabilities. `labels` reach their own threshold; an off-topic patent has none.
     A patent without text has no labels, no scores and no `closest`. Nor has one that is
     `unreadable`, for its language. A distilled model, as a release has it, knows no patents and so
     gives no `closest` either.
@@ -54,10 +54,6 @@ class Prediction:
     off_topic: bool = False
     closest: Evidence | None = None
     unreadable: bool = False
-
-
-def uncertainty(prediction: Prediction) -> float:
-    return float(doubt(np.fromiter(prediction.scores.values(), dtype=float)))
 
 
 class Model:
@@ -107,7 +103,7 @@ class Model:
         return language in learned or self.embed.reads(language)
 
     def scores_to_count(self, document: Document) -> dict[str, float] | None:
-        """Those to add up in the place of its prediction's, if the model learned this patent."""
+        """The patent's out-of-fold scores, if the model learned it. Counts must use these."""
         if not self.out_of_fold or (outputs := self.out_of_fold.find(document)) is None:
             return None
         scores = self.decision.scores(outputs, self.taxonomy)

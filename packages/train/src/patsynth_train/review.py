@@ -19,8 +19,6 @@ OFF_TOPIC_EVERY = 10
 # After so many, a label without an example is probably not in the export.
 DECISIONS_PER_LABEL = 2
 
-Pick = tuple[int, Picked]
-
 
 def doubt(scores: Floats) -> Floats:
     """The entropy of each patent's scores, summed over the labels."""
@@ -36,7 +34,7 @@ def hardest(doubts: Floats, share: float) -> Bools:
 
 
 def lot(document: Document) -> int:
-    """Its place in a random order that is the same each time."""
+    """The patent's place in a random order, which depends on its text alone."""
     return stable_seed("review", document.text)
 
 
@@ -70,41 +68,41 @@ def pick(
     fair: int,
     unseen: Collection[int],
     after: int = 0,
-) -> list[Pick]:
-    """Rows to label: random ones, which test the classifier, among those that teach it most.
+) -> list[tuple[int, str]]:
+    """Pick rows to label: doubtful ones to train the classifier, mixed with random ones to test it.
 
-    `known` are the embeddings of the labelled patents, of which so many are `fair`. The labels
-    in the columns `unseen` have no example yet, and are looked for first. One who takes only
-    the first picks and then asks again says `after` how many.
+    `known` has the embeddings of the labelled patents, and `fair` counts the fair ones among them.
+    The labels in the columns `unseen` have no example yet, and are looked for first. `after` counts
+    the picks that were taken before, so that the mixture holds if they are taken one at a time.
     """
     count, places = min(count, len(candidates.lots)), list[int]()
     for place in range(count):
         if (after + place) % (2 if fair + len(places) < FIRST_FAIR else 4) == 1:
             places.append(place)
     drawn = np.argsort(candidates.lots, kind="stable")[: len(places)].tolist()
-    teaching, strange = _teaching(candidates, count, drawn, known, unseen)
-    for number, row in enumerate(strange):
-        teaching.insert(number * OFF_TOPIC_EVERY + (-1 - after) % OFF_TOPIC_EVERY, row)
-    picks = [(row, Picked.DOUBT) for row in teaching]
+    useful, unlike = _most_useful(candidates, count, drawn, known, unseen)
+    for number, row in enumerate(unlike):
+        useful.insert(number * OFF_TOPIC_EVERY + (-1 - after) % OFF_TOPIC_EVERY, row)
+    picks: list[tuple[int, str]] = [(row, Picked.DOUBT) for row in useful]
     for place, row in zip(places, drawn, strict=True):
         picks.insert(place, (row, Picked.RANDOM))
     return picks
 
 
-def _teaching(
+def _most_useful(
     candidates: Candidates, count: int, drawn: list[int], known: Floats, unseen: Collection[int]
 ) -> tuple[list[int], list[int]]:
-    """Rows on topic, and some off topic: a field that nobody has labelled yet looks like that."""
+    """Pick doubtful rows, and a few off-topic ones, which may be of a field without labels yet."""
     is_free = np.ones(len(candidates.lots), dtype=bool)
     is_free[drawn], count = False, count - len(drawn)
     on_topic, off_topic = is_free & ~candidates.off_topic, is_free & candidates.off_topic
     first = list(islice(_first_examples(candidates, on_topic, unseen, drawn), count))
     on_topic[first] = False
     known = np.vstack([known, candidates.embeddings(np.array(first))]) if first else known
-    strange = max(count // OFF_TOPIC_EVERY, count - len(first) - int(on_topic.sum()))
-    strange = min(strange, count - len(first), int(off_topic.sum()))
-    doubtful = _spread(candidates, on_topic, candidates.doubts, known, count - len(first) - strange)
-    return first + doubtful, _spread(candidates, off_topic, None, known, strange)
+    unlike = max(count // OFF_TOPIC_EVERY, count - len(first) - int(on_topic.sum()))
+    unlike = min(unlike, count - len(first), int(off_topic.sum()))
+    doubtful = _spread(candidates, on_topic, candidates.doubts, known, count - len(first) - unlike)
+    return first + doubtful, _spread(candidates, off_topic, None, known, unlike)
 
 
 def _first_examples(
@@ -132,7 +130,7 @@ def _spread(
 
 
 def choose(embeddings: Floats, doubts: Floats, known: Floats, count: int) -> list[int]:
-    """Each pick brings the doubtful patents, taken together, closest to a labelled one.
+    """Pick the rows that bring the doubtful patents, taken together, closest to a labelled one.
 
     This is greedy facility location. Picking by doubt alone spends the labels on lookalikes.
     """

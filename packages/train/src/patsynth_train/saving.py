@@ -40,7 +40,7 @@ TOPIC_VALUES = ("contrast", "code_penalties", "language")
 def save_model(
     folder: Path, model: Model, settings: ClassifierSettings, about: Mapping[str, object]
 ) -> None:
-    """`about` says how the model was made and how well it did. Loading does not need it."""
+    """Write a model's folder. `about` records how it was made, and is not needed to load it."""
     embedder, topic = Path(settings.embedder), model.topic
     card = {
         "format": MODEL_FORMAT,
@@ -81,11 +81,9 @@ def copy_without_text(folder: Path, target: Path, taxonomy: Taxonomy) -> None:
     patents = load_json(folder / "evidence.json")
     blank = [{"id": row["id"], "title": "", "labels": row["labels"]} for row in patents]
     write_json(target / "evidence.json", blank)
+    private = ("evidence.json", OUT_OF_FOLD)
     for path in folder.iterdir():
-        if path.suffix in (".json", ".safetensors") and path.name not in (
-            "evidence.json",
-            OUT_OF_FOLD,
-        ):
+        if path.suffix in (".json", ".safetensors") and path.name not in private:
             shutil.copyfile(path, target / path.name)
     labels = [asdict(label) for label in taxonomy]
     write_json(target / "model.json", load_json(folder / "model.json") | {"labels": labels})
@@ -144,11 +142,8 @@ def _load(folder: Path, memo: Memo | None) -> Model:
     screening = ScreeningSettings(**card.get("screening", {}))
     reference = Reference(**card["reference"]) if card.get("reference") else None
     model = Model(taxonomy, classifier, decision, topic, patents, embed, screening, reference)
-    model.out_of_fold = (
-        OutOfFoldScores(**load_file(folder / OUT_OF_FOLD))
-        if (folder / OUT_OF_FOLD).exists()
-        else None
-    )
+    if (folder / OUT_OF_FOLD).exists():
+        model.out_of_fold = OutOfFoldScores(**load_file(folder / OUT_OF_FOLD))
     return model
 
 

@@ -17,14 +17,12 @@ WEIGHT = 0.1
 def with_pseudo_labels(
     examples: TrainingSet, teacher: Classifier, pool: Sequence[Document], taxonomy: Taxonomy
 ) -> TrainingSet:
-    """The surer half of the pool, each patent with its likeliest childless label and its parents.
+    """Add the surer half of the pool, each patent with its likeliest leaf label and the parents.
 
     Ranking needs no threshold, so no validation data shapes what is trained on.
     """
-    leaves = np.array([taxonomy.column[label] for label in taxonomy.leaves])
     outputs = teacher.outputs(pool).mean(axis=0)
-    surest = np.argsort(-outputs[:, leaves].max(axis=1), kind="stable")[
-        : round(SUREST_SHARE * len(pool))
-    ]
+    sureness = outputs[:, taxonomy.leaf_columns].max(axis=1)
+    surest = np.argsort(-sureness, kind="stable")[: round(SUREST_SHARE * len(pool))]
     labels = guessed_labels(outputs, taxonomy)[surest]
     return examples.plus([pool[row] for row in surest], labels, WEIGHT)

@@ -62,7 +62,7 @@ def guessed_labels(outputs: Floats, taxonomy: Taxonomy) -> Bools:
     A lone label goes to the upper of the two groups that part its outputs best (Otsu's method).
     A label with a query goes to every patent with a high output, so some get several.
     """
-    if len(leaves := np.array([taxonomy.column[label] for label in taxonomy.leaves])) == 1:
+    if len(leaves := taxonomy.leaf_columns) == 1:
         ranked, sizes = np.sort(outputs[:, leaves[0]]), np.arange(1, len(outputs) + 1)
         apart = (ranked - ranked.mean()).cumsum() ** 2 / np.maximum(1, sizes * (sizes[::-1] - 1))
         return np.tile(outputs[:, leaves] > ranked[apart.argmax()], len(taxonomy))
@@ -100,7 +100,7 @@ class DecisionRule:
         everything: Floats,
         fair: tuple[Floats, Bools],
     ) -> "DecisionRule":
-        """With the threshold that a recall target asks for, on its label or on all.
+        """A copy with the threshold that the recall target needs, on its label or on all.
 
         `everything` has outputs for the whole export. `fair` has held-out ones, with the truth.
         """
@@ -132,6 +132,6 @@ def f1(truth: Bools, predicted: Bools, metric: Metric) -> float:
 
 
 def blind_micro_f1(truth: Bools) -> float:
-    """The best that giving every patent the same labels can do."""
+    """The highest micro F1 that giving every patent the same labels can reach."""
     hits = np.sort(truth.sum(axis=0))[::-1].cumsum()
     return float((2 * hits / (len(truth) * np.arange(1, len(hits) + 1) + hits[-1])).max())

@@ -1,6 +1,6 @@
 """Fitting every variant of the kernel ridge classifier at once."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
 
@@ -54,8 +54,7 @@ class KernelRidgeLearner:
         if taxonomy.has_queries and task.real:
             sample = task.real[:: -(-len(task.real) // MOST_PATENTS)]
             self._queries = QueryEvidence.of_patents(self.space.of(sample), taxonomy.queried)
-        self._leaves = [taxonomy.column[label] for label in taxonomy.leaves]
-        leaves = [names[column] for column in self._leaves]
+        leaves = [names[column] for column in taxonomy.leaf_columns.tolist()]
         self._names = self.space.of(leaves).embeddings
         self._name_labels = taxonomy.matrix(leaves).astype(np.float32)
         self._choices = {
@@ -92,7 +91,7 @@ class KernelRidgeLearner:
         if self._queries:
             queries = self._queries.weighed_on(kernel, targets, weights)
             left = targets - queries.outputs(kernel.rows)
-            name_share -= NAMES_GIVE_WAY * float(queries.trust[self._leaves].mean())
+            name_share -= NAMES_GIVE_WAY * float(queries.trust[self._taxonomy.leaf_columns].mean())
             weights[[each.text in self._name_texts for each in documents]] *= name_share
         chosen, solved = solve(
             kernel,
@@ -127,14 +126,14 @@ class KernelRidgeLearner:
     def _languages(
         self, documents: Sequence[Document], languages: Sequence[str], weights: Floats
     ) -> list[str]:
-        """Those that are learned. The label names count only where there is nothing else."""
-        of_patents, of_names = dict[str, float](), Counter[str]()
+        """The languages with enough examples. Label names count only if there is no patent."""
+        of_patents, of_names = defaultdict[str, float](float), defaultdict[str, float](float)
         for document, language, weight in zip(documents, languages, weights.tolist(), strict=True):
             if document.text in self._name_texts:
                 of_names[language] += 1
             else:
-                of_patents[language] = of_patents.get(language, 0) + weight
-        totals: Mapping[str, float] = of_patents or of_names
+                of_patents[language] += weight
+        totals = of_patents or of_names
         least = min(LANGUAGE_SHARE * sum(totals.values()), LANGUAGE_PATENTS, max(totals.values()))
         return sorted(language for language, total in totals.items() if total >= least)
 
@@ -149,7 +148,7 @@ class KernelRidgeLearner:
         return kernels[claim_weight]
 
     def _merged(self, examples: TrainingSet) -> tuple[list[Document], Floats, Floats]:
-        """Equal texts as one row, which leaves a squared loss unchanged."""
+        """Merge equal texts into one row, which leaves a squared loss unchanged."""
         row_of: dict[str, int] = {}
         texts = map(self.space.fields.text, examples.documents)
         rows = [row_of.setdefault(text, len(row_of)) for text in texts]
