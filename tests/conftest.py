@@ -65,6 +65,14 @@ def toy_memo(tmp_path_factory):
     return tmp_path_factory.mktemp("toy")
 
 
+@pytest.fixture(scope="module")
+def one_memo(toy_memo):
+    """All projects of a module share the toy patents' embeddings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DVC_ROOT", str(toy_memo))
+        yield
+
+
 @pytest.fixture
 def toy_project(tmp_path, toy_memo, monkeypatch):
     """Makes a project from sets of toy patents. A set given as None is left out."""

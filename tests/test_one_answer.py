@@ -26,9 +26,7 @@ HEADER = ["Publication number", "Title", "Abstract", "Family members", "Applican
 LEAVES = list(toy.WORDS)
 
 
-@pytest.fixture(autouse=True)
-def one_memo(toy_memo, monkeypatch):
-    monkeypatch.setenv("DVC_ROOT", str(toy_memo))
+pytestmark = pytest.mark.usefixtures("one_memo")
 
 
 def publications(inventions, seed=7):

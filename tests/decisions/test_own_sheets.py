@@ -21,11 +21,7 @@ def export(path, patents, **columns):
     return write_table(path, [["id", "title", "abstract", *columns], *rows])
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_memo(toy_memo):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DVC_ROOT", str(toy_memo))
-        yield
+pytestmark = pytest.mark.usefixtures("one_memo")
 
 
 @pytest.fixture(scope="module")

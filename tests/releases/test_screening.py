@@ -87,6 +87,14 @@ def test_a_supplied_row_may_not_have_a_patents_code_name():
     assert find_rare_words(rows, real, toy.TAXONOMY, [False] * 3) == set()
 
 
+def test_a_code_name_in_lower_case_is_told_by_how_the_patent_brings_it_in():
+    text = 'A wheel called zorblax has a "velmora" spring, quintrax® brakes and a lever.'
+    made = ["A zorblax seat.", "A velmora seat.", "A quintrax seat.", "A lever, brakes, a spring."]
+    rows = [toy.synthetic(Document(id="", abstract=each)) for each in made]
+    real = [Document(id="p", abstract=text)]
+    assert find_rare_words(rows, real, toy.TAXONOMY, [True] * 4) == {0, 1, 2}
+
+
 def test_a_row_is_released_without_any_name_of_its_source():
     ids = ["mine-1", "b", "b-reworded", "from_10123456"]
     rows = [toy.synthetic(PATENTS[1], id=each, family="f", source_ids=("b",)) for each in ids]

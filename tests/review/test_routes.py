@@ -1,5 +1,6 @@
 """The review page's requests, without a browser. The learner takes its steps when told to."""
 
+import os
 import random
 import secrets
 import shutil
@@ -71,11 +72,7 @@ class Page:
         return self.ask("edit", fields | {"action": "save", "seen": seen}, status)
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_memo(toy_memo):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DVC_ROOT", str(toy_memo))
-        yield
+pytestmark = pytest.mark.usefixtures("one_memo")
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +105,12 @@ def one_label(tmp_path, *options):
     return init(tmp_path / "p", *options, labels=tmp_path / "labels.csv", unlabelled=pool)
 
 
+def close_tabs(project):
+    """Make it long ago that any tab was heard of."""
+    for path in (project / paths.SHOWN).iterdir():
+        os.utime(path, (0, 0))
+
+
 def answer_truly(page, offer):
     page.decide(offer, ["Hearing aids"] * (int(offer["id"][1:]) % 3 == 2))
     page.learn()
@@ -123,6 +126,24 @@ def test_two_tabs_get_different_patents_and_undo_only_their_own_work(project, pa
     assert page.undo()["state"]["said"] == f"Undid: Saved {mine['id']}: Hearing aids"
     assert (decided(project).get(mine["id"]), decided(project)[theirs["id"]]) == (None, "cane")
     assert page.offer()["key"] == mine["key"]
+
+
+def test_two_reviews_of_one_project_offer_different_patents(project, page):
+    mine = page.offer()["key"]
+    assert Page(project, "Bob").offer()["key"] != mine
+    close_tabs(project)
+    assert Page(project, "Cy").offer()["key"] == mine
+
+
+def test_an_answer_that_is_given_up_counts_in_the_agreement_and_is_no_conflict(project, page):
+    shown = page.offer()
+    Page(project, "Bob").decide(shown, ["cane"])
+    seen = page.decide(shown, ["ear"], status=409)["replaces"]["seen"]
+    said = page.decide(shown, ["ear"], "keep", confirmed=seen)["state"]["said"]
+    assert (said, decided(project)[shown["id"]]) == (f"Kept the decision on {shown['id']}", "cane")
+    [pair] = agreements(decisions := decisions_of(project))
+    assert (pair.people, pair.patents, pair.same) == (("Ann", "Bob"), 1, 0)
+    assert not conflicts(decisions)
 
 
 def test_a_stale_answer_replaces_nothing_until_its_sender_agrees(project, page):
@@ -284,6 +305,7 @@ def test_patents_that_were_skipped_or_left_in_a_tab_come_before_stopping(tmp_pat
         answer_truly(page, page.offer())
     assert "You may stop" not in page.session.figures["screening"]["sentence"]
     assert "You may stop" not in patsynth(project, "status").stdout
+    close_tabs(project)
     page, offered = Page(project), set()
     for _ in range(2):
         offered.add((offer := page.offer())["key"])

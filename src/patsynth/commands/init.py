@@ -30,7 +30,7 @@ def _write_topics(options: "InitOptions", settings: "ReadSettings", path: Path) 
     from patsynth.topics.proposal import topic_lines, write_topics
 
     llm = named_llm(options.url, options.model) if options.url else None
-    embedder = presets.embedder_named(options.embedder)
+    embedder = presets.embedder_named(options.embedder, multilingual=options.multilingual)
     found = topics_of_exports(options.unlabelled, settings, path.parent, embedder=embedder, llm=llm)
     write_topics(path, found)
     advice = "Change them with `patsynth labels`, or on the page of `patsynth review`."

@@ -1,7 +1,7 @@
 """The entry that a change in the review page makes, checked against what its sender saw."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Literal
 
@@ -24,11 +24,12 @@ class Change:
     """What a person asks for, on the `card` or in the list. Its `id` becomes the entry's.
 
     `add` and `remove` change one `label` of whatever is decided by now, and of the answer only for
-    an undecided patent. `confirmed` is the log's length when they agreed to replace decisions.
+    an undecided patent. `keep` gives an answer up for another person's decision. `confirmed` is the
+    log's length when they were shown the decisions that they agreed to replace or to keep.
     """
 
     id: str
-    how: Literal["card", "set", "add", "remove"]
+    how: Literal["card", "keep", "set", "add", "remove"]
     picked: str
     label: str = ""
     confirmed: int | None = None
@@ -52,11 +53,19 @@ def page_entry(
     """
     table, history = decisions.table, decisions.history.labels
     changed_since, replaced = cache(partial(changed_families, decisions)), []
-    made: dict[int, Decision] = {}
+    made, given_up = dict[int, Decision](), list[Decision]()
     for row, answer in answers.items():
         labels = answer.labels and _in_todays_labels(decisions, answer.labels, answer.seen)
         current, picked = decisions.of(row), change.picked
         unasked, settles = history.newer_than(answer.seen), False
+        if change.how == "keep":
+            is_as_shown = table.family[row] not in changed_since(change.confirmed or 0)
+            if is_as_shown and current and current.logged and current.logged.decision.by != by:
+                own = Decision(patent=table.ref(current.row), labels=labels, picked=picked, by=by)
+                own = replace(own, unasked=unasked, source=PAGE, stands=False)
+                # The first counts in their agreement, and the second settles their conflict.
+                given_up += [own, replace(own, labels=current.labels, settles=True)]
+            continue
         if change.how in ("add", "remove"):
             if current:
                 labels, unasked, picked = current.labels, current.unasked, AMENDED
@@ -87,7 +96,7 @@ def page_entry(
                 )
     if replaced:
         raise WouldReplaceError(replaced)
-    return Entry(id=change.id, action="page", decisions=list(made.values()))
+    return Entry(id=change.id, action="page", decisions=[*made.values(), *given_up])
 
 
 def changed_families(decisions: Decisions, since: int) -> set[int]:

@@ -90,7 +90,8 @@ def create_project(
             lines += [] if writes_too else [RECORDED_ONLY]
         presets.switch_on(params, options.studies)
         params["grid"]["metric"] = f"{options.metric}_f1"
-        presets.choose_embedder(params, options.embedder, multilingual=options.multilingual)
+        embedder = presets.embedder_named(options.embedder, multilingual=options.multilingual)
+        presets.choose_embedder(params, embedder)
         params["data"]["read"].update(data.read.model_dump(exclude_defaults=True))
         for role in ("documents", "unlabelled"):
             params["data"][role].extend(_copy_in(each, draft) for each in getattr(data, role))
@@ -137,7 +138,6 @@ def _data_settings(options: InitOptions) -> DataSettings:
         validation=options.validation,
         test=options.test,
         unlabelled=list(options.unlabelled),
-        multilingual=options.multilingual,
         read=read_settings(
             columns=options.columns,
             sheet=options.sheet,

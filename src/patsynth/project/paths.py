@@ -11,6 +11,8 @@ INPUT = Path("data/input")
 DECISIONS = Path("data/decisions")
 LOG = DECISIONS / "log.jsonl"
 COPIES = DECISIONS / "files"
+# The patents that the tabs of the review page show.
+SHOWN = Path(".memo/shown")
 PRACTICE_LOG = DECISIONS / "practice.jsonl"
 SNAPSHOT = Path("data/snapshot.jsonl")
 CODE = Path("data/code")

@@ -75,20 +75,16 @@ def switch_on(params: MutableMapping[str, Any], studies: Iterable[str]) -> None:
         params["grid"]["tuned_embedders"][:] = [tuned]
 
 
-def embedder_named(name: str | None) -> str:
-    from patsynth_core.settings import DEFAULT_EMBEDDER
-
-    return EMBEDDERS.get(name or "", name) or DEFAULT_EMBEDDER
-
-
-def choose_embedder(
-    params: MutableMapping[str, Any], name: str | None, *, multilingual: bool
-) -> None:
+def embedder_named(name: str | None, *, multilingual: bool) -> str:
     """`name` is one of `EMBEDDERS`, or any sentence-transformers model."""
-    from patsynth_core.settings import MULTILINGUAL_EMBEDDER
+    from patsynth_core.settings import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 
-    params["data"]["multilingual"] = multilingual
-    if model := EMBEDDERS.get(name or "", name) or (multilingual and MULTILINGUAL_EMBEDDER):
+    usual = MULTILINGUAL_EMBEDDER if multilingual else DEFAULT_EMBEDDER
+    return EMBEDDERS.get(name or "", name) or usual
+
+
+def choose_embedder(params: MutableMapping[str, Any], model: str) -> None:
+    if model != params["embedders"]["minilm"]["model"]:
         params["embedders"]["minilm"]["model"] = model
         for classifier in params["classifiers"].values():
             classifier["embedder"] = model

@@ -23,6 +23,12 @@ REASONS = {
 # Stems, since a supplied corpus may say "Paraphrasing" or "summarize".
 REWRITING_STRATEGIES = ("paraphras", "rephras", "summar")
 MOST_PATENTS_OF_A_RARE_WORD = 2
+# How a text shows that a word in lower case is a name.
+NAMED = re.compile(
+    r"(?:(?:called|named|dubbed|termed|known as|referred to as|name) (?:an? |the )?"
+    r"|(?<!\w)['\"\u2018\u201c\u201e\xab])([^\W\d_]{3,})|([^\W\d_]{3,})[®™]",
+    re.IGNORECASE,
+)
 
 
 def reasons_to_drop(
@@ -103,9 +109,10 @@ def _distinct_words(text: str) -> set[str]:
 
 
 def _names(patents: Sequence[Document], rows: Sequence[Document]) -> set[str]:
-    """The words that the patents write only with a capital or a digit, as they would a code name.
+    """The words that the patents write as names: in quotes, after "called", or with a capital.
 
-    A sentence starts with a capital anyway, so there the rows must write it with one too.
+    A sentence starts with a capital anyway, so there the rows must write it with one too. A word
+    with a digit is a name as well.
     """
     plain, inside, first = set[str](), set[str](), set[str]()
     for sentence in (x for each in patents for x in re.split(r"[.:]\s|\n", whole_text(each))):
@@ -117,7 +124,8 @@ def _names(patents: Sequence[Document], rows: Sequence[Document]) -> set[str]:
             if len(spelling) > 2 and spelling.lower() != spelling.upper():
                 (first if position < start else inside).add(spelling.casefold())
     first -= {x for row in rows for x in re.findall(r"[^\W\d_]+", row.text) if x.islower()}
-    return (inside | first) - plain
+    named = ("".join(x).casefold() for each in patents for x in NAMED.findall(whole_text(each)))
+    return ((inside | first) - plain).union(named)
 
 
 def without_sources(

@@ -30,7 +30,7 @@ class DecideRequest(BaseModel):
     """A `Change`, with its `answers` by key. `id` stays the same when it is sent again."""
 
     id: Annotated[str, Field(min_length=8, max_length=100)]
-    how: Literal["card", "set", "add", "remove"]
+    how: Literal["card", "keep", "set", "add", "remove"]
     picked: Picked
     label: Text = ""
     confirmed: int | None = None

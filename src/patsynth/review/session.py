@@ -4,7 +4,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,6 +26,7 @@ from patsynth.suggest.suggestions import Objection, Suggestions
 from patsynth_core.arrays import Bools
 from patsynth_core.documents import Picked
 from patsynth_core.errors import InputError, PatsynthError
+from patsynth_core.memo import content_key
 from patsynth_core.progress import note
 from patsynth_readers.phrases import counted
 
@@ -57,10 +58,10 @@ class Step:
 class Tab:
     """One tab of the browser: the patent that it shows, its own steps, and what it was told."""
 
+    id: str = ""
     offer: Offer | None = None
     steps: list[Step] = field(default_factory=list)
     said: str = ""
-    heard_at: float = 0
 
     def did(self, step: Step) -> None:
         self.steps.append(step)
@@ -153,8 +154,8 @@ class Session:
 
     def tab(self, name: str) -> Tab:
         with self.lock:
-            tab = self._tabs.setdefault(name, Tab())
-            tab.heard_at = time.monotonic()
+            tab = self._tabs.setdefault(name, Tab(content_key(name)[:16]))
+            self._hold(tab, tab.offer)
             return tab
 
     def available(self, decisions: Decisions) -> Bools:
@@ -174,15 +175,27 @@ class Session:
         has_read_enough = self.figures.get("screening", {}).get("more") == 0
         for offer in self._offers(decisions, held):
             if offer[0] not in held or has_read_enough:
-                tab.offer = offer
-                return offer
+                return self._hold(tab, offer)
             last_resort = last_resort or offer
-        tab.offer = last_resort
-        return last_resort
+        return self._hold(tab, last_resort)
+
+    def _hold(self, tab: Tab, offer: Offer | None) -> Offer | None:
+        """Give a tab its offer. An empty file tells every `patsynth review` on this project."""
+        tab.offer, folder = offer, self.project / paths.SHOWN
+        own = offer and folder / ".".join((tab.id, *offer))
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            if own:
+                own.touch()
+            for path in set(folder.iterdir()) - {own}:
+                is_old = time.time() - path.stat().st_mtime > HOLD_SECONDS
+                if is_old or path.name.startswith(tab.id):
+                    path.unlink()
+        return offer
 
     def _held_by_others(self, tab: Tab) -> list[Offer]:
-        others = (each for each in self._tabs.values() if each is not tab)
-        return [x.offer for x in others if x.offer and time.monotonic() - x.heard_at < HOLD_SECONDS]
+        names = (path.name.split(".") for path in (self.project / paths.SHOWN).glob("[!.]*.*.*"))
+        return [(key, picked) for holder, key, picked, *_ in names if holder != tab.id]
 
     def _unsettled(self, decisions: Decisions) -> Iterator[Offer]:
         queue = ReviewQueue(decisions, self.project.params.screening)
@@ -323,6 +336,8 @@ def _described(decisions: Decisions, change: Change, entry: Entry, rows: list[in
     labels, patents = entry.decisions[0].labels, decisions.table.documents[rows[0]].id
     if len(rows) > 1:
         patents = counted(min(len(rows), len(entry.decisions)), "patent")
+    if change.how == "keep":
+        return f"Kept the decision on {patents}"
     if change.label:
         name = decisions.taxonomy[change.label].name
         return f"Added {name} to {patents}" if change.how == "add" else f"Took {name} off {patents}"

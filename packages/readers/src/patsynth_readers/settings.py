@@ -35,7 +35,6 @@ class DataSettings(Section):
     test: str | None = None
     unlabelled: list[str] = Field(default_factory=list)
     max_unlabelled: NonNegativeInt = 2500
-    multilingual: bool = False
     seed: NonNegativeInt = 0
     read: ReadSettings = ReadSettings()
     demo: DemoSettings = DemoSettings()

@@ -41,6 +41,7 @@ def _from_format_1(content: Any) -> None:
 def _from_format_2(content: Any) -> None:
     """The old defaults become the new ones. The share did not count the second off-topic test."""
     with suppress(AttributeError, TypeError):
+        content["data"].pop("multilingual", None)
         for classifier in content["classifiers"].values():
             if classifier.get("off_topic_share") == 0.01:
                 classifier["off_topic_share"] = 0.025

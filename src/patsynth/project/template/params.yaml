@@ -72,7 +72,6 @@ data:
   test: null
   unlabelled: []
   max_unlabelled: 2500  # a sample of this size helps training; `predict` takes any number
-  multilingual: false  # records `init --multilingual`; the embedder decides how languages are read
   seed: 0
   read:
     columns: {}  # such as {abstract: Summary}, for a header that is not recognised

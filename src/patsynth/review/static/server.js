@@ -100,6 +100,7 @@ async function deliver(change) {
     const choice = await askToReplace(change, replaces);
     if (!choice) return null;
     if (choice === "replace") return await deliver({ ...change, confirmed: replaces.seen });
+    if (change.how === "card") return await deliver({ ...change, how: "keep", confirmed: replaces.seen });
     for (const key of replaces.keys) delete change.answers[key];
     return Object.keys(change.answers).length ? await deliver(change) : {};
   } finally {
