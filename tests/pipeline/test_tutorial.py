@@ -6,6 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from huggingface_hub import DatasetCard
+from pptx import Presentation
 
 from browser import reviewing
 from patsynth import api
@@ -51,20 +52,28 @@ def save(path, rows):
 
 
 def test_the_analysts_tutorial(tmp_path, real):
-    labels = ([each.id, each.name, each.parent] for each in real.taxonomy)
-    save(tmp_path / "labels.xlsx", [["Label", "Name", "Parent"], *labels])
-    write_patents(tmp_path / "export.csv", [replace(each, labels=()) for each in real.spare])
+    header, rows = ["Id", "Title", "Abstract"], [[x.id, x.title, x.abstract] for x in real.spare]
+    save(tmp_path / "export.xlsx", [header, *rows[20:]])
+    save(tmp_path / "next.xlsx", [header, *rows])
     named = {each.id: [real.taxonomy[label].name for label in each.labels] for each in real.spare}
 
     def before(folder, words):
-        if words[1] == "add":
+        if words[1] == "init":  # The analyst edits the proposed topics into the true labels.
+            assert openpyxl.load_workbook(folder / "labels.xlsx").active.max_row > 5
+            labels = ([each.id, each.name, each.parent] for each in real.taxonomy)
+            save(folder / "labels.xlsx", [["Label", "Name", "Parent"], *labels])
+        elif words[1] == "add" and "--unlabelled" not in words:
             fill_in(folder / words[2], named)
 
     folder, _ = follow(commands_in("tutorial.md"), tmp_path, before)
-    assert openpyxl.load_workbook(folder / "sorted.xlsx").active.max_row == len(real.spare) + 1
-    assert len(read_json(folder / "models/best/evidence.json")) == 100
+    assert openpyxl.load_workbook(folder / "sorted.xlsx").active.max_row == len(rows) - 20 + 1
+    assert len(read_json(folder / "models/best/evidence.json")) == len(rows) - 20
     assert read_json(folder / "metrics.json")["best"]["micro_f1"] > 0.6
     assert "On a fair sample of" in (folder / "landscape.html").read_text()
+    assert len(Presentation(folder / "slides_next.pptx").slides) > 3
+    header, *later = openpyxl.load_workbook(folder / "sorted_next.xlsx").active.values
+    new = [row[0] for row in later if row[header.index("change")] == "new"]
+    assert new == [row[0] for row in rows[:20]]
 
 
 def test_screening(tmp_path, real):
