@@ -11,6 +11,7 @@ import argparse
 import csv
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -79,7 +80,7 @@ def main(corpus, start, rounds, draws):
     runs = []
     for draw in draws:
         # Otherwise the same patents would come first at random in every draw.
-        with patch("patsynth.results.choosing.lot", lambda x, draw=draw: stable_seed(draw, x.text)):
+        with patch("patsynth_train.review.stable_seed", partial(stable_seed, draw)):
             runs.append(measure(corpus, draw, start, rounds))
     for count in runs[0]:
         names = dict.fromkeys(name for each in runs for name in each[count])

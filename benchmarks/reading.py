@@ -2,8 +2,9 @@
 
     python benchmarks/reading.py [--baseline PYTHONPATH] [--rows 10000 100000]
 
-Each file is read in a process of its own under a cap of 1 GB. `--baseline` is the import path of
-another version, such as the `packages/*/src` folders of an earlier checkout, joined by colons.
+Each file is read in a process of its own under a cap of 1 GB. The peer is pandas, which only
+parses the cells. `--baseline` is the import path of another version, such as the `packages/*/src`
+folders of an earlier checkout, joined by colons.
 """
 
 import argparse
@@ -13,10 +14,13 @@ import os
 import random
 import subprocess
 import sys
+import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import openpyxl
+import pandas as pd
 
 HEADER = [
     "Publication number",
@@ -33,6 +37,7 @@ HEADER = [
     "Cited by count",
     "Labels",
 ]
+PEERS = {"csv": pd.read_csv, "jsonl": partial(pd.read_json, lines=True), "xlsx": pd.read_excel}
 READ = """
 import resource, sys, time
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
@@ -136,8 +141,12 @@ def measured(path, limit, pythonpath=None):
     return float(seconds), f"{float(seconds):.2f} s, {megabytes} MB, {outcome}"
 
 
-def report(path, limit, baseline):
+def report(path, limit, baseline, peer=None):
     seconds, line = measured(path, limit)
+    if peer:
+        start = time.process_time()
+        peer(path)
+        line += f"; {seconds / (time.process_time() - start):.1f} times pandas"
     if baseline:
         before, other = measured(path, limit, baseline)
         line += f"; {seconds / before:.2f} of the baseline ({other})"
@@ -155,7 +164,7 @@ def main():
         for ending in options.formats:
             for rows in options.rows:
                 path = write(Path(name, f"{rows}.{ending}"), HEADER, patents(rows))
-                report(path, 600, options.baseline)
+                report(path, 600, options.baseline, PEERS[ending])
         for path in () if options.no_slow_files else slow_files(Path(name)):
             report(path, 15, options.baseline if "full of" not in path.name else None)
 
