@@ -18,7 +18,7 @@ def command(folder, *arguments, check=True, **options):
         list(map(str, arguments)),
         cwd=folder,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         check=False,
         **options,
     )

@@ -74,7 +74,7 @@ def test_the_checkout_is_the_demo_as_init_makes_it(tmp_path):
     demo = init(tmp_path / "demo")
     for name in TEMPLATE_FILES:
         ours, made = ((each / name).read_text() for each in (ROOT, demo))
-        assert ours.startswith(made) if name in (".gitignore", ".dvc/config") else ours == made
+        assert ours.startswith(made) if name.startswith((".git", ".dvc/config")) else ours == made
 
 
 def test_git_ignores_no_source_file():

@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 from itertools import chain
 
 import click
@@ -27,6 +28,7 @@ from patsynth.commands.status import status
 from patsynth.commands.topics import topics
 from patsynth.commands.upgrade import upgrade
 from patsynth.stages import COLLECT_AFTER
+from patsynth_core.console import use_utf8
 from patsynth_core.errors import PatsynthError
 
 # SQLite, safetensors, Arrow and git each have an error of their own for it, so the words must tell.
@@ -79,7 +81,11 @@ def main() -> None:
 def start() -> None:
     """Run `main`, with fewer searches for cycles: they take a fifth of a short command."""
     gc.set_threshold(COLLECT_AFTER)
+    use_utf8()
     try:
-        main()
+        # On Windows, click would replace the query `stent*` by the names of files.
+        main(windows_expand_args=False)
     finally:
-        gc.freeze()
+        # PyTorch's Triton reports its objects as leaked unless they are collected.
+        if "torch" not in sys.modules:
+            gc.freeze()

@@ -58,10 +58,12 @@ def test_calls_share_a_process_until_one_fails(tmp_path):
 @pytest.mark.slow
 def test_a_run_leaves_what_dvc_would(toy_project):
     project = toy_project("--preset", "instant")
-    add_stage(project, "mine", cmd="cp metrics.json mine", deps=["metrics.json"], outs=["mine"])
+    line = "cp metrics.json mine && echo Copied"
+    add_stage(project, "mine", cmd=line, deps=["metrics.json"], outs=["mine"])
     first = command(project, "patsynth", "run")
     assert set(stages_run(first)) == set(load_yaml(project / "dvc.lock")["stages"])
     assert first.stdout.strip() == (project / "report/summary.txt").read_text().strip()
+    assert "\nCopied\n" in first.stderr
     assert not re.search("git add|dvc push|autostage", first.stderr)
     assert (project / "mine").read_text() == (project / "metrics.json").read_text()
     status = json.loads(command(project, "dvc", "status", "--json").stdout)

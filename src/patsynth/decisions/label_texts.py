@@ -1,6 +1,6 @@
 """The sheets in which the user edits an LLM's descriptions and queries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from patsynth.decisions.snapshots import snapshot_history
 from patsynth.project import Project, paths
@@ -8,6 +8,7 @@ from patsynth.project.sheets import write_csv
 from patsynth_core.errors import InputError
 from patsynth_core.files import replacing
 from patsynth_core.memo import content_key
+from patsynth_core.progress import note
 from patsynth_core.queries import QueryError, parse_label_query
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.runs import DESCRIBE, LABEL_FIELDS, QUERY
@@ -29,24 +30,31 @@ def edited_texts(project: Project) -> dict[str, dict[str, str]]:
     return {use: _edited(project, use) for use in SHEETS if use in project.params.llm.uses}
 
 
-def _edited(project: Project, use: str) -> dict[str, str]:
+def _read_sheet(project: Project, use: str) -> Iterator[tuple[str, str, str, str]]:
+    """Yield each row's place, label, text and fingerprint."""
     if not (path := project.original / SHEETS[use]).exists():
-        return {}
+        return
     names = ("label", LABEL_FIELDS[use], "fingerprint")
     remedy = f"It needs the columns {', '.join(names)}. If it is a file of your own, rename it."
     search = Search(aliases={name: name for name in names}, needs=[names[:1]], complaint=remedy)
-    table, edited = open_table(str(path), search), {}
+    table = open_table(str(path), search)
     if not table.columns.keys() >= set(names):
         raise InputError(f"{path} lacks a column. {remedy}")
     for number, cells in table.rows():
         label, text, mark = (text_of(table.columns[name][0].cell(cells)) for name in names)
+        yield table.place(number), label, text, mark
+
+
+def _edited(project: Project, use: str) -> dict[str, str]:
+    edited = {}
+    for place, label, text, mark in _read_sheet(project, use):
         if mark != _fingerprint(use, text):
             edited[label] = text
             try:
                 if use == QUERY and text:
                     parse_label_query(text)
             except QueryError as error:
-                raise InputError(f"{table.place(number)}: {error}") from None
+                raise InputError(f"{place}: {error}") from None
     today = snapshot_history(project).labels.renamed
     renamed = {today[label]: text for label, text in edited.items() if label in today}
     return renamed | {label: text for label, text in edited.items() if label not in today}
@@ -56,9 +64,15 @@ def save_texts(project: Project, use: str, texts: Sequence[LabelText], taxonomy:
     """Write the LLM's texts beside the edited ones, which always stay."""
     rows = {each.label: (each.text, _fingerprint(use, each.text)) for each in texts if each.text}
     rows |= {label: (text, "") for label, text in _edited(project, use).items()}
-    names, header = (
-        {x.id: x.name for x in taxonomy},
-        ("label", "name", LABEL_FIELDS[use], "fingerprint"),
-    )
-    with replacing(project / SHEETS[use]) as draft:
-        write_csv(draft, header, ((label, names.get(label), *row) for label, row in rows.items()))
+    path, found = project / SHEETS[use], _read_sheet(project, use)
+    wanted = {label: _fingerprint(use, text) for label, (text, _) in rows.items()}
+    if path.exists() and wanted == {label: _fingerprint(use, text) for _, label, text, _ in found}:
+        return
+    names, header = {x.id: x.name for x in taxonomy}, ("label", "name", LABEL_FIELDS[use])
+    try:
+        with replacing(path) as draft:
+            lines = ((label, names.get(label), *row) for label, row in rows.items())
+            write_csv(draft, (*header, "fingerprint"), lines, to_edit=True)
+    except PermissionError as error:
+        # The run takes the LLM's texts from data/llm, so it can go on.
+        note(f"Warning: the LLM's new texts are used, but are not in the sheet. {error}")

@@ -3,6 +3,7 @@
 import getpass
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ LOG_FORMAT = 2
 # The source of the decisions that `patsynth review` takes.
 PAGE = "review page"
 BLOCK = 1 << 20
+LINE_START = re.compile(rb'{"format": \d+, "time": "[^"]*", "id": "([\w-]+)"')
 
 Labels = tuple[str, ...]
 Role = Literal["documents", "sorted", "unlabelled", "labels", "validation", "test"]
@@ -164,6 +166,15 @@ def is_log(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(40).lstrip().startswith((b'{"format": 1, "time"', b'{"format": 2, "time"'))
+
+
+def ids_in(path: Path) -> set[str]:
+    """The ids of a log's entries. Most are found without parsing the line."""
+    with path.open("rb") as file:
+        found = [LINE_START.match(line) for line in file if line.endswith(b"\n") and line.strip()]
+    if all(found):
+        return {each[1].decode() for each in found if each}
+    return {entry.id for entry, _ in read_log(path)}
 
 
 def _is_cut_short(line: bytes) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from patsynth_core.errors import InputError
-from patsynth_core.files import file_digest, replacing, write_text
+from patsynth_core.files import check_not_in_use, file_digest, replacing, write_text
 
 
 @contextmanager
@@ -29,7 +29,9 @@ def safe_output(path: Path) -> Iterator[Path]:
 
 
 def check_output(path: Path) -> None:
-    """Refuse a file that patsynth did not write, or that was edited since. Call it early."""
+    """Refuse a file that is open, not patsynth's, or edited since. Call it early."""
+    if path.is_file():
+        check_not_in_use(path)
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return
     written = _digests(path)

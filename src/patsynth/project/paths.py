@@ -5,7 +5,6 @@ from pathlib import Path
 PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
 LOCK = Path("dvc.lock")
-GITIGNORE = Path(".gitignore")
 PROMPTS = Path("prompts")
 INPUT = Path("data/input")
 DECISIONS = Path("data/decisions")

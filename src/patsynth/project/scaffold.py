@@ -1,13 +1,13 @@
 """Making a project: a git and DVC repository whose first commit holds no patent text."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from patsynth.project import Project, paths
-from patsynth.project.tools import ensure_identity, git
+from patsynth.project.tools import first_commit, git
 from patsynth_core.errors import InputError
 
 PLOT_TEMPLATES = {
@@ -19,6 +19,7 @@ TEMPLATE_FILES = {
     "params.yaml": "params.yaml",
     "dvc.yaml": "dvc.yaml",
     ".gitignore": "gitignore",
+    ".gitattributes": "gitattributes",
     ".dvcignore": "dvcignore",
     ".dvc/config": "dvc-config",
     ".dvc/.gitignore": "dvc-gitignore",
@@ -42,18 +43,18 @@ def check_free(folder: Path) -> None:
 def new_project(folder: Path) -> Iterator[Path]:
     """Yield a draft with the template's files. It is committed and moved in only on success."""
     is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
+    # Not a temporary folder: on Windows, its files would stay closed to colleagues.
+    draft = folder.absolute() / f".patsynth-{os.getpid()}"
+    (draft / ".dvc/plots").mkdir(parents=True, exist_ok=True)
     try:
-        with TemporaryDirectory(prefix=".patsynth-", dir=folder) as name:
-            draft = Path(name).absolute()
-            (draft / ".dvc/plots").mkdir(parents=True)
-            for target, source in TEMPLATE_FILES.items():
-                shutil.copyfile(paths.TEMPLATE / source, draft / target)
-            yield draft
-            _commit(draft)
-            for entry in draft.iterdir():
-                entry.rename(folder / entry.name)
+        for target, source in TEMPLATE_FILES.items():
+            shutil.copyfile(paths.TEMPLATE / source, draft / target)
+        yield draft
+        first_commit(draft, TEMPLATE_FILES, "Start a patsynth project")
+        for entry in draft.iterdir():
+            entry.rename(folder / entry.name)
     finally:
+        shutil.rmtree(draft, ignore_errors=True)
         if is_new:
             with suppress(OSError):
                 folder.rmdir()
@@ -70,10 +71,3 @@ def check_experiment_has_prompts(project: Project) -> None:
                 f"This experiment cannot see {name}, which git does not track yet. Run "
                 f"`git add {paths.PROMPTS}`, and queue it again."
             )
-
-
-def _commit(draft: Path) -> None:
-    git(draft, "init", "--quiet", "--initial-branch=main")
-    ensure_identity(draft)
-    git(draft, "add", "--all")
-    git(draft, "commit", "--quiet", "--no-gpg-sign", "--message=Start a patsynth project")

@@ -2,10 +2,13 @@
 
 import csv
 import json
+import locale
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -30,14 +33,35 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
+@cache
+def list_separator() -> str:
+    """The separator at which this user's Excel splits a CSV file: `;` in Germany, for one."""
+    if sys.platform == "win32":
+        import winreg
+
+        settings = r"Control Panel\International"
+        with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, settings) as key:
+            if winreg.QueryValueEx(key, "sList")[0] == ";":
+                return ";"
+    before = locale.setlocale(locale.LC_NUMERIC)
+    with suppress(locale.Error):
+        locale.setlocale(locale.LC_NUMERIC, "")
+    has_decimal_comma = locale.localeconv()["decimal_point"] == ","
+    locale.setlocale(locale.LC_NUMERIC, before)
+    return ";" if has_decimal_comma else ","
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Rows, *, to_edit: bool = False) -> None:
+    """A sheet `to_edit` is meant for Excel, and any other for programs, which expect commas."""
+
     def guarded(cell: object) -> str:
         text = _text(cell)
         return f"'{text}" if FORMULA_START.match(text) and not NUMBER.fullmatch(text) else text
 
     # Excel takes a file without the byte order mark for a local encoding.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(map(guarded, row) for row in chain([header], rows))
+        writer = csv.writer(file, delimiter=list_separator() if to_edit else ",")
+        writer.writerows(map(guarded, row) for row in chain([header], rows))
 
 
 class Workbook:
@@ -174,4 +198,7 @@ def _excel_can_hold(cell: object) -> bool:
     )
 
 
-SHEET_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx}
+SHEET_WRITERS: dict[str, Callable[[Path, Sequence[str], Rows], None]] = {
+    ".csv": partial(write_csv, to_edit=True),
+    ".xlsx": write_xlsx,
+}

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from patsynth.project import paths
@@ -29,15 +31,43 @@ def dvc(folder: Path, *arguments: str) -> str:
 
 def git(folder: Path, *arguments: str, stdin: str = "") -> str:
     if not shutil.which("git"):
-        raise PatsynthError("A project is a git repository, but git was not found: install it.")
+        raise PatsynthError("This command needs the program git, which was not found: install it.")
     return _run("git", ["git", *arguments], folder, stdin)
+
+
+def first_commit(folder: Path, names: Iterable[str], message: str) -> None:
+    """Make a repository with these files. Like the next two, it needs no git program."""
+    from dulwich.repo import Repo
+
+    Repo.init(folder, default_branch=b"main").close()
+    ensure_identity(folder)
+    with Repo(folder) as repo:
+        repo.get_worktree().stage(list(names))
+        repo.get_worktree().commit(f"{message}\n".encode(), sign=False)
 
 
 def ensure_identity(folder: Path) -> None:
     """Commits, tags and `dvc exp run` need one, so a missing one is set for this repository."""
-    for key, value in STAND_IN_IDENTITY.items():
-        if not git(folder, "config", "--default=", "--get", key):
-            git(folder, "config", key, value)
+    from dulwich.repo import Repo
+
+    with Repo.discover(folder) as repo:
+        own, known = repo.get_config(), repo.get_config_stack()
+        for key, value in STAND_IN_IDENTITY.items():
+            section, name = key.split(".")
+            with suppress(KeyError):
+                if known.get(section, name):
+                    continue
+            own.set(section, name, value)
+            own.write_to_path()
+
+
+def delete_tracked(path: Path) -> None:
+    """Delete a file, also from git's index."""
+    from dulwich.repo import Repo
+
+    path.unlink()
+    with Repo.discover(path.parent.resolve()) as repo:
+        repo.get_worktree().stage([path.resolve().relative_to(repo.path)])
 
 
 def without_credentials(text: str) -> str:

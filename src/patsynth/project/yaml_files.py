@@ -32,5 +32,5 @@ def save_yaml(path: Path, content: Any) -> None:
     yaml.representer.add_representer(
         type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
     )
-    with replacing(path) as draft:
-        yaml.dump(content, draft)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        yaml.dump(content, file)

@@ -138,7 +138,7 @@ class AliasSheet:
         # The counts are right without it, so a read-only project or an open sheet is no fault.
         if rows != self._rows:
             with suppress(OSError), replacing(self._path) as draft:
-                write_csv(draft, self._header, rows)
+                write_csv(draft, self._header, rows, to_edit=True)
         if open_proposals:
             note(
                 f"{self._path} proposes a group for {counted(open_proposals, 'spelling')} of "

@@ -80,7 +80,7 @@ def sort_file(
         if (suffix := out.suffix.lower()) == ".xlsx":
             write_workbook(draft, columns, results, sorting)
         elif suffix == ".csv":
-            write_csv(draft, columns.header, map(columns.row, results))
+            write_csv(draft, columns.header, map(columns.row, results), to_edit=bool(choose))
         else:
             write_json_lines(draft, (each.json_row() for each in results))
 

@@ -25,6 +25,7 @@ from patsynth.review.session import Session
 from patsynth_core.errors import SettingsError
 from patsynth_core.memo import stable_seed
 from patsynth_core.progress import note
+from patsynth_core.runtimes import check_runtime
 
 USUAL_PORTS = range(20_000, 30_000)
 # A request gives up the interpreter at each read and write. By default, the learner would then
@@ -33,6 +34,7 @@ SWITCH_SECONDS = 0.0002
 
 
 def serve(project: Project, port: int | None, by: str | None, *, open_browser: bool) -> None:
+    check_runtime(project.params.usual_embedder)
     with _listening(project, port) as listener, ExitStack() as stack:
         for line in log_file_changes(project):
             note(line)
@@ -74,9 +76,12 @@ def _forwarding_file(project: Project, url: str) -> Iterator[Path]:
 
     It lies in the project, because a sandboxed browser has a temporary folder of its own.
     """
-    with tempfile.NamedTemporaryFile(
-        "w", dir=project / paths.DECISIONS, prefix="open-", suffix=".html"
-    ) as file:
+    handle, name = tempfile.mkstemp(".html", "open-", project / paths.DECISIONS)
+    # Windows lets no other program read it while it is open here.
+    with os.fdopen(handle, "w", encoding="utf-8") as file:
         file.write(f'<!doctype html><meta http-equiv="refresh" content="0;url={url}">\n')
-        file.flush()
-        yield Path(file.name).absolute()
+    try:
+        yield Path(name).absolute()
+    finally:
+        with suppress(OSError):
+            Path(name).unlink()

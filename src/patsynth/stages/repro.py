@@ -2,7 +2,7 @@
 
 DVC still decides what is stale, locks, caches and writes dvc.lock. It has no public way to run a
 stage otherwise than in a shell, so its `cmd_run` is replaced while it works. So are two
-functions that repeat slow work.
+functions that repeat slow work, one that starts a user's stage, and the names in its run cache.
 """
 
 import json
@@ -11,7 +11,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from copy import deepcopy
 from functools import partial
 from importlib import import_module
@@ -29,13 +29,14 @@ from patsynth_core.errors import PatsynthError
 
 # Anything else after the stage's name needs a shell.
 PLAIN_ARGUMENTS = re.compile(r"[\w .-]*")
+DIGITS = 16
 # DVC imports these as it opens the pipeline, which must wait for `first`.
 IMPORTED_MEANWHILE = ("networkx", "pyparsing", "flufl.lock", "scmrepo.git", "dvc.parsing")
 
 
 def reproduce(project: Project, *targets: str, first: Callable[[], object] | None = None) -> None:
     """Bring stages up to date. `first` runs before them in the worker, while DVC is imported."""
-    with _output_as_progress(), ExitStack() as stack:
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
         worker = Worker()
         stack.callback(worker.stop)
         if first:
@@ -52,6 +53,8 @@ def reproduce(project: Project, *targets: str, first: Callable[[], object] | Non
             worker.wait()
         in_worker = partial(_run_command, project, worker, dvc.stage.run.cmd_run)
         stack.enter_context(_replaced(dvc.stage.run, "cmd_run", in_worker))
+        starting = partial(dvc.stage.run._run, stdout=2)
+        stack.enter_context(_replaced(dvc.stage.run, "_run", starting))
         reading = partial(_parsed_once, dvc.dependency.param.load_path, {})
         stack.enter_context(_replaced(dvc.dependency.param, "load_path", reading))
         stack.enter_context(set_loggers_level(logging.WARNING))
@@ -62,7 +65,15 @@ def reproduce(project: Project, *targets: str, first: Callable[[], object] | Non
             _one_write_of_the_lock(),
         ):
             _drop_torn_claims(Path(repo.tmp_dir or repo.root_dir) / "rwlock")
+            _shorten_names(repo.stage_cache)
             repo.reproduce(list(targets), run_env=stage_environment())
+
+
+def _shorten_names(run_cache: Any) -> None:
+    """Two whole digests would take 128 of the 260 characters that Windows allows a path."""
+    folder_of, path_of = run_cache._get_cache_dir, run_cache._get_cache_path
+    run_cache._get_cache_dir = lambda key: folder_of(key[:DIGITS])
+    run_cache._get_cache_path = lambda key, value: path_of(key, value[:DIGITS])
 
 
 def _drop_torn_claims(path: Path) -> None:
@@ -134,20 +145,6 @@ def _run_stage(
 
     os.environ.update(environment)
     run_stage(project, name, arguments)
-
-
-@contextmanager
-def _output_as_progress() -> Iterator[None]:
-    """What stages print goes to standard error, also from the processes that they start."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(kept, 1)
-        os.close(kept)
 
 
 @contextmanager

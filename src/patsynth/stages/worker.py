@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
 from patsynth.stages import COLLECT_AFTER
+from patsynth_core.console import use_utf8
 from patsynth_core.errors import PatsynthError
 
 # These keep memory, a GPU or a cluster until their process ends.
@@ -76,6 +77,11 @@ def _cause_of_death(status: int | None) -> str:
 
 def _serve(connection: Connection) -> None:
     threading.Thread(target=_leave_with_parent, daemon=True).start()
+    use_utf8()
+    # What stages print is progress. Windows closes a console's handle when it is replaced.
+    sys.stdout = sys.stderr
+    if sys.platform != "win32":
+        os.dup2(2, 1)
     gc.set_threshold(COLLECT_AFTER)
     unimported = list(IMPORTED_WHILE_IDLE)
     with suppress(KeyboardInterrupt):

@@ -4,11 +4,16 @@ import hashlib
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+# Virus scanners and sync programs hold a file for a moment, in which Windows refuses to move it.
+SECONDS_BEFORE_TRIES = (0, 0.02, 0.1, 0.3, 0.6)
+IN_USE = "{} is open in another program, or read-only. Close it, and try again."
 
 
 def cache_folder() -> Path:
@@ -29,8 +34,8 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         # Deleting the old folder where it stands could leave half of it there.
         if draft.is_dir() and path.is_dir():
-            path.rename(old)
-        draft.replace(path)
+            _move(path, old, path)
+        _move(draft, path, path)
     finally:
         if old.exists() and not path.exists():
             old.rename(path)
@@ -38,6 +43,23 @@ def replacing(path: Path) -> Iterator[Path]:
             if leftover.is_dir():
                 shutil.rmtree(leftover)
             leftover.unlink(missing_ok=True)
+
+
+def _move(source: Path, target: Path, shown: Path) -> None:
+    for seconds in SECONDS_BEFORE_TRIES:
+        time.sleep(seconds)
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+    raise PermissionError(IN_USE.format(shown))
+
+
+def check_not_in_use(path: Path) -> None:
+    """Raise an error now if another program would keep the file from being replaced later."""
+    try:
+        path.open("r+b").close()
+    except PermissionError:
+        raise PermissionError(IN_USE.format(path)) from None
 
 
 def write_text(path: Path, text: str) -> None:

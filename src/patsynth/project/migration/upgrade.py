@@ -6,8 +6,8 @@ from patsynth.project import Project, paths
 from patsynth.project.migration.params import PARAMS_FORMAT, migrate_params
 from patsynth.project.params import Params, editing
 from patsynth.project.pipeline import calls
-from patsynth.project.scaffold import PLOT_TEMPLATES
-from patsynth.project.tools import git
+from patsynth.project.scaffold import PLOT_TEMPLATES, TEMPLATE_FILES
+from patsynth.project.tools import delete_tracked
 from patsynth.project.yaml_files import load_yaml, save_yaml
 from patsynth_core.errors import InputError
 from patsynth_core.files import write_text
@@ -40,7 +40,8 @@ def upgrade_project(project: Project, log_labels: Callable[[], list[str]]) -> li
         return []
     _upgrade_pipeline(project)
     if project.params.format == 1:
-        _upgrade_gitignore(project)
+        _prepend_template(project, ".gitignore")
+    _prepend_template(project, ".gitattributes")
     try:
         changes += log_labels()
     except InputError as error:
@@ -58,10 +59,7 @@ def _untrack_inputs(project: Project) -> None:
         # DVC deletes a folder that it once placed and no longer tracks, unless it has changed.
         if (project / paths.INPUT).is_dir():
             write_text(project / paths.INPUT / ".keep", "")
-        git(
-            project.folder, "rm", "--quiet", "--force", "--cached", "--ignore-unmatch", str(pointer)
-        )
-        (project / pointer).unlink()
+        delete_tracked(project / pointer)
 
 
 def _new_requests(params: Params) -> Iterator[str]:
@@ -96,10 +94,10 @@ def _upgrade_pipeline(project: Project) -> None:
     save_yaml(project / paths.PIPELINE, theirs)
 
 
-def _upgrade_gitignore(project: Project) -> None:
-    path = project / paths.GITIGNORE
+def _prepend_template(project: Project, name: str) -> None:
+    path = project / name
     theirs = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-    ours = (paths.TEMPLATE / "gitignore").read_text(encoding="utf-8")
-    # The last line that matches wins, so the user's own go after ours, which begin by ignoring all.
+    ours = (paths.TEMPLATE / TEMPLATE_FILES[name]).read_text(encoding="utf-8")
+    # The last line that matches wins, so the user's own go after ours.
     if not theirs.startswith(ours):
         write_text(path, f"{ours}\n{theirs}")
