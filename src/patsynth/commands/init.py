@@ -1,6 +1,5 @@
 """patsynth init"""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +7,7 @@ import click
 
 from patsynth.commands.options import label_options, recall_option, table_options
 from patsynth.project import Project, presets
+from patsynth_core.console import shell_words
 
 if TYPE_CHECKING:
     from patsynth.project.creating import InitOptions
@@ -116,5 +116,5 @@ def init(folder: Path, random: bool, **options: Any) -> None:
             err=True,
         )
     exports = (Path(each).absolute() for each in options["unlabelled"] if Path(each).exists())
-    click.echo(f"\nNext:\n  cd {shlex.quote(str(folder))}\n  patsynth run")
-    click.echo(f"  patsynth predict {shlex.quote(str(next(exports, 'FILE')))} --out sorted.xlsx")
+    click.echo(f"\nNext:\n  cd {shell_words(folder)}\n  patsynth run")
+    click.echo(f"  patsynth predict {shell_words(str(next(exports, 'FILE')))} --out sorted.xlsx")

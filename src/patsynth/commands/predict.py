@@ -1,6 +1,5 @@
 """patsynth predict"""
 
-import shlex
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import click
 
 from patsynth.commands.options import Share, here, model_option, table_options
+from patsynth_core.console import shell_words
 
 where_option = click.option(
     "--where",
@@ -106,7 +106,7 @@ def predict(
     if out and (to_review or sample):
         click.echo(
             f"Fill in the column 'labels' of {out}: labels, ok to accept the prediction, or none.\n"
-            f"Empty cells count as not looked at. Then: patsynth add {shlex.quote(str(out))}"
+            f"Empty cells count as not looked at. Then: patsynth add {shell_words(out)}"
         )
     elif out:
         click.echo(f"Wrote {out}")

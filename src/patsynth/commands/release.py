@@ -1,12 +1,12 @@
 """patsynth release, releases, promote and pull"""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
 from patsynth.commands.options import here
+from patsynth_core.console import shell_words
 
 
 @click.command()
@@ -68,8 +68,8 @@ def pull(repo: str, version: str | None, out: Path) -> None:
     pulled = pull_release(repo, version, out)
     click.echo(f"Pulled {pulled} into {out}. Every file matches its SHA-256.\n\nNext:")
     if (out / layout.MODEL).exists():
-        click.echo(f"  patsynth predict FILE --model {shlex.quote(str(out / layout.MODEL))}")
+        click.echo(f"  patsynth predict FILE --model {shell_words(out / layout.MODEL)}")
     if (out / layout.CORPUS).exists():
-        corpus = shlex.quote(str(out / layout.PARQUET))
-        labels = shlex.quote(str(out / layout.LABELS))
+        corpus = shell_words(out / layout.PARQUET)
+        labels = shell_words(out / layout.LABELS)
         click.echo(f"  patsynth init DIR --documents FILE --labels {labels} --synthetic {corpus}")

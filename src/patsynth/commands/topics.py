@@ -1,12 +1,12 @@
 """patsynth topics"""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
 from patsynth.commands.options import table_options
+from patsynth_core.console import shell_words
 
 
 @click.command()
@@ -52,5 +52,5 @@ def topics(
     with safe_output(out) as draft:
         write_topics(draft, found)
     click.echo("\n".join(topic_lines(found)))
-    files = f"--labels {shlex.quote(str(out))} --unlabelled {shlex.quote(file)}"
+    files = f"--labels {shell_words(out)} --unlabelled {shell_words(file)}"
     click.echo(f"\nWrote {out}. Edit it as you like, then:\n  patsynth init DIR {files}")

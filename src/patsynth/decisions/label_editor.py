@@ -1,6 +1,5 @@
 """`patsynth labels`: changes to the taxonomy, which earlier decisions follow."""
 
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ from patsynth.decisions.own_sheets import ACCEPTS
 from patsynth.decisions.recorder import Recorder
 from patsynth.project import Project, paths
 from patsynth.project.params import editing
+from patsynth_core.console import shell_words
 from patsynth_core.errors import InputError
 from patsynth_core.queries import parse_label_query
 from patsynth_core.taxonomy import Label
@@ -60,7 +60,7 @@ class LabelEditor:
             yield (
                 f"{counted(count, 'earlier decision')} will not count as no for it. Add a sheet "
                 "that names it for the patents that have it, which keep their other labels. "
-                f"Then run: patsynth labels confirm {shlex.quote(label.id)}"
+                f"Then run: patsynth labels confirm {shell_words(label.id)}"
             )
 
     def confirm(self, written: Sequence[str]) -> Iterator[str]:

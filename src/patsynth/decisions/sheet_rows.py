@@ -1,6 +1,5 @@
 """Reading a sheet as one answer for each of its patents, in today's labels."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
@@ -21,6 +20,7 @@ from patsynth.decisions.own_columns import (
 from patsynth.decisions.own_sheets import SheetEdits, load_edits
 from patsynth.decisions.vocabulary import Vocabulary, new_labels
 from patsynth.patents.table import PatentRef
+from patsynth_core.console import shell_words
 from patsynth_core.documents import Picked
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
@@ -156,7 +156,7 @@ def _read_own(
     other = [*islice(_filled_with_labels(table, vocabulary.spellings, column), 1), *other]
     warnings += (
         f"The column {each.name!r} was not read. If you typed labels there, add the sheet with "
-        f"--column {shlex.quote(f'labels={each.name}')}"
+        f"--column {shell_words(f'labels={each.name}')}"
         for each in other[:1]
     )
     warnings += (

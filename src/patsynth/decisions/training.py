@@ -1,6 +1,5 @@
 """The patents that a run learns from and tests on, with the decisions that stand."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from patsynth.decisions.current import Decisions
 from patsynth.patents.table import PatentTable
 from patsynth.project import Project
+from patsynth_core.console import shell_words
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 from patsynth_core.memo import stable_seed
@@ -151,5 +151,5 @@ def _decision_warnings(decisions: Decisions, trained: Sequence[Document]) -> Ite
         yield (
             f"{label!r} is newer than {count:,} of the {len(trained):,} decisions. These do not "
             f"count as no for it, so {share}. Add it to the labels of those that have it, then "
-            f"run: patsynth labels confirm {shlex.quote(label)}"
+            f"run: patsynth labels confirm {shell_words(label)}"
         )

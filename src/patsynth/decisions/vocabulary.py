@@ -1,6 +1,5 @@
 """Matching the labels that a file names to the taxonomy, and finding those that it adds."""
 
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,6 +7,7 @@ from typing import TypeVar
 
 from patsynth.decisions.label_history import LabelHistory
 from patsynth.decisions.log import Labels
+from patsynth_core.console import shell_words
 from patsynth_core.documents import Document
 from patsynth_core.errors import InputError
 from patsynth_core.taxonomy import Label, Taxonomy
@@ -83,7 +83,7 @@ def new_labels(
                 raise InputError(f"{file.stream.table.source}: {matcher.complaint(path)}")
             doubts += [
                 f"The new label {path!r} looks like {each!r}. If they are one: "
-                f"patsynth labels merge {shlex.join([path, each])}"
+                f"patsynth labels merge {shell_words(path, each)}"
                 for each in likely
             ]
     check_label_count(file.stream.table.source, len(vocabulary.taxonomy) + len(new))

@@ -1,6 +1,5 @@
 """A draft for a user, inside a project or outside any."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from patsynth.drafting.checking import save_page
 from patsynth.drafting.judge import Judge
 from patsynth.drafting.llm import llm_settings, open_llm
 from patsynth.project.outputs import check_output, safe_output
+from patsynth_core.console import shell_words
 from patsynth_core.errors import GenerationError, InputError, SettingsError
 from patsynth_core.progress import note
 from patsynth_draft import export
@@ -53,7 +53,7 @@ def write_proposal(
     again = ["patsynth", "draft", str(paper_file), *given, *([] if judged else ["--no-judge"])]
     return (
         f"Wrote {out}: a proposed outline of {sum(weights(outline))} bullets, not yet a draft.\n"
-        f"Edit it, then:\n  {shlex.join(again)}"
+        f"Edit it, then:\n  {shell_words(*again)}"
     )
 
 

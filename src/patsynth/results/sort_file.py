@@ -1,7 +1,6 @@
 """Writing a sorted file, with people's decisions beside the predictions."""
 
 import json
-import shlex
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from patsynth.results.sorter import Sorter
 from patsynth.results.sorting import Sorting
 from patsynth.results.spool import spooling
 from patsynth.results.workbook import write_workbook
+from patsynth_core.console import shell_words
 from patsynth_core.errors import InputError
 from patsynth_core.files import write_json_lines
 from patsynth_core.progress import note
@@ -105,7 +105,7 @@ def _matching(rows: Iterable[SortedRow], sorting: Sorting) -> Iterator[SortedRow
 
 def warn_of_difference(sorting: Sorting) -> None:
     if difference := sorting.difference():
-        source = shlex.quote(sorting.rows.table.source)
+        source = shell_words(sorting.rows.table.source)
         note(
             f"Warning: {difference} To check, label a random sample:\n"
             f"  patsynth predict {source} --sample 50 --out sample.xlsx"

@@ -1,6 +1,5 @@
 """The counts of a sorted file, as the terminal shows them."""
 
-import shlex
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +15,7 @@ from patsynth.results.delivery import CHANGES
 from patsynth.results.findings import counting_notes, findings
 from patsynth.results.sorting import Sorting
 from patsynth_core.arrays import Integers
+from patsynth_core.console import shell_words
 
 LATEST_YEARS, TOP_APPLICANTS, TOP_LABELS = 15, 10, 3
 LOG_WIDTH = 110
@@ -53,7 +53,7 @@ def advice(sorting: Sorting) -> Iterator[str]:
     """What the analyst may do next, which no client's file holds."""
     if not Project.of_model(sorting.sorter.folder):
         yield "Counts have estimates only with a project's own model."
-    elif next_step := sorting.sample.advice(shlex.quote(sorting.rows.table.source)):
+    elif next_step := sorting.sample.advice(shell_words(sorting.rows.table.source)):
         yield next_step
     elif np.isnan(sorting.census.errors).any():
         yield "For estimates of the labels that you edited, give `patsynth run`."
