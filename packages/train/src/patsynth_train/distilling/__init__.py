@@ -35,14 +35,15 @@ def distil(
     `added` are its other rows. `embed` is the embedder that the result will be shipped with.
     """
     clusters = PatentClusters.of(patents, {each.id for each in model.patents}, model.embed)
-    classifier, taxonomy = model.classifier, with_shared_terms(model.taxonomy, clusters)
+    classifier, decision = model.classifier, model.decision
+    taxonomy = with_shared_terms(model.taxonomy, clusters)
     if isinstance(classifier, KernelRidge):
-        classifier = fit_student(classifier, taxonomy, clusters, added, embed)
+        classifier, decision = fit_student(classifier, decision, taxonomy, clusters, added, embed)
     elif isinstance(settings, EncoderSettings):
         classifier = with_pretrained_tokens(classifier, settings)
     topic = replace(_topic(model, clusters), outliers=_outliers(model.topic.outliers, clusters))
     kept = model.screening, model.reference
-    return Model(taxonomy, classifier, model.decision, topic, (), embed, *kept)
+    return Model(taxonomy, classifier, decision, topic, (), embed, *kept)
 
 
 def _outliers(outliers: OutlierDetector | None, clusters: PatentClusters) -> OutlierDetector | None:

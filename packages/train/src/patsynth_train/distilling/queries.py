@@ -14,16 +14,18 @@ from patsynth_core.taxonomy import Taxonomy
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.distilling.centres import PatentClusters
 from patsynth_train.model import Model
+from patsynth_train.training_set import label_names
 
 
 def with_shared_terms(taxonomy: Taxonomy, clusters: PatentClusters) -> Taxonomy:
-    """Keep a query's term if as many families have it as a word of the vocabulary needs."""
+    """Keep a query's term by the vocabulary's rule: enough families have it, or a label's text."""
     if not taxonomy.has_queries:
         return taxonomy
-    index = TextIndex(clusters.patents)
+    index, names = TextIndex(clusters.patents), TextIndex(label_names(taxonomy))
 
     def is_shared(term: Term) -> bool:
-        return bool(clusters.shared(sparse.csr_matrix(index.find(term)[:, None]))[0])
+        hits = sparse.csr_matrix(index.find(term)[:, None])
+        return bool(clusters.shared(hits)[0] or names.find(term).any())
 
     return with_terms_only(taxonomy, is_shared)
 
