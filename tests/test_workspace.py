@@ -72,7 +72,7 @@ def test_every_package_that_is_imported_is_declared():
 
 def test_the_checkout_is_the_demo_as_init_makes_it(tmp_path):
     demo = init(tmp_path / "demo")
-    for name in TEMPLATE_FILES:
+    for name in TEMPLATE_FILES.keys() - {"dvc.lock"}:
         ours, made = ((each / name).read_text() for each in (ROOT, demo))
         assert ours.startswith(made) if name.startswith((".git", ".dvc/config")) else ours == made
 

@@ -18,6 +18,8 @@ PLOT_TEMPLATES = {
 TEMPLATE_FILES = {
     "params.yaml": "params.yaml",
     "dvc.yaml": "dvc.yaml",
+    # A queued experiment gets only the files that git tracks, and warns of each output without it.
+    "dvc.lock": "dvc-lock",
     ".gitignore": "gitignore",
     ".gitattributes": "gitattributes",
     ".dvcignore": "dvcignore",

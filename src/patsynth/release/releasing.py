@@ -25,7 +25,6 @@ from patsynth_core.progress import note
 
 OWN_FILES = (
     *map(Path, TEMPLATE_FILES),
-    paths.LOCK,
     paths.METRICS,
     paths.PROMPTS,
     paths.INPUT.with_suffix(".dvc"),

@@ -1,11 +1,15 @@
-"""The ways to ask for samples. A new one is a function that yields orders, and a line here."""
+"""The ways to ask for samples.
+
+A new one is a function that yields orders, a line here, and its name in `settings.Strategy`.
+"""
 
 from collections.abc import Callable, Iterable
 
 from patsynth_gen.requests import GenerationContext, Order
+from patsynth_gen.settings import Strategy
 from patsynth_gen.strategies import rewriting, synthesis
 
-STRATEGIES: dict[str, Callable[[GenerationContext], Iterable[Order]]] = {
+STRATEGIES: dict[Strategy, Callable[[GenerationContext], Iterable[Order]]] = {
     "synthesis": synthesis.from_examples,
     "angled": synthesis.with_angles,
     "grounded": synthesis.from_unlabelled,
