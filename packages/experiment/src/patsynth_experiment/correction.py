@@ -103,7 +103,11 @@ def ask_in_rounds(
         now = Correction.fit(embeddings, scores, said, labelled).apply(embeddings, scores)
         ranked = np.argsort(-doubts_of(now), kind="stable")
         ranked = ranked[~is_asked[ranked]][: CANDIDATES_PER_PICK * min(size, left)]
-        picks = ranked[covering_order(embeddings[ranked], embeddings[is_asked])[: min(size, left)]]
+        # A row's place by doubt and its place by variety count alike.
+        places = np.argsort(covering_order(embeddings[ranked], embeddings[is_asked]))
+        picks = ranked[
+            np.argsort(places + np.arange(len(ranked)), kind="stable")[: min(size, left)]
+        ]
         is_asked[picks] = True
         said |= ask(picks)
     return said
