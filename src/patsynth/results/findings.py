@@ -213,7 +213,10 @@ def counting_notes(sorting: Sorting) -> list[str]:
 def method(sorting: Sorting) -> list[str]:
     """How the patents were sorted and counted, and how accurately."""
     lines = [*sorting.facts(), *counting_notes(sorting), *_how_sorted(sorting.sorter.folder)]
-    return list(filter(None, [*lines, sorting.sample.sentence(), sorting.difference()]))
+    alone = " That is without the language model's answers." * bool(
+        sorting.llms and sorting.sample.accuracy
+    )
+    return list(filter(None, [*lines, sorting.sample.sentence() + alone, sorting.difference()]))
 
 
 def _how_sorted(folder: Path) -> Iterator[str]:

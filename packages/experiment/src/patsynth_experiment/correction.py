@@ -15,7 +15,7 @@ SHARPNESS, PENALTY = 2.0, 0.15
 # Patents with like probabilities tend to have like errors, so those are this share of likeness.
 SHARE_OF_SCORES = 0.4
 # F1 is highest at a threshold of half that F1, so better probabilities need a higher one.
-RISE_OF_THRESHOLDS = 0.07
+RISE_OF_THRESHOLDS = 0.15
 
 # By row: the LLM's yes (1) or no (0) for each label, and NaN for one that it was not asked about.
 Said = Mapping[int, Floats]

@@ -85,7 +85,7 @@ function show(title, filter, label = null) {
 function fillList(count) {
   const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
   found = !words.length ? listed : listed.filter(([each]) => {
-    const text = [...idsOf(each), each[TITLE], each[ABSTRACT], ...applicantsOf(each)].join(" ").toLowerCase();
+    const text = [...idsOf(each), each[TITLE], each[ABSTRACT], ...applicantsOf(each), deciderOf(each)].join(" ").toLowerCase();
     return words.every((word) => text.includes(word));
   });
   shown = count;
@@ -93,6 +93,7 @@ function fillList(count) {
   byId("more").hidden = found.length <= count;
 }
 
+const deciderOf = (patent) => ["", "Decided by a person", "Labelled by an LLM"][patent[DECIDER]];
 const applicantsOf = (patent) => patent[APPLICANTS].map((each) => data.applicantNames[each]);
 
 function labelsOf(patent) {
@@ -112,7 +113,7 @@ function patentRow(patent, possible) {
   const facts = [
     possible && "Possible", patent[CHANGE], patent[CITATIONS] && `Cited ${number(patent[CITATIONS])} times`,
     members[0][ID] + (members.length > 1 ? ` and ${members.length - 1} more` : ""), patent[YEAR], applicantsOf(patent).join("; "),
-    labelsOf(patent).join("; ") || "No label", ["", "Decided by a person", "Labelled by an LLM"][patent[DECIDER]],
+    labelsOf(patent).join("; ") || "No label", deciderOf(patent),
   ];
   const summary = make("summary", {}, make(possible ? "i" : "b", {}, patent[TITLE] || "No text"),
     make("small", {}, facts.filter(Boolean).join(" · ")));
@@ -123,10 +124,10 @@ function patentRow(patent, possible) {
 function saveList() {
   // A spreadsheet would run a cell that begins like a formula.
   const cell = (value) => `"${String(value ?? "").replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
-  const header = ["id", "family members", "title", data.basis, "applicants", "legal status", "citations", "listed under", "only possible"];
+  const header = ["id", "family members", "title", data.basis, "applicants", "legal status", "citations", "listed under", "only possible", "note"];
   const rows = found.map(([each, possible]) => [
     idsOf(each)[0], idsOf(each).join("; "), each[TITLE], each[YEAR], applicantsOf(each).join("; "), statusOf(each),
-    each[CITATIONS], labelsOf(each).join("; "), possible ? "yes" : "",
+    each[CITATIONS], labelsOf(each).join("; "), possible ? "yes" : "", deciderOf(each),
   ]);
   const text = [header, ...rows].map((row) => `${row.map(cell).join(",")}\r\n`).join("");
   make("a", { href: URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" })), download: "patents.csv" }).click();
