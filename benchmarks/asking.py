@@ -4,7 +4,7 @@
     python benchmarks/asking.py halves CORPUS ANSWERS [--draws 3]
     python benchmarks/asking.py scale CORPUS ANSWERS
 
-ANSWERS has an LLM's labels by id, which a server on loopback gives. With --url, that server is asked.
+ANSWERS has an LLM's labels by id, which a server on loopback gives, unless --url names another.
 
 `pool` starts from train_few.csv and the validation file, and sorts the unlabelled patents. Each
 share starts without the answers of the one before. `halves` starts from train_300.csv, and halves
@@ -90,7 +90,7 @@ class Corpus:
 
 
 def f1_of(patents):
-    """Micro F1 of the labels that a sheet would give these patents, and how many the LLM decided."""
+    """Micro F1 of the labels that a sheet would give, and how many the LLM decided."""
     rows, taxonomy = (
         Project(".").predict([replace(x, labels=()) for x in patents]),
         shipped_model().taxonomy,

@@ -208,6 +208,7 @@ def test_a_blend_must_beat_both_the_answers_and_the_classifier(wrong, is_blended
     assert (blend != correction.Blend()) == is_blended
 
 
+@pytest.mark.slow
 def test_validation_chooses_a_blend_that_overrules_an_llms_habit(project_using, server):
     # The LLM also calls every patent a hearing aid, and only it can tell chairs from canes.
     server.script = lambda body: reply(json.dumps({"labels": [label_of(body), "ear"]}))
@@ -226,7 +227,7 @@ def test_validation_chooses_a_blend_that_overrules_an_llms_habit(project_using, 
 
 @pytest.mark.parametrize("llm", ["measured", "another"])
 def test_answers_narrow_the_totals_only_if_the_sample_has_them_too(llm):
-    """The LLM misses a third of the patents with the label, and is asked about the doubtful half."""
+    """The LLM misses a third of the label's patents, and is asked about the doubtful half."""
     random, taxonomy = np.random.default_rng(0), Taxonomy([Label("a", "A")])
     sorter = SimpleNamespace(
         taxonomy=taxonomy, model=SimpleNamespace(taxonomy=taxonomy, labels=["a"])
@@ -257,6 +258,7 @@ def test_answers_narrow_the_totals_only_if_the_sample_has_them_too(llm):
         assert (after == before).all()
 
 
+@pytest.mark.slow
 def test_a_measured_llms_answers_bring_the_estimates_nearer_the_truth(project_using):
     project = project_using("ask", documents=uninformative(9))
     run_stages(project)
@@ -271,6 +273,7 @@ def test_a_measured_llms_answers_bring_the_estimates_nearer_the_truth(project_us
     assert before < 10 < estimate() <= 15
 
 
+@pytest.mark.slow
 def test_where_and_since_narrow_what_is_asked_and_an_edit_is_priced_first(
     weak, server, monkeypatch
 ):
