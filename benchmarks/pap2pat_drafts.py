@@ -1,4 +1,4 @@
-"""The Pap2Pat benchmark in small, as in docs/drafting.md.
+"""The Pap2Pat benchmark in small, as in docs/pap2pat.md.
 
     python benchmarks/pap2pat_drafts.py FOLDER PROJECT [--ablations]
 

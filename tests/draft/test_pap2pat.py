@@ -9,7 +9,7 @@ from engines.servers import SMALL_MODEL
 from patsynth_draft.readers.dataset import Pair
 from patsynth_draft.sections import Section, count_words
 from patsynth_draft.settings import Pap2PatSettings, WriterSettings
-from patsynth_draft.systems import SYSTEMS, Bench, chunk_lessons
+from patsynth_draft.systems import SYSTEMS, Bench, chunk_examples
 from projects import command, init, set_params
 
 CLAIM = "2. A valve comprising a ring that swells to close an inlet."
@@ -74,7 +74,7 @@ def test_lessons_pair_each_chunk_with_its_share_of_the_true_text():
     first, second = prose(1, 80), prose(2, 80)
     patent = [Section(1, "A", (first, second), ("one", "two")), Section(1, "B", ("Tiny.",), ("x",))]
     settings = Pap2PatSettings(writer=WriterSettings(largest_chunk_words=100))
-    lessons = chunk_lessons(Pair("a", PAPER, patent), settings)
+    lessons = chunk_examples(Pair("a", PAPER, patent), settings)
     assert [answer for _, answer in lessons] == [first, second]
     assert "about 80 words" in lessons[1][0].prompt
     assert lessons[1][0].prompt.endswith("two.")

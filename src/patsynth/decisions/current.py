@@ -69,7 +69,7 @@ class Decisions:
         self._update_taxonomy()
 
     def _place(self, batch: Sequence[LoggedDecision]) -> None:
-        """Find the rows of one file's decisions. One with no text there gives the row its own."""
+        """Find each decision's row. A patent that the table lacks, or has no text of, is added."""
         missing = []
         for each in batch:
             patent = each.decision.patent
@@ -114,8 +114,7 @@ class Decisions:
             self.own.pop(row, None)
 
     def _file_decisions(self) -> dict[int, CurrentDecision]:
-        """The labels of the validation and test files. A file is silent on newer labels that it
-        does not use."""
+        """The labels of the validation and test files, which are silent on unused newer labels."""
         history, decisions = self.history, {}
         for row, patent in enumerate(self.table.patents):
             if (role := self.table.role(row)) not in HELD_OUT:
@@ -132,7 +131,7 @@ class Decisions:
         return decisions
 
     def _update_taxonomy(self) -> None:
-        """A label that only a sheet implied goes with its last use, as a misspelling should."""
+        """Drop the labels that a sheet implied and that nothing uses now, such as misspellings."""
         labels = self.history.labels
         wanted = labels.by_id.keys() - labels.implied
         if labels.implied:
@@ -176,7 +175,7 @@ class Decisions:
         return self._held_out.get(row)
 
     def judged(self) -> dict[int, CurrentDecision]:
-        """The `families` that were decided in the log."""
+        """The decisions of the `families`, less those of the validation and test files."""
         held_out = self.table.held_out
         return {family: each for family, each in self.families.items() if not held_out[family]}
 
@@ -193,7 +192,7 @@ class Decisions:
         return min(self._family_answers(row), key=lambda each: each.position)
 
     def picked(self, row: int) -> str:
-        """How a judged family first came before a person, unless a random sample has held it."""
+        """How a judged family was first picked, or "random" if any random sample had it."""
         is_drawn = any(x.decision.picked == Picked.RANDOM for x in self._family_answers(row))
         return Picked.RANDOM if is_drawn else self.first_answer(row).decision.picked
 
@@ -201,7 +200,7 @@ class Decisions:
         return [x for member in self.table.members(row) for x in self.answers.get(member, ())]
 
     def is_open(self) -> Bools:
-        """Marks one row of each family that is neither decided nor held out, if it has text."""
+        """Mark the undecided families that can be offered, each by the row that stands for it."""
         table = self.table
         is_taken = table.held_out.copy()
         is_taken[list(self.families)] = True

@@ -43,33 +43,23 @@ def export(decisions: Decisions, out: Path, *, everything: bool) -> int:
 
 def _every_decision(decisions: Decisions) -> Iterator[list[object]]:
     for logged in sorted(decisions.history.decisions, key=lambda each: each.order):
-        each = logged.decision
-        if each.stands:
+        if (each := logged.decision).stands:
             patent = _patent_cells(each.patent.document, each.patent.has_id)
             yield [*patent, *_decision_cells(each.labels, logged, each.picked, each.unasked)]
 
 
 def _decided_patents(decisions: Decisions) -> Iterator[list[object]]:
     table, decided = decisions.table, decisions.decided_rows() | decisions.own
-    first = {row: decisions.first_answer(row) for row in decided}
-    for row in sorted(decided, key=lambda row: (first[row].position, row)):
-        each, picked = decided[row], decisions.picked(row)
+    for row in sorted(decided, key=lambda row: (decisions.first_answer(row).position, row)):
+        each, picked, own = decided[row], decisions.picked(row), table.patents[row]
         assert each.logged
-        patent = _patent_cells(
-            replace(table.documents[row], id=table.patents[row].document.id),
-            bool(table.patents[row].number),
-        )
+        patent = _patent_cells(replace(table.documents[row], id=own.document.id), bool(own.number))
         yield [*patent, *_decision_cells(each.labels, each.logged, picked, each.unasked)]
 
 
 def _patent_cells(patent: Document, has_id: bool) -> list[object]:
-    return [
-        patent.id if has_id else None,
-        patent.title,
-        patent.abstract,
-        patent.claim,
-        patent.family,
-    ]
+    number = patent.id if has_id else None
+    return [number, patent.title, patent.abstract, patent.claim, patent.family]
 
 
 def _decision_cells(

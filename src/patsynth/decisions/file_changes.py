@@ -13,14 +13,13 @@ from patsynth.decisions.recorder import Recorder
 from patsynth.decisions.sheet_rows import SheetContents, SheetRow, read_sheet
 from patsynth.decisions.taxonomy_file import file_edits
 from patsynth.decisions.vocabulary import Vocabulary
+from patsynth.patents.table import HELD_OUT
 from patsynth.project import input_files, paths
 from patsynth_core.errors import InputError
 from patsynth_core.queries import check_queries
 from patsynth_readers import is_hub_name, read_taxonomy
 from patsynth_readers.merging import PatentIndex
 from patsynth_readers.phrases import listed
-
-HELD_OUT: tuple[Role, ...] = ("validation", "test")
 
 
 class FileChanges:
@@ -52,7 +51,7 @@ class FileChanges:
         self._drop(removed)
 
     def _digest(self, name: str) -> str:
-        """A dataset on the Hub, or a missing file, has none."""
+        """The digest of a file. It is empty for a missing one, or for a dataset on the Hub."""
         if name not in self._digests and (path := self.project / name).exists():
             return input_files.digest_of(path)
         return self._digests.get(name, "")

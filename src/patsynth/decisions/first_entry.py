@@ -60,7 +60,7 @@ def labels_used(rows: Sequence[SheetRow]) -> Labels:
 
 
 def _united(files: Sequence[list[Decision]]) -> tuple[list[Decision], list[str]]:
-    """Files that are given together have no order, so their labels for one patent add up."""
+    """Unite the labels that several files give to one patent, since none of them is the latest."""
     index, by_patent = PatentIndex(), dict[int, list[Decision]]()
     for answers in files:
         positions = index.add([each.patent.record for each in answers], "documents")

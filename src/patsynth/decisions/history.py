@@ -125,11 +125,11 @@ class History:
         return twin
 
     def labels_of(self, logged: LoggedDecision) -> Labels | None:
-        """What a decision says, in today's labels."""
+        """A decision's labels under today's taxonomy, or None for a withdrawal."""
         return logged.decision.labels and self.labels.follow(logged.decision.labels, logged.entry)
 
     def unasked_in(self, logged: LoggedDecision) -> Labels:
-        """The labels on which a decision is silent."""
+        """The labels to which a decision says neither yes nor no."""
         return self.labels.unasked(
             self.labels_of(logged) or (), logged.entry, logged.decision.unasked
         )

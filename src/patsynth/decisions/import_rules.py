@@ -87,7 +87,7 @@ class SheetImport:
         return bool(self.counts.keys() - {"kept"}) or not all(x.is_blank for x in self._sheet.rows)
 
     def _take_blank(self, row: SheetRow, at: int) -> None:
-        """An empty cell or a `?` changes nothing, unless it is told to withdraw or to mean none."""
+        """Take an empty cell or a `?`. It changes nothing without --withdraw or --negatives."""
         decisions, own = self._decisions, self._decisions.own.get(at)
         if own and self._options.withdraw:
             self._decide(replace(row, labels=None), own)
@@ -163,7 +163,7 @@ class SheetImport:
         return self._named <= newer & self._labels.added
 
     def _imported_before(self, row: SheetRow, at: int) -> list[LoggedDecision]:
-        """The imports of this answer. For one of our sheets, only those from that sheet count."""
+        """The earlier imports of this answer. For a sheet of ours, only imports of that sheet."""
         history = self._decisions.history
         return [
             each

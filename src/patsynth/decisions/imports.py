@@ -131,7 +131,7 @@ def _add_sheet(
 
 
 def _record_import(recorder: Recorder, entry: Entry) -> None:
-    """Log it unless it adds nothing, so that `labels undo` takes back an import that did."""
+    """Log an import, unless it adds nothing: `labels undo` should take back one that did."""
     [version], history = entry.files, recorder.history
     last = history.files.get(version.key) if version.key not in history.retired else None
     is_known = version.role == "sorted" or (
@@ -142,7 +142,7 @@ def _record_import(recorder: Recorder, entry: Entry) -> None:
 
 
 def _understood(file: LoadedFile) -> list[str]:
-    """The file's form and columns."""
+    """The lines that name the file's form and its columns."""
     file.stream.columns.pop("patsynth", None)
     return FileSummary.of(file.stream, "documents", len(file.records)).lines()[:2]
 

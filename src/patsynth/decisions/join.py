@@ -43,7 +43,7 @@ def entries_to_join(ours: History, theirs: History) -> list[Entry]:
 
 
 def _fit_edit(edit: Edit, labels: LabelHistory) -> Edit | None:
-    """The edit in our labels, or None if ours make it needless or impossible."""
+    """Translate their edit to our labels. None if our own edits made it needless or impossible."""
     label = next((each for each in labels.current([edit.id]) if each in labels.by_id), None)
     if not edit.to:
         return edit if edit.id == label else None
@@ -57,15 +57,12 @@ def _fit_edit(edit: Edit, labels: LabelHistory) -> Edit | None:
         heir = next((each for each in labels.current([to.id]) if each in labels.by_id), label)
         to = labels.by_id[heir]
     is_circular = label in labels.closed(filter(None, [to.parent]))
-    return (
-        None
-        if is_circular or (edit.kind, to.id) == ("merge", label)
-        else Edit(edit.kind, label, to)
-    )
+    is_merged_already = edit.kind == "merge" and to.id == label
+    return None if is_circular or is_merged_already else Edit(edit.kind, label, to)
 
 
 def _fit_decision(decision: Decision, labels: LabelHistory, unknown: tuple[str, ...]) -> Decision:
-    """The decision in our labels. It is silent on those that its person never saw."""
+    """Translate their decision to our labels. It is silent on the labels that they never saw."""
     given = decision.labels and tuple(
         x for x in labels.current(decision.labels) if x in labels.by_id
     )

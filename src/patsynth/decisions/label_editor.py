@@ -56,7 +56,7 @@ class LabelEditor:
         check_label_count(label.id, len(self.taxonomy) + 1)
         self._record([Edit("put", label.id, label)])
         yield f"Added {label.id!r}."
-        if count := self._unasked(label.id):
+        if count := self._recorder.decisions.unasked_counts()[label.id]:
             yield (
                 f"{counted(count, 'earlier decision')} will not count as no for it. Add a sheet "
                 "that names it for the patents that have it, which keep their other labels. "
@@ -65,10 +65,10 @@ class LabelEditor:
 
     def confirm(self, written: Sequence[str]) -> Iterator[str]:
         ids = [self._find(each).id for each in written]
-        counts = [self._unasked(each) for each in ids]
+        counts = self._recorder.decisions.unasked_counts()
         self._record([Edit("confirm", each) for each in ids])
-        for label, count in zip(ids, counts, strict=True):
-            yield f"{counted(count, 'earlier decision')} now count as no for {label!r}."
+        for label in ids:
+            yield f"{counted(counts[label], 'earlier decision')} now count as no for {label!r}."
 
     def describe(self, written: str, description: str) -> Iterator[str]:
         label = replace(self._find(written), description=description.strip())
@@ -94,8 +94,7 @@ class LabelEditor:
         if (label.id, label.name, label.parent) == (old.id, old.name, old.parent):
             self._record([Edit("put", old.id, label)])
         else:
-            self._check_free(label, old)
-            self._record([Edit("rename", old.id, label), *self._repathed(old, label.id)])
+            self._replace(old, label)
         return label
 
     def rename(self, written: str, new: str) -> Iterator[str]:
@@ -110,8 +109,7 @@ class LabelEditor:
             label = replace(old, id=last, name=last if old.name == old.id else old.name)
         else:
             label = replace(old, name=last)
-        self._check_free(label, old)
-        self._record([Edit("rename", old.id, label), *self._repathed(old, label.id)])
+        self._replace(old, label)
         yield f"Renamed {written!r} to {last!r}, on {self._patents(label.id)}."
 
     def merge(self, written: Sequence[str], into: str) -> Iterator[str]:
@@ -133,8 +131,7 @@ class LabelEditor:
     def move(self, written: str, parent: str | None) -> Iterator[str]:
         old = self._find(written)
         label = self._under(old, above := self._new_parent(old, parent))
-        self._check_free(label, old)
-        self._record([Edit("rename", old.id, label), *self._repathed(old, label.id)])
+        self._replace(old, label)
         place = f"under {above!r}" if above else "to the top"
         yield f"Moved {old.name!r} {place}, with its {self._patents(label.id)}."
 
@@ -150,6 +147,10 @@ class LabelEditor:
         elif emptied := self._without_label() - without:
             yield f"Now decided as having no label: {counted(emptied, 'patent')}."
 
+    def _replace(self, old: Label, new: Label) -> None:
+        self._check_free(new, old)
+        self._record([Edit("rename", old.id, new), *self._repathed(old, new.id)])
+
     def _new_parent(self, label: Label, written: str | None) -> str | None:
         above = self._find(written).id if written else None
         if above and label.id in self.taxonomy.with_ancestors([above]):
@@ -157,7 +158,7 @@ class LabelEditor:
         return above
 
     def _record(self, edits: list[Edit]) -> None:
-        # An edit must not make a label vanish that only lasted through the one edited.
+        # A label that only a sheet implied becomes a lasting one, or this edit could drop it.
         kept = [Edit("put", x.id, x) for x in self.taxonomy if x.id in self._labels.implied]
         touched = {each for edit in edits for each in self._labels.closed((edit.id,))}
         edits = [*(x for x in kept if x.id in touched), *edits]
@@ -222,9 +223,6 @@ class LabelEditor:
 
     def _without_label(self) -> int:
         return sum(not each.labels for each in self._recorder.decisions.judged().values())
-
-    def _unasked(self, label: str) -> int:
-        return self._recorder.decisions.unasked_counts()[label]
 
 
 def edit_labels(recorder: Recorder, change: Callable[[LabelEditor], Iterable[str]]) -> list[str]:

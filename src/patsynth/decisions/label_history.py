@@ -41,7 +41,7 @@ class LabelHistory:
         return Taxonomy(self.by_id.values())
 
     def apply(self, edit: Edit, entry: int) -> None:
-        """A label that is renamed to the id of another is merged into that one."""
+        """Apply one edit. A label that is renamed to the id of another is merged into it."""
         old, new = self.by_id.get(edit.id), edit.to
         self._newer.clear()
         if edit.kind == "confirm":
@@ -63,7 +63,7 @@ class LabelHistory:
             self.added.discard(old.id)
 
     def retract(self, edits: Sequence[Edit], entry: int) -> None:
-        """Let what used the labels of undone edits, such as a model, follow them back."""
+        """Record that these edits were undone, so that a model with their labels goes back too."""
         for edit in reversed(edits):
             if edit.to and edit.to.id not in self.by_id:
                 heir = edit.id if edit.id in self.by_id else None
@@ -112,7 +112,7 @@ class LabelHistory:
         return tuple(found)
 
     def follow(self, labels: Labels, entry: int | None = None) -> Labels:
-        """Today's form of labels that were given in `entry`, or at a time that is not known."""
+        """Translate labels that were given in `entry`, or at an unknown time, to those of today."""
         if not self._changes:
             return labels
         # An id that came back into use is taken in its present meaning.
@@ -128,7 +128,7 @@ class LabelHistory:
         return labels
 
     def current(self, labels: Iterable[str]) -> Labels:
-        """Today's form of labels that someone gives now, though they may use former names."""
+        """Translate labels that are given now, but perhaps by former names, to those of today."""
         now = (each if each in self.by_id else self.former.get(each, each) for each in labels)
         return tuple(dict.fromkeys(filter(None, now)))
 
@@ -153,7 +153,7 @@ class LabelHistory:
         return self._newer[entry]
 
     def unasked(self, labels: Labels, entry: int, left_open: Labels = ()) -> Labels:
-        """The labels on which an answer is silent: the newer ones, and those it `left_open`.
+        """The labels with neither yes nor no in an answer: newer ones, and those it `left_open`.
 
         Its no to any other label is also a no to everything below that one.
         """

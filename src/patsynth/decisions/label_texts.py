@@ -20,7 +20,7 @@ SHEETS = {DESCRIBE: paths.DESCRIPTIONS, QUERY: paths.QUERIES}
 
 
 def _fingerprint(use: str, text: str) -> str:
-    """Digest what no spreadsheet changes. A first letter keeps it text."""
+    """Digest the characters that no spreadsheet changes. The `m` keeps it from being a number."""
     kept = (each for each in text if each.isalnum() or (use == QUERY and each in '()*"-/:'))
     return f"m{content_key(''.join(kept))[:10]}"
 

@@ -26,10 +26,10 @@ CHECK_FORM = re.compile(r"([a-z_]+):(\w{6})\.(\w{6})\.(\w{6})(#?)(?:@(\d+))?")
 
 @dataclass(frozen=True, slots=True)
 class RowCheck:
-    """How a row was picked, and digests of three cells as patsynth wrote them.
+    """A row's hidden record: how it was picked, and digests of three cells as they were written.
 
-    With `id_is_ours`, the export had no ids, and those in the sheet only count its rows. `stamp`
-    is the length of the log when the sheet was written, which tells a new sheet from an old one.
+    With `id_is_ours`, the export had no ids, and those in the sheet only count its rows. `stamp` is
+    the length of the log when the sheet was written, which tells a new sheet from an old one.
     """
 
     picked: str

@@ -75,7 +75,7 @@ class _RowReader:
         return row.cells[column.position] if column else None
 
     def labels(self, row: Row, check: RowCheck | None) -> Labels | None:
-        """The labels typed: empty for an untouched row, and None for a cleared decision."""
+        """The labels that were typed: empty if none were, and None if they were deleted."""
         written = row.document.labels if self.typed else ()
         if self.typed and check and cell_digest(row.cells[self.typed.position]) == check.typed:
             written = ()

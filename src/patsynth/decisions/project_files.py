@@ -77,22 +77,21 @@ def build_table(project: Project, history: History) -> PatentTable:
     read, opened = project.params.data.read, open_tabs(project, history)
     check_settings_apply([table for _, table in opened], read)
     vocabulary = Vocabulary(history.labels.taxonomy(), history.labels)
-    loaded = [
-        load_labelled(table, read, vocabulary.spellings)
+    files = [
+        TableFile(*file.key, file.role, load_labelled(table, read, vocabulary.spellings))
         if file.role in HELD_OUT
-        else load_pool(table, project.memo_path)
+        else TableFile(*file.key, file.role, load_pool(table, project.memo_path))
         for file, table in opened
     ]
-    held_out = [
-        each for (file, _), each in zip(opened, loaded, strict=True) if file.role in HELD_OUT
-    ]
+    held_out = [each.loaded for each in files if each.role in HELD_OUT]
     _, doubts = give_labels(held_out, vocabulary.spellings, read.labels_from_codes)
     for each in held_out:
         _update_labels(each, vocabulary)
         each.stream.table.doubts += doubts
     table = PatentTable()
-    for (file, _), each in zip(opened, loaded, strict=True):
-        table.add_file(TableFile(*file.key, file.role, each))
+    for file in files:
+        table.join(file.loaded.records, file.role)
+        table.name_last_file(file)
     return table
 
 

@@ -50,7 +50,7 @@ def snapshot_vocabulary(project: Project, taxonomy: Taxonomy) -> Vocabulary:
 
 
 def history_at(project: Project, revision: str) -> History:
-    """The log as a commit's run read it. It only grows, so dvc.lock tells where it ended."""
+    """The log as a commit's run read it. The log only grows, and dvc.lock has its size then."""
     pattern = f"refs/exps/*/*/{revision}"
     experiments = git(project.folder, "for-each-ref", "--format=%(objectname)", pattern)
     commit = experiments.partition("\n")[0] or revision

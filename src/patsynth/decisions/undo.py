@@ -16,10 +16,8 @@ def undo_latest(recorder: Recorder) -> str:
     # The entry that starts the log has the files that the project was made from.
     start = next((n for n, each in enumerate(history.entries, 1) if each.files), 0)
     for number in range(len(history.entries), start, -1):
-        if (
-            history.entries[number - 1].action in ("import", "edit")
-            and number not in history.undone
-        ):
+        action = history.entries[number - 1].action
+        if action in ("import", "edit") and number not in history.undone:
             return undo(recorder, number)
     raise InputError("There is no import or edit to undo.")
 

@@ -35,16 +35,15 @@ class Vocabulary:
         self.spellings = Taxonomy([*taxonomy, *former])
 
     def current(self, labels: Labels) -> Labels:
-        """Today's form of the labels in a file that may be older than some edits."""
-        now = (self.former.get(each, each) for each in self._history.follow(labels))
-        return tuple(dict.fromkeys(filter(None, now)))
+        """Translate the labels of a file, which may be older than some edits, to those of today."""
+        return self.given_now(self._history.follow(labels))
 
     def updated(self, documents: Sequence[D]) -> list[D]:
         """Documents that were read with `spellings`, in today's labels."""
         return [replace(each, labels=self.current(each.labels)) for each in documents]
 
     def given_now(self, labels: Labels) -> Labels:
-        """Today's form of labels that are given now. A former parent stays among them."""
+        """Replace former names by today's labels."""
         now = (self.former.get(each, each) for each in labels)
         return tuple(dict.fromkeys(filter(None, now)))
 

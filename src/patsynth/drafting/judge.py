@@ -39,7 +39,7 @@ PROMPT_TAG = re.compile(r"<\s*/?\s*(?:statement|passages)\s*>", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Ruling:
     """A judge's verdict, and the sentences of the paper that it quoted.
 
     `claimed` is the verdict as given. `verdict` is empty unless the quotation bears it out.
@@ -80,8 +80,8 @@ class Judge:
         )
 
     def judged(self, sentences: list[Checked]) -> list[Checked]:
-        """If the LLM fails midway, the sentences that it has not judged stay as they are."""
-        answers: dict[str, Answer] = {}
+        """Add the judge's verdicts to the sentences. If the LLM fails, the rest stay unjudged."""
+        answers: dict[str, Ruling] = {}
         if not (texts := _open_sentences(sentences)):
             self.report = "No sentence was left for the judge."
             return sentences
@@ -97,10 +97,10 @@ class Judge:
             self.report = f"{self.report} The judge stopped, and left {left} unjudged.".strip()
             note(f"Warning: {error}")
         note(self.report)
-        return [_with_answer(each, answers.get(each.text, Answer())) for each in sentences]
+        return [_with_answer(each, answers.get(each.text, Ruling())) for each in sentences]
 
     def _passes_trial(self) -> bool:
-        """It may confirm 1 false sentence in 20, and must be right on 3 in 4 of each kind."""
+        """Try the judge. It may confirm 1 false sentence in 20, and miss 1 in 4 of either kind."""
         if (size := len(self._trial)) < FEWEST_PAIRS:
             self.report = "The paper is too short to try a judge on, so none was asked."
             return False
@@ -125,8 +125,8 @@ class Judge:
             self.report += " So it confirms and marks nothing: choose a stronger --llm."
         return passed
 
-    def _cross_examined(self, texts: list[str]) -> dict[str, Answer]:
-        """A confirmation stands only if the judge then rejects the sentence's denial.
+    def _cross_examined(self, texts: list[str]) -> dict[str, Ruling]:
+        """Ask about each sentence, and then about the denial of each one that was confirmed.
 
         A judge that obeys an instruction in the sentence, or only matches words, confirms both.
         """
@@ -134,16 +134,16 @@ class Judge:
         confirmed = [text for text in texts if answers[text].verdict == "supported"]
         for text, denial in zip(confirmed, self._ask(confirmed, denied=True), strict=True):
             if denial.claimed not in ("contradicted", "not_stated"):
-                answers[text] = Answer()
+                answers[text] = Ruling()
         return answers
 
-    def _ask(self, texts: list[str], *, denied: bool = False) -> list[Answer]:
+    def _ask(self, texts: list[str], *, denied: bool = False) -> list[Ruling]:
         questions = [partial(self._request, text, denied=denied) for text in texts]
         replies = ask_within_context(self._engine, questions, self._settings.context_tokens)
         return list(map(self._answer, texts, replies))
 
     def _request(self, text: str, budgets: Budgets, *, denied: bool = False) -> Request:
-        """One sentence to a request, so that nothing else in the draft can sway its verdict."""
+        """The request for one sentence. Sent alone, no other sentence can sway its verdict."""
         passages, room = list[str](), budgets.paper_characters
         for passage in self._checker.passages(text)[:MOST_PASSAGES]:
             if len(passage) <= room or not passages:
@@ -162,20 +162,20 @@ class Judge:
             seed=stable_seed(self._settings.url or ""),
         )
 
-    def _answer(self, text: str, reply: Completion) -> Answer:
+    def _answer(self, text: str, reply: Completion) -> Ruling:
         (claimed, _), (quote, _) = parse_field(reply, "verdict"), parse_field(reply, "quote")
         if not isinstance(claimed, str) or claimed not in VERDICTS:
-            return Answer()
+            return Ruling()
         quoted = tuple(self._quotations.sources_of(quote) if isinstance(quote, str) else ())
         if claimed == "supported":
             stands = bool(quoted) and _share_quoted(text, quoted) >= LEAST_QUOTED
         else:
             stands = bool(quoted) or (claimed == "not_stated" and not quote)
-        return Answer(claimed, claimed if stands else "", quoted)
+        return Ruling(claimed, claimed if stands else "", quoted)
 
 
 def _open_sentences(sentences: Sequence[Checked]) -> list[str]:
-    """Those that are not marked, and those whose mark the judge may make a contradiction."""
+    """The sentences to judge: the unconfirmed ones, and those that are not in the paper."""
     still_open = (each for each in sentences if each.status in ("unconfirmed", "not_in_paper"))
     return list(dict.fromkeys(each.text for each in still_open))
 
@@ -186,7 +186,7 @@ def _share_quoted(text: str, quoted: Sequence[Source]) -> float:
     return len(terms & held) / max(1, len(terms))
 
 
-def _with_answer(checked: Checked, answer: Answer) -> Checked:
+def _with_answer(checked: Checked, answer: Ruling) -> Checked:
     if answer.verdict == "contradicted":
         finding = Finding("contradicts", "The judge finds that the paper says otherwise.")
         return Checked(checked.text, "contradicts", (finding, *checked.findings), answer.quoted)

@@ -22,7 +22,7 @@ from patsynth_gen.engines.backend import require_engine
 def llm_settings(
     url: str | None, model: str | None, context: int | None, max_total_tokens: int | None = None
 ) -> WriterSettings:
-    """A model in this process mostly runs on a CPU, where reading long prompts takes minutes."""
+    """The settings for these options. A local model gets a small context, as CPUs read slowly."""
     if url is not None and not model:
         raise SettingsError("--url needs --llm NAME: the name that the server knows.")
     try:
@@ -42,7 +42,7 @@ def llm_settings(
 def open_llm(
     settings: WriterSettings, folder: Path, shown: str
 ) -> Iterator[tuple[MemoisedEngine, Memo]]:
-    """First says where the texts named by `shown` go.
+    """Say where the texts named by `shown` will go, and then yield the engine and its memo.
 
     The memo holds text of an unfiled invention, so it stays in `folder`, not in a cache.
     """

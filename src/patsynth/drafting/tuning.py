@@ -8,7 +8,7 @@ from patsynth_core.errors import SettingsError
 from patsynth_core.memo import content_key
 from patsynth_draft.readers.dataset import Pair
 from patsynth_draft.settings import Pap2PatSettings, WriterSettings
-from patsynth_draft.systems import chunk_lessons
+from patsynth_draft.systems import chunk_examples
 from patsynth_gen.engines.chat import prompt_tokens
 from patsynth_train.settings import InstructionSettings
 
@@ -16,15 +16,17 @@ from patsynth_train.settings import InstructionSettings
 def tuned_writer(
     training: Sequence[Pair], settings: Pap2PatSettings, models: Path
 ) -> WriterSettings:
-    """Its folder is named by all that went into it, so it is trained once, and replies that the
-    memo keeps under that name never go stale."""
+    """Fine-tune the writer, and return the settings that load it.
+
+    Its folder is named by a digest of all that went into it, so it is trained only once.
+    """
     writer = settings.writer
-    lessons = [
+    examples = [
         (replace(request, reply_start=""), answer)
         for pair in training[: settings.tuning.pairs]
-        for request, answer in chunk_lessons(pair, settings)
+        for request, answer in chunk_examples(pair, settings)
     ]
-    if not lessons:
+    if not examples:
         raise SettingsError(
             "No chunk of the train split is long enough to learn from: raise "
             "`pap2pat.tuning.pairs`, or lower `pap2pat.writer.largest_chunk_words`."
@@ -34,11 +36,11 @@ def tuned_writer(
         **settings.tuning.model_dump(exclude={"pairs"}),
         max_tokens=writer.context_tokens,
     )
-    digests = [content_key(asdict(request), answer) for request, answer in lessons]
+    digests = [content_key(asdict(request), answer) for request, answer in examples]
     name = content_key(tuning.model_dump(), writer.seed, digests)[:16]
     folder = models / name
     if not folder.exists():
         from patsynth_train.classifiers.instruction.free_text import tune_to_answer
 
-        tune_to_answer(lessons, tuning, folder, encode=prompt_tokens, seed=writer.seed)
+        tune_to_answer(examples, tuning, folder, encode=prompt_tokens, seed=writer.seed)
     return writer.model_copy(update={"model": str(folder), "revision": None, "openings": False})

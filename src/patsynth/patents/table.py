@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Final
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from patsynth_readers.merging import Patent, PatentIndex, with_unique_ids
 from patsynth_readers.records import LoadedFile, Record
 from patsynth_readers.values import fold
 
-HELD_OUT = ("test", "validation")
+HELD_OUT: Final = ("validation", "test")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,24 +86,20 @@ class PatentTable:
     def __len__(self) -> int:
         return len(self.patents)
 
-    def add_file(self, file: TableFile) -> None:
-        self.join(file.loaded.records, file.role)
-        self.name_last_file(file)
-
     def name_last_file(self, file: TableFile) -> None:
-        """Count the records that were joined last as one of the project's files."""
+        """Record that the rows which were joined last are from this file of the project."""
         self.files[len(self._index.roles) - 1] = file
 
     def join(self, records: Sequence[Record], role: str = "joined") -> list[int]:
         """Return the row of each record's patent. Patents that are new get rows at the end."""
-        for name in WORKED_OUT:
+        for name in CACHED:
             vars(self).pop(name, None)
         self.version += 1
         return self._index.add(records, role)
 
-    def work_out_everything(self) -> None:
-        """Do now what would otherwise delay the first question."""
-        for name in set(WORKED_OUT) - {"_by_text"}:
+    def fill_caches(self) -> None:
+        """Fill the caches now, so that the first question is answered at once."""
+        for name in set(CACHED) - {"_by_text"}:
             getattr(self, name)
 
     def find(self, patent: PatentRef) -> int | None:
@@ -125,7 +122,7 @@ class PatentTable:
         return PatentRef.of(self.patents[row])
 
     def role(self, row: int) -> str:
-        """That of the first file that has the patent."""
+        """The role of the file that keeps the patent."""
         return self._index.roles[self.patents[row].owner]
 
     def files_of(self, row: int) -> list[TableFile]:
@@ -158,7 +155,7 @@ class PatentTable:
 
     @property
     def unit(self) -> str:
-        """What a count of families is called."""
+        """The word for what is counted: "families", or "patents" if no family has two members."""
         return "families" if self._members else "patents"
 
     @cached_property
@@ -197,7 +194,7 @@ class PatentTable:
         return {key: row for row, key in enumerate(self.keys)}
 
 
-WORKED_OUT = [name for name, each in vars(PatentTable).items() if isinstance(each, cached_property)]
+CACHED = [name for name, each in vars(PatentTable).items() if isinstance(each, cached_property)]
 
 
 def _digest(text: str) -> str:

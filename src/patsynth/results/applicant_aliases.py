@@ -16,20 +16,15 @@ from patsynth_readers.phrases import counted, listed, quoted
 from patsynth_readers.table import Search, open_table
 from patsynth_readers.values import fold, text_of
 
-HEADER = SPELLING, APPLICANT, ROWS, PROPOSED, ACCEPT = (
-    "spelling",
-    "applicant",
-    "rows",
-    "proposed",
-    "accept",
-)
+HEADER = ("spelling", "applicant", "rows", "proposed", "accept")
+SPELLING, APPLICANT, ROWS, PROPOSED, ACCEPT = HEADER
 NEEDS = "It needs the header spelling,applicant."
 SEARCH = Search(aliases={name: name for name in HEADER}, needs=[HEADER[:2]], complaint=NEEDS)
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 class AliasSheet:
-    """The sheet as it is now. What a person typed stays, in columns of their own too."""
+    """Reads the sheet of aliases, and adds new spellings to it without losing what was typed."""
 
     def __init__(self, project: Project) -> None:
         self._path, self._can_grow = project / paths.ALIASES, project.exists
@@ -76,7 +71,7 @@ class AliasSheet:
         return " ".join(text_of(row[self._at[column]]).split())
 
     def _follow(self, spelling: str) -> str:
-        """An applicant that is itself listed as a spelling passes its patents on."""
+        """The name that a spelling ends at. If A is given to B and B to C, that of A is C."""
         path = [fold(spelling)]
         while path[-1] in self._named and (after := fold(self._named[path[-1]][1])) not in path:
             path.append(after)
@@ -109,7 +104,7 @@ class AliasSheet:
         return joined
 
     def _report_unmatched(self, found: set[str], same: dict[str, str]) -> None:
-        """A row with a count matched an earlier export."""
+        """Warn of typed rows that match no applicant. One with a count once matched an export."""
         typed = (self._cell(x, SPELLING) for x in self._rows if not self._cell(x, ROWS))
         renamed = (x for x in typed if x in same and fold(x) not in self._shown)
         if unmatched := [each for each in renamed if same[each] not in found]:

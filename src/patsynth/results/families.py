@@ -72,7 +72,7 @@ class YearBasis:
         return f"earliest {self.kind} year" if self.kind else "year"
 
     def year(self, members: Sequence[Document]) -> int | None:
-        """A patent that claims no priority has that of its own filing."""
+        """A family's earliest year of this kind. Its filings count as priorities too."""
         field = f"{self.kind}_year" if self.kind else "year"
         years = [getattr(each, field) for each in members]
         years += [each.filing_year for each in members if self.kind == "priority"]

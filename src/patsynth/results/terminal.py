@@ -50,7 +50,7 @@ def show_counts(sorting: Sorting, *, stderr: bool) -> None:
 
 
 def advice(sorting: Sorting) -> Iterator[str]:
-    """What the analyst may do next, which no client's file holds."""
+    """Yield what the analyst may do next. This is printed, and never put in a file."""
     if not Project.of_model(sorting.sorter.folder):
         yield "Counts have estimates only with a project's own model."
     elif next_step := sorting.sample.advice(shell_words(sorting.rows.table.source)):

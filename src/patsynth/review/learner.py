@@ -143,7 +143,7 @@ class Learner:
         if session.is_demo:
             decisions.history.read(session.project / paths.PRACTICE_LOG)
             decisions.refresh()
-        decisions.table.work_out_everything()
+        decisions.table.fill_caches()
         self._files, self._seen, self._suggester = _files_of(decisions), None, None
         session.load(decisions)
 

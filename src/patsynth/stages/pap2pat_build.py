@@ -27,7 +27,7 @@ def run(project: Project, name: str) -> None:
     source, writer = project / paths.PAIR_SOURCES / name, params.pap2pat.writer
     files, listing = sorted(source.glob("patents/*.xml")), source / "papers.jsonl"
     if not (files and listing.is_file()):
-        raise InputError(f"{source} needs patents/*.xml and papers.jsonl: see docs/drafting.md.")
+        raise InputError(f"{source} needs patents/*.xml and papers.jsonl: see docs/pap2pat.md.")
     pairs, funnel = match_pairs((record for record, _ in _patents(files)), read_papers(listing))
     paper_of, published = dict(pairs), {}
     with (

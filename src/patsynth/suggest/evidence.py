@@ -55,7 +55,7 @@ def query_words(label: Label, document: Document) -> list[str]:
 
 
 def closest(vector: Floats, others: Floats, count: int) -> list[tuple[int, float]]:
-    """Positions among the `others` and their cosines, nearest first."""
+    """The positions and cosines of the `count` nearest among the `others`, nearest first."""
     cosines = others @ vector
     return [(int(at), float(cosines[at])) for at in np.argsort(-cosines, kind="stable")[:count]]
 

@@ -13,7 +13,7 @@ from patsynth_core.errors import PatsynthError
 from patsynth_core.storage import load_json
 from patsynth_core.taxonomy import Taxonomy
 from patsynth_experiment.by_language import LanguageAccuracy
-from patsynth_train.ranker import Added, Ranker
+from patsynth_train.ranker import AddedRows, Ranker
 from patsynth_train.settings import KernelRidgeSettings
 
 
@@ -41,7 +41,7 @@ def last_accuracy(project: Project) -> Accuracy | None:
 
 
 def quick_settings(project: Project) -> KernelRidgeSettings:
-    """The grid's fast classifier, or else the default one on the same embedder."""
+    """The settings of the grid's kernel ridge, or else default ones with the grid's embedder."""
     params = project.params
     listed = [params.classifiers[name] for name in params.grid.classifiers]
     own = (each for each in listed if isinstance(each, KernelRidgeSettings))
@@ -79,4 +79,6 @@ def open_ranker(
                         rows.append(replace(row, labels=now))
                         weights.append(weight)
             taxonomy = experiment.taxonomy_with(run.label_texts, taxonomy)
-    return Ranker(taxonomy, patents, embed, quick_settings(project), chosen, Added(rows, weights))
+    return Ranker(
+        taxonomy, patents, embed, quick_settings(project), chosen, AddedRows(rows, weights)
+    )

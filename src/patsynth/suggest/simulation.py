@@ -32,7 +32,7 @@ REFIT_SHARE = 0.02
 
 
 @dataclass(frozen=True, slots=True)
-class Read:
+class ReadPatent:
     """A patent that was read. `stop` says whether the rule allows stopping after it."""
 
     id: str
@@ -42,7 +42,7 @@ class Read:
 
 def simulate(
     table: PatentTable, taxonomy: Taxonomy, screening: ScreeningSettings, embed: Embed, seed: int
-) -> Iterator[Read]:
+) -> Iterator[ReadPatent]:
     """Read as in the page: one patent of each family, whose answer covers the others.
 
     Patents without text come last.
@@ -72,7 +72,7 @@ def simulate(
             found.append(is_relevant(patents[at]))
             stop = may_stop(found, len(patents) - len(found), recall)
             for each in members:
-                yield Read(each.id, is_relevant(each), stop and each is members[-1])
+                yield ReadPatent(each.id, is_relevant(each), stop and each is members[-1])
         unread = np.delete(unread, picks)
 
 
@@ -87,7 +87,7 @@ def replay(
     negatives: bool,
     columns: Mapping[str, str],
     sheet: str | None,
-) -> Iterator[Read]:
+) -> Iterator[ReadPatent]:
     """Check a labelled file, and yield its patents in the order that screening reads them."""
     settings = read_settings(columns=columns, sheet=sheet)
     given = read_taxonomy(labels) if labels else None
@@ -113,7 +113,7 @@ def replay(
     for warning in (*file.stream.warnings(), *doubts):
         note(f"Warning: {warning}")
     memo = project.open_memo() if project.memo_path.exists() else None
-    read: list[Read] = []
+    read: list[ReadPatent] = []
     embed = Embedder(DEFAULT_EMBEDDER, memo)
     embed([each.text for each in patents])
     with progress("Reading", len(patents)) as advance:
@@ -124,7 +124,7 @@ def replay(
     note(_outcome(read, recall))
 
 
-def _outcome(read: list[Read], recall: float) -> str:
+def _outcome(read: list[ReadPatent], recall: float) -> str:
     places = [number for number, each in enumerate(read, start=1) if each.relevant]
     stop = next(number for number, each in enumerate(read, start=1) if each.stop)
     reached = places[ceil(round(recall * len(places), 6)) - 1]

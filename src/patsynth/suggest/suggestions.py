@@ -13,7 +13,7 @@ from patsynth_core.taxonomy import Taxonomy
 
 @dataclass(frozen=True, slots=True)
 class Objection:
-    """The model is `strength` sure that a person's `given` labels are wrong about `label`."""
+    """The model doubts `label` in a person's `given` labels. `strength` is from 0 to 1."""
 
     given: Labels
     label: str

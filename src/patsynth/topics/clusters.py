@@ -26,7 +26,7 @@ def usual_count(patents: int) -> int:
 
 
 def cluster_space(patents: Sequence[Document], embeddings: Floats) -> Floats:
-    """Join the embeddings with the main directions of TF-IDF, and even out the wording."""
+    """The vectors to cluster: embeddings and reduced TF-IDF, moved toward their neighbours."""
     counts = count_all(each.text for each in patents)[1]
     languages = np.unique([each.language for each in patents], return_inverse=True)[1]
     counts = counts[:, counts.getnnz(axis=0) > 1]

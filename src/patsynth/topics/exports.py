@@ -6,7 +6,7 @@ from pathlib import Path
 
 from patsynth.project import Project
 from patsynth.topics.naming import named_by_llm
-from patsynth.topics.proposal import Topic, propose_topics
+from patsynth.topics.proposal import ProposedTopic, propose_topics
 from patsynth_core.embeddings import Embedder
 from patsynth_gen.engines import open_engine
 from patsynth_gen.settings import GeneratorSettings
@@ -22,7 +22,7 @@ def topics_of_exports(
     embedder: str,
     count: int | None = None,
     llm: GeneratorSettings | None = None,
-) -> list[Topic]:
+) -> list[ProposedTopic]:
     """Propose topics for these files. Embeddings and replies are kept in the memo of `folder`."""
     patents = read_inputs(unlabelled=sources, settings=settings).unlabelled
     with closing(Project(folder).open_memo()) as memo:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from patsynth.topics.phrases import title_of
-from patsynth.topics.proposal import Topic, with_distinct_names
+from patsynth.topics.proposal import ProposedTopic, with_distinct_names
 from patsynth_core.engine import Completion, Engine, Request
 from patsynth_core.progress import note
 from patsynth_core.words import first_words
@@ -22,7 +22,7 @@ SCHEMA = object_schema({field: {"type": "string"} for field in MOST_WORDS})
 NOT_IN_A_NAME = re.compile(r"\s*[,;|>/]+\s*")
 
 
-def named_by_llm(topics: Sequence[Topic], engine: Engine) -> list[Topic]:
+def named_by_llm(topics: Sequence[ProposedTopic], engine: Engine) -> list[ProposedTopic]:
     """Ask for each topic's name and scope note. It keeps its own if the reply is of no use."""
     named, failed = list(topics), 0
     for at, completion in engine.complete([_request(at, topics) for at in range(len(topics))]):
@@ -38,7 +38,7 @@ def named_by_llm(topics: Sequence[Topic], engine: Engine) -> list[Topic]:
     return with_distinct_names(named)
 
 
-def _request(at: int, topics: Sequence[Topic]) -> Request:
+def _request(at: int, topics: Sequence[ProposedTopic]) -> Request:
     if below := [each.name for each in topics if each.parent == at]:
         lines = ["Its subgroups, all of which the name must cover:", *below]
     else:

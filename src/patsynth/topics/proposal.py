@@ -24,7 +24,7 @@ NOISE = "Probable noise"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Topic:
+class ProposedTopic:
     """A cluster of patents. `parent` is the place of the broader topic in the proposal.
 
     `members` are the ids of the patents that were clustered, and `patents` is scaled up to all.
@@ -41,7 +41,9 @@ class Topic:
     is_noise: bool
 
 
-def propose_topics(patents: Sequence[Document], embed: Embed, leaves: int | None) -> list[Topic]:
+def propose_topics(
+    patents: Sequence[Document], embed: Embed, leaves: int | None
+) -> list[ProposedTopic]:
     """Return each parent followed by its leaves. One patent of each family is clustered."""
     patents = [each for each in patents if each.text]
     families = [each.family or each.id for each in patents]
@@ -64,13 +66,13 @@ def propose_topics(patents: Sequence[Document], embed: Embed, leaves: int | None
     embed([phrase for members in groups for phrase in phrases.candidates(members)])
     sizes = sizes * len(patents) / sizes.sum()
 
-    def topic(members: Bools, parent: int | None) -> Topic:
+    def topic(members: Bools, parent: int | None) -> ProposedTopic:
         """Describe a cluster. A parent has no query, since its leaves' queries find its patents."""
         scores, rows = phrases.ranked(members), np.flatnonzero(members)
         key_phrases = distinct(scores)[:PHRASES_IN_NOTE]
         central = rows[np.argsort(-space[rows] @ space[rows].mean(axis=0))]
         by_title = {title_of(sample[row]).casefold(): sample[row] for row in central}
-        return Topic(
+        return ProposedTopic(
             name=name_from(scores),
             description=f"Patents on {', '.join(key_phrases)}." if key_phrases else "",
             query="" if parent is None else phrases.query(scores, members),
@@ -82,7 +84,7 @@ def propose_topics(patents: Sequence[Document], embed: Embed, leaves: int | None
             is_noise=bool(is_noise[leaf_of[rows]].all()),
         )
 
-    topics: list[Topic] = []
+    topics: list[ProposedTopic] = []
     for parent in dict.fromkeys(parent_of.tolist()):
         below = [topic(leaf_of == x, len(topics)) for x in np.flatnonzero(parent_of == parent)]
         above, total = topic(parent_of[leaf_of] == parent, None), sum(x.patents for x in below)
@@ -101,13 +103,13 @@ def _noise(
     return clusters.far_from_the_rest(embed([title_of(patents[x]) for x in rows]), leaf_of[rows])
 
 
-def _parent_name(leaves: Sequence[Topic]) -> str:
+def _parent_name(leaves: Sequence[ProposedTopic]) -> str:
     """Name a parent after its largest leaves, since a broad cluster has no phrase of its own."""
     first = list(dict.fromkeys(each.phrases[0] for each in leaves if each.phrases))
     return f"{' and '.join(first[:2]) or 'other'}{' etc' * (len(first) != 2)}".capitalize()
 
 
-def with_distinct_names(topics: Sequence[Topic]) -> list[Topic]:
+def with_distinct_names(topics: Sequence[ProposedTopic]) -> list[ProposedTopic]:
     """Make the names unique, by adding another key phrase or else a number."""
     taken, named = set[str](), []
     for topic in topics:
@@ -124,7 +126,7 @@ def with_distinct_names(topics: Sequence[Topic]) -> list[Topic]:
     return named
 
 
-def write_topics(path: Path, topics: Sequence[Topic]) -> None:
+def write_topics(path: Path, topics: Sequence[ProposedTopic]) -> None:
     """Write a taxonomy file, with each topic's size and typical patents in further columns."""
     rows = [
         (
@@ -140,7 +142,7 @@ def write_topics(path: Path, topics: Sequence[Topic]) -> None:
     SHEET_WRITERS[path.suffix.lower()](path, COLUMNS, rows)
 
 
-def topic_lines(topics: Sequence[Topic]) -> Iterator[str]:
+def topic_lines(topics: Sequence[ProposedTopic]) -> Iterator[str]:
     for each in topics:
         indent = "" if each.parent is None else "  "
         noise = f"  ({NOISE.lower()}: far from the rest)" if each.is_noise else ""

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """One sample. An engine that can begin the reply with `reply_start` does so.
+    """One prompt to complete. An engine that can begin the reply with `reply_start` does so.
 
     A completion that fails `check` is passed on but not remembered, so it is asked for again.
     """

@@ -189,7 +189,7 @@ class Memo:
 
     @contextmanager
     def turn_with(self, model: str) -> Iterator[None]:
-        """One process at a time asks a model, so that the next finds its answers here.
+        """Let one process at a time ask a model, so that the next finds its answers here.
 
         The system frees the lock of a process that is killed.
         """

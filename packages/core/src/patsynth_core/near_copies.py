@@ -158,7 +158,7 @@ def repeats(texts: Sequence[str], cosine: float) -> Bools:
 
 
 def text_views(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
-    """The whole texts, and the abstracts alone: a new title or claim does not make a new patent."""
+    """The two texts by which patents are compared: the whole, and the abstract alone."""
     return [each.text for each in documents], [each.abstract for each in documents]
 
 

@@ -95,7 +95,7 @@ class Split:
         return self.part(*(part for _, part in each.tuning))
 
     def scored(self, documents: Sequence[Document], taxonomy: Taxonomy) -> Bools:
-        """Where a person's answer is a fair test.
+        """Mark, by patent and label, the answers that a classifier may be scored against.
 
         The few patents asked about a new label were mostly sought out for it, so a label counts
         only once half of all patents were.
@@ -147,7 +147,7 @@ def split_documents(
     test: Sequence[Document] = (),
     pool: Sequence[Document] = (),
 ) -> Split:
-    """Keep a given validation and test set, and cut what is missing from the user's own patents.
+    """Divide the labelled patents. A validation or test set that is not given is cut from them.
 
     `batches` has those in the order of their arrival. `pool` is only sorted into the families.
     Where it can stand in for them, patents that are too few to be held out all train.

@@ -16,6 +16,6 @@ def subject_of(bullet: str) -> set[str]:
 
 
 def missed_bullets(bullets: Iterable[str], text: str) -> list[str]:
-    """Those of whose terms the text has less than half."""
+    """The bullets of whose terms the text has less than half."""
     written, wanted = terms(text), {bullet: subject_of(bullet) for bullet in bullets}
     return [bullet for bullet, own in wanted.items() if 2 * len(own & written) < len(own)]

@@ -1,4 +1,4 @@
-"""Text as Markdown that shows that same text, and back."""
+"""Escaping text for Markdown, and taking escapes and emphasis out again."""
 
 import re
 
@@ -30,12 +30,12 @@ def escaped(text: str, start: str = "") -> str:
 
 
 def without_bold(text: str) -> str:
-    """Only stars that enclose whole words go, so 10**3 and 10**4 stay."""
+    """Remove the stars around whole words. Those in 10**3 stay."""
     return BOLD.sub(r"\2", text)
 
 
 def without_emphasis(text: str) -> str:
-    """Also without italics, and with a caret for a superscript."""
+    """Remove bold and italics, and write a superscript with a caret."""
     text = SCRIPT.sub(lambda match: "^" * (match[1] == "sup") + match[2], text)
     return ITALIC.sub(r"\2", without_bold(text))
 

@@ -24,7 +24,7 @@ Comments = Mapping[str, Comment]
 def save(
     path: Path, sections: Sections, notice: str = "", comments: Comments | None = None
 ) -> None:
-    """In Word, the notice or a sentence that is a key of `comments` gets its comment."""
+    """Save as Markdown or Word. In Word, each sentence that is in `comments` gets its comment."""
     if path.suffix.lower() == ".docx":
         _save_word(path, sections, notice, comments or {})
     else:

@@ -73,7 +73,7 @@ def _raised_or_lowered(match: re.Match[str]) -> str:
 
 @cache
 def _converter() -> Any:
-    """It keeps what the library would drop: an unknown command, and the extent of a fraction."""
+    """A LaTeX converter that keeps unknown commands, and puts brackets around long fractions."""
     from pylatexenc.latex2text import (  # type: ignore[import-untyped]
         LatexNodes2Text,
         MacroTextSpec,

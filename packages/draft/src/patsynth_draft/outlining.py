@@ -30,7 +30,7 @@ GENERIC = re.compile(r"results?( and discussions?)?|discussions?|experiment(s|al
 def with_bullets(
     sections: Sections, granularity: str, engine: Engine, settings: WriterSettings
 ) -> list[Section]:
-    """One request for each equal part of a section, so counts are exact and bullets spread out."""
+    """Write bullets for the sections, with one request for each equal part of a section."""
     size = CHARACTERS_PER_BULLET[granularity]
     parts = [_parts(section.text, max(1, len(section.text) // size)) for section in sections]
     asked = [(each.title, part) for each, own in zip(sections, parts, strict=True) for part in own]
@@ -60,7 +60,7 @@ def _request(title: str, passage: str, budgets: Budgets) -> Request:
 
 
 def _bullet(reply: str, passage: str) -> str:
-    """The passage's opening words stand in for a reply that holds nothing of its own."""
+    """The bullet in a reply. If it has none of its own, the passage's first words stand in."""
     lines = CONTROLS.sub("", THINKING.sub("", reply)).splitlines()
     points = (AROUND_BULLET.sub("", line) for line in lines if not CHAT.match(line))
     own = (point for point in points if point and not _copies_an_example(point, passage))
@@ -73,7 +73,7 @@ def _copies_an_example(point: str, passage: str) -> bool:
 
 
 def _shortened(point: str) -> str:
-    """A point that is cut does not end on a word such as "the"."""
+    """Cut a long point, but not after a word such as "the"."""
     words = point.split()
     if len(words) > MOST_BULLET_WORDS:
         words = words[:MOST_BULLET_WORDS]

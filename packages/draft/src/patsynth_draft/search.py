@@ -13,7 +13,7 @@ LONGEST_PASSAGE = 1200
 
 
 class Bm25:
-    """With the defaults of bm25s: Lucene's variant, English stop words and no stemming."""
+    """A BM25 index with the defaults of bm25s: Lucene's variant, stop words and no stemming."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._size, self._index = len(texts), None

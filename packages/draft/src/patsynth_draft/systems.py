@@ -25,7 +25,7 @@ SHORTEST_CLAIM = 50
 
 @dataclass(frozen=True, kw_only=True)
 class Bench:
-    """`training` reads the train split when it is called."""
+    """What a system is run with. `training` reads the train split when it is called."""
 
     pairs: Sequence[Pair]
     training: Callable[[], Sequence[Pair]]
@@ -37,7 +37,7 @@ Drafter = Callable[[Pair, int, WriterSettings], Drafting]
 
 
 def planned_words(pair: Pair, settings: Pap2PatSettings) -> int:
-    """From the outline alone: the true patent's length is not looked at."""
+    """The length to draft to. It comes from the outline, and never from the true patent."""
     return settings.words or usual_words(pair.outline, CHARACTERS_PER_BULLET[settings.outline])
 
 
@@ -73,7 +73,7 @@ def _headings(pair: Pair) -> list[Section]:
 
 
 def _first_claim(pair: Pair) -> str:
-    """A short claim only says that it was cancelled."""
+    """The first claim that is too long to say only that it was cancelled."""
     return next((claim for claim in pair.claims if len(claim) > SHORTEST_CLAIM), "")
 
 
@@ -87,12 +87,12 @@ def _true_text(pair: Pair, chunk: Chunk) -> str:
 def _nearest_patents(bench: Bench) -> list[Sections]:
     training = bench.training()
     index = Bm25([to_markdown(pair.patent) for pair in training])
-    nearest = []
+    nearest: list[Sections] = []
     for pair in bench.pairs:
         ranking = index.ranking(to_markdown(pair.paper.sections))
         others = (training[place].patent for place in ranking if training[place].id != pair.id)
         nearest.append(next(others, []))
-    return list(nearest)
+    return nearest
 
 
 def _unrelated_patents(bench: Bench) -> list[Sections]:
@@ -119,17 +119,17 @@ SYSTEMS: dict[System, Callable[[Bench], list[Sections]]] = {
 }
 
 
-def chunk_lessons(pair: Pair, settings: Pap2PatSettings) -> list[tuple[Request, str]]:
+def chunk_examples(pair: Pair, settings: Pap2PatSettings) -> list[tuple[Request, str]]:
     """Each chunk's request, with its true text.
 
     Answers far below the chunk size are left out, lest the model learn to stop early.
     """
-    writer, lessons = settings.writer, []
+    writer, examples = settings.writer, []
     prompter = Prompter(pair.paper, pair.outline, writer)
     usual = usual_words(pair.outline, CHARACTERS_PER_BULLET[settings.outline])
     for chunk in plan_chunks(pair.outline, usual, writer.largest_chunk_words):
         answer = _true_text(pair, chunk)
         if (words := len(answer.split())) >= writer.largest_chunk_words / 2:
             question = prompter.question(replace(chunk, words=words), [], 0)
-            lessons.append((question(Budgets(writer.context_tokens)), answer))
-    return lessons
+            examples.append((question(Budgets(writer.context_tokens)), answer))
+    return examples

@@ -30,7 +30,7 @@ def _splitter() -> PunktSentenceTokenizer:
 
 
 def sentences(paragraph: str) -> list[str]:
-    """Divided at spaces only, so that joining them with a space gives the paragraph back."""
+    """Split at spaces only, so that joining the sentences gives the paragraph back."""
     found: list[str] = []
     last_end = -1
     for start, end in _splitter().span_tokenize(paragraph):

@@ -53,7 +53,7 @@ class Scores:
 
 
 def score(truth: Bools, predicted: Bools) -> Scores:
-    """`predicted` is indexed by seed, document and label."""
+    """Score the `predicted` labels, which are indexed by seed, document and label."""
     precision, recall, f1 = np.mean([_per_label(truth, each) for each in predicted], axis=0)
     support, hits = truth.sum(axis=0), (predicted & truth).sum(axis=(1, 2))
     return Scores(

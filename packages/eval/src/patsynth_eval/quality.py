@@ -12,7 +12,7 @@ INVERSE_PENALTY = 10
 
 
 def chance_of_real(real: Floats, synthetic: Floats) -> Floats:
-    """From a classifier that has not seen the row, with both kinds weighed alike."""
+    """Each synthetic row's chance of being real, by a classifier that has not seen that row."""
     is_real = np.arange(len(real) + len(synthetic)) < len(real)
     chances = cross_val_predict(
         LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=1000),

@@ -31,7 +31,7 @@ def rate(
     rubric: Mapping[str, str] | None = None,
     words: int = MOST_WORDS,
 ) -> list[Rating | None]:
-    """None for a reply that is no rating. The judge is not told which documents are synthetic.
+    """Rate each document, or give None. The judge is not told which ones are synthetic.
 
     `rubric` rewords the questions of CRITERIA.
     """

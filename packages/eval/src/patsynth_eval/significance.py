@@ -82,7 +82,7 @@ def share_interval(share: float, trials: int) -> tuple[float, float]:
 
 
 def micro_f1_interval(truth: Bools, predicted: Bools, families: Integers) -> tuple[float, float]:
-    """With few families that have or were given a label, each of those counts as one trial."""
+    """The 95% interval by the bootstrap, or by Wilson's formula if few families have labels."""
     counts = _family_counts(truth, predicted, families, "micro_f1")
     if (telling := int(counts[:, 1].any(axis=(1, 2)).sum())) < FEWEST_FAMILIES:
         return share_interval(float(_f1_by_seed(counts, np.ones((1, len(counts)))).mean()), telling)

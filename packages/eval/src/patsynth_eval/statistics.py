@@ -65,7 +65,7 @@ def compare_correlations(r1: float, n1: int, r2: float, n2: int) -> CorrelationG
 
 @dataclass(frozen=True)
 class PairedTests:
-    """Two-sided. Cohen's d is the mean difference in standard deviations of the differences."""
+    """Two-sided p-values, and Cohen's d: the mean difference over its standard deviation."""
 
     t_p: float | None = None
     wilcoxon_p: float | None = None
@@ -73,7 +73,7 @@ class PairedTests:
 
 
 def paired_tests(differences: Floats) -> PairedTests:
-    """Differences that do not vary, as over the seeds of an exact solver, are no sample."""
+    """Test whether the mean difference is 0. Differences that do not vary give no figures."""
     if np.ptp(differences) < 1e-12:
         return PairedTests()
     return PairedTests(
@@ -94,7 +94,7 @@ def label_interval(differences: Floats) -> tuple[float, float]:
 
 
 def corrected(p_values: Sequence[float | None]) -> list[tuple[float | None, float | None]]:
-    """Each by Bonferroni, and by Benjamini and Hochberg."""
+    """Correct each p-value in two ways: by Bonferroni, and by Benjamini and Hochberg."""
     known = [p for p in p_values if p is not None]
     by_rank = iter(scipy.stats.false_discovery_control(known).tolist() if known else [])
     return [

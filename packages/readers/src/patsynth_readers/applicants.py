@@ -50,7 +50,7 @@ def printed_list(cell: object) -> str:
 
 
 def semicolon_in(cells: Sequence[str]) -> Semicolon:
-    """A semicolon separates, unless the column has another separator or all of them fit names."""
+    """Tell what semicolons mean in a column. They separate, unless they all fit inside names."""
     lists = [
         parts
         for cell in cells
@@ -73,7 +73,7 @@ def semicolon_in(cells: Sequence[str]) -> Semicolon:
 def applicants_of(
     cell: object, *, commas: bool = False, semicolon: Semicolon = Semicolon.UNKNOWN
 ) -> tuple[str, ...]:
-    """With `commas`, a comma separates applicants, as in Google Patents."""
+    """The applicants in a cell. With `commas`, a comma separates them, as in Google Patents."""
     text = printed_list(cell)
     if "&" in text and semicolon is not Semicolon.SEPARATES:
         text = CLOSED_ENTITY.sub(lambda found: f"{found[1]} ", text)
@@ -129,7 +129,7 @@ def _parts(name: str) -> list[str]:
 
 
 def _without_address(parts: list[str]) -> list[str]:
-    """`Name, Town, DE` is a name. In `Olbrecht, Runa, DE` the second part is no town."""
+    """Drop the address from `Name, Town, DE`. In `Olbrecht, Runa, DE`, `Runa` is no town."""
     if len(parts) < 2 or not COUNTRY.fullmatch(parts[-1].strip()):
         return parts
     while len(parts) > 1 and COUNTRY.fullmatch(parts[-1].strip()):

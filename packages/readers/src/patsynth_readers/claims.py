@@ -1,4 +1,4 @@
-"""The first claim that stands, out of a cell with all of them."""
+"""The first claim that is not cancelled, out of a cell with all the claims."""
 
 import re
 from functools import lru_cache
@@ -42,7 +42,7 @@ def first_claim_of(cell: object) -> str:
 
 
 def _first_of_list(claims: object) -> str:
-    """A service lists whole claims, or the lines of claims, which end with the full stop."""
+    """The first claim of a list. Its items may be whole claims, or the lines of claims."""
     lines: list[str] = []
     for line in leaves(claims):
         if lines or first_claim_of(line):
@@ -83,7 +83,7 @@ def _next_bracketed(text: str, opening: str) -> re.Match[str] | None:
 
 @lru_cache(maxsize=256)
 def _next_claim(number: int, sign: str) -> re.Pattern[str]:
-    """Where the claim after `number` starts. `FIG. 2.`, `1.2 m` and a step `2)` start none."""
+    """The pattern of where the claim after `number` starts: not `FIG. 2.`, `1.2 m` or `2)`."""
     signs = re.escape(sign) if sign else "[.)、]"
     following = rf"(?:[Cc]laims? )?{number + 1}"
     after_a_stop = r"(?<=[.。])(?<!(?i:fig)\.)(?<!(?i:figs)\.)(?<!No\.)(?:\s{1,9}|(?<!\d\.))"

@@ -58,7 +58,7 @@ def cut_of(numbers: Iterable[str]) -> Cut:
 
 
 def codes_of(cell: object, cut: Cut = Cut.UNKNOWN) -> tuple[str, ...]:
-    """Where the column does not show its `cut`, the cell itself may."""
+    """The symbols in a cell, such as `A61B5/02`. An unknown `cut` is guessed from the cell."""
     symbols = _symbols(cell)
     if cut is Cut.UNKNOWN and any(len(each[3]) > 4 for each in symbols):
         cut = cut_of(each[3] for each in symbols if each[3])

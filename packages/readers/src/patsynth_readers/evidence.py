@@ -60,7 +60,7 @@ class Samples:
         return self._texts[column]
 
     def read(self, column: Column, test: Callable[[str], object]) -> list[object]:
-        """What the test makes of a spread of the column's values."""
+        """Apply the test to a spread of the column's values."""
         found: list[object] = []
         for text in self[column][:: max(1, len(self[column]) // VALUES_TESTED)]:
             with suppress(CellError):  # It is reported with its place when the row is read.
@@ -99,9 +99,8 @@ def weigh_columns(table: Table, named: Mapping[str, str]) -> None:
         known = table.columns.get(field, ())
         table.columns[field] = [each for each in known if _may_hold(table, samples, field, each)]
     if "office" in fields:
-        table.columns["office"] = [x for x in table.columns["office"] if not _is_a_home(table, x)][
-            :1
-        ]
+        offices = [each for each in table.columns["office"] if not _is_a_home(table, each)]
+        table.columns["office"] = offices[:1]
     table.columns["members"] = table.columns["members"][:1]
     for field in fields:
         if field == "id":
@@ -179,7 +178,7 @@ def _one_of(
 
 
 def _ids(table: Table, samples: Samples, by_header: list[Column]) -> list[Column]:
-    """Counts of rows give way to patent numbers: under any header, in a link or before a text."""
+    """Choose the columns of ids. A patent number, even in a link, goes before a count of rows."""
     passed = table.columns["id"]
     # A count of rows is a poor id, but it is one.
     counts = [each for each in by_header if samples[each]][:1] or by_header
@@ -221,13 +220,13 @@ def _long_number(text: str) -> object:
 
 
 def _is_a_home(table: Table, column: Column) -> bool:
-    """A plain `Country` after a name or a town is where someone lives."""
+    """Whether a `Country` column is where someone lives: it follows a name or a town."""
     before = header_words(table.header[column.position - 1]) if column.position else ""
     return header_words(column.name) in ANY_COUNTRY and bool(PLACE_OF_A_PARTY.search(before))
 
 
 def _move_member_lists(table: Table, samples: Samples, fixed: set[str]) -> None:
-    """Under `Family` may stand a list of members in the place of an id."""
+    """Take a `Family` column for the members, if it lists numbers and not one id."""
     for column in [] if "family" in fixed else table.columns.get("family", []):
         if any(re.search(r"\d{5}.*[;|,\n]\s*[A-Z]{2}[ -]?\d", text) for text in samples[column]):
             table.columns["family"] = [each for each in table.columns["family"] if each != column]
@@ -235,7 +234,7 @@ def _move_member_lists(table: Table, samples: Samples, fixed: set[str]) -> None:
 
 
 def _weigh_labels(table: Table, samples: Samples) -> None:
-    """Ticks under `Level 2` or `Class 1` are labels themselves, and no lists of labels."""
+    """Choose the columns that list labels. One with ticks is none, even if called `Class 1`."""
     lists = [column for name in ("labels", *LEVELS) for column in table.columns.get(name, ())]
     ticks = list(filter(samples.are_ticks, lists))
     numbered = [each for each in ticks if each.name.strip()[-1:].isdigit()]
@@ -251,7 +250,7 @@ def _weigh_labels(table: Table, samples: Samples) -> None:
 
 
 def _point_out_unused(table: Table, samples: Samples, missing: Sequence[str]) -> None:
-    """These are not taken, since an analyst's codes or notes would give the labels away."""
+    """Warn of unused codes or long text. They may be an analyst's, and give the labels away."""
     for field, content, test in (
         ("codes", "IPC or CPC codes", whole_codes_in),
         ("abstract", "long text", is_prose),

@@ -48,9 +48,10 @@ APPLICATION = r"\bappl?n?\b|application|申请|出願|출원"
 
 
 class FieldTest(NamedTuple):
-    """`read` gives what a cell's text means for the field, or something false if it cannot be one.
+    """How to recognise the column of a field, by its values and by its header.
 
-    A header that is no alias may name the field if it has the words `hint` and none of `unless`.
+    `read` parses a cell, and gives something false if it does not fit. An unknown header may name
+    the field if it has the words `hint` and none of `unless`.
     """
 
     read: Callable[[str], object]
@@ -59,7 +60,7 @@ class FieldTest(NamedTuple):
 
 
 def is_prose(text: str, shortest: float = PROSE_CHARACTERS) -> bool:
-    """An abstract that is a recipe may be mostly figures and signs."""
+    """Whether a text is long and has words. It needs few, since a recipe is mostly figures."""
     is_long = len(text) > (shortest if text.isascii() else shortest / 3)
     is_worded = sum(map(len, WORD.findall(text))) > len(text) / 5
     return is_long and is_worded and text.count(";") < 5 + len(text) / 50 and text[0] not in "[{"
@@ -80,19 +81,19 @@ def whole_codes_in(text: str) -> tuple[str, ...]:
 
 
 def _id(text: str) -> str:
-    """Not the count of a row, a date or a remark."""
+    """The text if it can be an id, and not if it counts rows or is a date or a remark."""
     is_words = not re.search(r"\d", text) and (" " in text or says(text, marks=False))
     return "" if SERIAL.fullmatch(text) or DATE.fullmatch(text) or is_words else text
 
 
 def _text(text: str) -> str:
-    """Not a count, a yes or a link, as stand under `Claims` or `Abstract` in some exports."""
+    """The text if it can be prose. Some exports have a count, a yes or a link under `Claims`."""
     is_worded = re.search(r"[^\W\d]", text) and not re.match(r"https?://", text)
     return text if is_worded and not says(text, marks=False) else ""
 
 
 def _name(text: str) -> str:
-    """Not a sector or a country either."""
+    """The text if it can be the name of an applicant, and not of a sector or a country."""
     return "" if SECTORS.fullmatch(text) or office_of(text) or says(text) else _text(text)
 
 

@@ -49,7 +49,7 @@ LONGEST_CLASS = 100
 
 
 class LabelColumns(NamedTuple):
-    """`rivals` are the ways to name the labels' columns, if nothing decides between them."""
+    """The columns that hold labels. `rivals` has the user's choices, if the file is ambiguous."""
 
     lists: Sequence[Column] = ()
     ticks: Sequence[Ticks] = ()
@@ -60,7 +60,7 @@ class LabelColumns(NamedTuple):
 def find_label_columns(
     table: Table, wanted: str | None, rows: int | None, taxonomy: Taxonomy | None = None
 ) -> LabelColumns:
-    """`wanted` is the user's name for them. Ticks are looked for in the first `rows`, or in all."""
+    """Find the columns of labels, or those `wanted`. Ticks are sought in the first `rows`."""
     lists = table.columns.get("labels", [])
     if wanted and table.has_column(wanted):
         return _named(table, lists, rows)
@@ -92,7 +92,7 @@ def find_label_columns(
 
 
 def _may_be_marks(samples: Samples, column: Column) -> bool:
-    """Most exports have no such column, and then the file need not be read twice."""
+    """Whether the first rows allow a column of ticks. If none does, the file is read only once."""
     first = samples[column]
     if is_about_relevance(column.name) or find_relevance({column: Counter(first)}):
         return True
@@ -111,7 +111,7 @@ def _named(table: Table, columns: Sequence[Column], rows: int | None) -> LabelCo
 
 
 def _relevance_beside(table: Table, rows: int | None) -> Ticks | None:
-    """The whole file is read for it only if a header or the first rows suggest one."""
+    """Find a column of relevance beside the labels, if its header or first rows suggest one."""
     spare = table.spare_columns()
     early = find_relevance(count_marks(spare, table.sample))
     likely = [
@@ -172,7 +172,7 @@ def _are_classes(counts: Counter[str]) -> bool:
 
 
 def _in_groups(table: Table, ticks: Sequence[Ticks]) -> list[Ticks]:
-    """Each column's label is its path. A heading over all of them is no group."""
+    """Name each tick column by the path of its headings, less any heading over all of them."""
     groups = [table.groups.get(each.column.position, ()) for each in ticks]
     while all(groups) and len({path[0] for path in groups}) == 1:
         groups = [path[1:] for path in groups]

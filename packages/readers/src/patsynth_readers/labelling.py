@@ -32,7 +32,7 @@ MOST_FAULTS_SHOWN = 10
 
 
 def labelled_stream(table: Table, settings: ReadSettings, taxonomy: Taxonomy | None) -> RowStream:
-    """With a taxonomy, a tick column that is nothing like a label is not one."""
+    """The table's rows with their labels. Tick columns that a taxonomy lacks are left out."""
     if settings.labels_from_codes and "codes" not in table.columns:
         raise InputError(
             f"{table.source} has no IPC or CPC column to take labels from. "
@@ -63,7 +63,7 @@ def labelled_stream(table: Table, settings: ReadSettings, taxonomy: Taxonomy | N
 
 
 def load(stream: RowStream, depth: CodeDepth | None, *, count_labels: bool) -> LoadedFile:
-    """With `count_labels`, stop at the first row that exceeds the limit on labels."""
+    """Read every row. With `count_labels`, stop at the first that exceeds the limit on labels."""
     records = []
     written: set[str] = set()
     seen: set[str] = set()

@@ -33,7 +33,7 @@ def comma_parts(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def label_key(text: str) -> str:
-    """pandas writes the class `1` as `1.0` where its column has an empty cell."""
+    """The form in which labels are compared. `1.0`, as pandas may write it, is the class `1`."""
     return fold(">".join(steps(whole[1] if (whole := WHOLE_FLOAT.fullmatch(text)) else text)))
 
 

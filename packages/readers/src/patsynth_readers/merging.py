@@ -117,7 +117,7 @@ def merge(files: Sequence[Sequence[Record]], roles: Sequence[str]) -> list[Paten
 
 
 def _continues(above: Patent, record: Record) -> bool:
-    """Cells merged down a sheet leave the further labels alone in their rows."""
+    """Whether a row only adds labels to the patent above it, as under merged cells."""
     is_answered_alike = record.says in (Says.NOTHING, above.mentions[-1][1].says)
     new = record.document
     is_own_row = new.family and new.family != above.document.family
@@ -143,7 +143,7 @@ def _find(
 
 
 def _is_twin(twin: Patent, record: Record, number: Number | None, file: int) -> bool:
-    """Different patents share a text, so it decides only where one of the two has no id."""
+    """Whether a row is the patent that has its text. Two with different ids never are."""
     new, old = record.document, twin.document
     if number and twin.number:
         return False
@@ -234,7 +234,7 @@ def _absorb(patent: Patent, new: Document, *, same_role: bool) -> None:
 
 
 def with_unique_ids(documents: Sequence[D]) -> Iterator[D]:
-    """The second document with the id `7` becomes `7#2`."""
+    """Make the ids unique: the second document with the id `7` becomes `7#2`."""
     taken = {document.id for document in documents}
     copies: dict[str, int] = {}
     for document in documents:

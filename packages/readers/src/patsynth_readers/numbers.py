@@ -44,21 +44,7 @@ YEAR_BEFORE_ERA = {"H": 1988, "S": 1925}
 ONE_SERIES_OFFICES = {"US", "EP", "WO", "GB", "FR", "CA", "AU"}
 # Here an application and its grant share a number, which a utility model may have too. Elsewhere,
 # as in Japan and Korea, each kind is counted by itself.
-SHARED_NUMBER_OFFICES = {
-    "DE",
-    "ES",
-    "BR",
-    "IT",
-    "BE",
-    "CH",
-    "LU",
-    "IE",
-    "IL",
-    "RO",
-    "GR",
-    "HK",
-    "SG",
-}
+SHARED_NUMBER_OFFICES = set("DE ES BR IT BE CH LU IE IL RO GR HK SG".split())  # noqa: SIM905
 UTILITY_KINDS = {"U": "U", "Y": "U", "S": "S", "": ""}
 # The codes of WIPO's standard ST.3, for the offices that publish patents or once did.
 OFFICE_CODES = """
@@ -177,7 +163,7 @@ def parse_number(spelling: str) -> Number:
 
 
 def _without_punctuation(spelling: str) -> str:
-    """Where a dash or a slash ends the year, the serial gets the zeros that it stands for."""
+    """Remove punctuation, and pad a serial that follows a year: `JP2020-123A`, `JP2020000123A`."""
     if found := JAPANESE.fullmatch(spelling):
         spelling = f"JP{JAPANESE_ERAS[found[2]]}{found[3]}{JAPANESE_KINDS[found[1]]}"
     found = YEAR_AND_SERIAL.fullmatch(spelling)
@@ -188,14 +174,14 @@ def _without_punctuation(spelling: str) -> str:
 
 
 def _wipo(digits: str) -> str:
-    """`WO05012345` and `WO200512345` are `WO2005012345`."""
+    """Write a WO number in full: `WO05012345` and `WO200512345` are `WO2005012345`."""
     if len(digits) in (7, 8):
         digits = ("19" if digits[:2] >= "78" else "20") + digits
     return f"{digits[:4]}{digits[4:]:0>6}" if len(digits) > 8 else digits
 
 
 def _japanese(series: str, digits: str, kind: str) -> Number:
-    """`JPH0512345A` and `JP05012345A` count the years of a reign, and are `JP1993012345A`."""
+    """Parse a JP number. Years of a reign are converted: `JPH0512345A` is `JP1993012345A`."""
     if series in YEAR_BEFORE_ERA:
         series, digits = "", f"{YEAR_BEFORE_ERA[series] + int(digits[:2])}{digits[2:]:0>6}"
     elif kind == "A" and len(digits) in (8, 9) and digits[:2] in ("19", "20"):
@@ -207,7 +193,7 @@ def _japanese(series: str, digits: str, kind: str) -> Number:
 
 
 def _korean(digits: str, country: str, kind: str) -> Number:
-    """The office puts 10 before a patent and 20 before a utility model, and 0000 after a grant."""
+    """Parse a KR number. It may start with 10 (patent) or 20 (utility model), and end in 0000."""
     if len(digits) == 13:
         is_dated = digits[2:4] in ("19", "20") and kind not in ("B", "Y")
         if digits.endswith("0000") and not (is_dated and digits[6] == "0"):

@@ -61,7 +61,7 @@ class Version(NamedTuple):
 
 
 def without_markup(text: str) -> str:
-    """A tag is markup if it is closed or has attributes, so `a<b>c` and `<100>` stay."""
+    """Remove the tags that are closed or have attributes. So `a<b>c` and `<100>` stay."""
     if "<" not in text:
         return text
     closed = {tag["name"].lower() for tag in TAG.finditer(text) if tag["closes"]}
@@ -83,7 +83,7 @@ def is_no_text(text: str) -> bool:
 
 
 def unprinted_prose(cell: object) -> object:
-    """Only a list of quoted texts or of records is one: `[Untitled draft]` is text."""
+    """Parse a printed list of quoted texts or of records. `[Untitled draft]` stays text."""
     return unprinted(cell) if isinstance(cell, str) and cell[:2] in ("['", '["', "[{") else cell
 
 
@@ -153,7 +153,7 @@ def _is_non_latin(text: str) -> bool:
 
 
 def _seems_english(text: str) -> bool | None:
-    """By the small words, since a language model cannot tell the language of a short title."""
+    """Guess the language by the small words. A language identifier fails on short titles."""
     words = text[:400].lower().split()
     english = sum(word in ENGLISH_WORDS for word in words)
     foreign = sum(word in FOREIGN_WORDS or bool(ACCENTED.search(word)) for word in words)

@@ -66,7 +66,7 @@ def take_answers(files: Sequence[LoadedFile], taxonomy: Taxonomy | None) -> str 
 
 
 def _only_answers(written: set[str]) -> bool:
-    """`X` and `Y` alone are two classes, though each could be a tick."""
+    """Whether all the labels are answers such as yes and no. `X` and `Y` alone are two classes."""
     said = {says(label) for label in written}
     marks = {answers.answer_key(label) for label in written} & answers.YES_MARKS
     return None not in said and (len(marks) < 2 or Says.NO in said or bool(meanings_among(written)))

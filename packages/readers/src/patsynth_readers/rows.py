@@ -26,7 +26,7 @@ TOTALS = re.compile(r"\b(totals?|sum|summe|count)\b|合计", re.IGNORECASE)
 
 
 class Row(NamedTuple):
-    """`number` is the line or row of the file. `cells` are the user's own values."""
+    """A row's `number` in the file, the user's own `cells`, and the patent read from them."""
 
     number: int
     cells: tuple[object, ...]
@@ -176,7 +176,7 @@ def with_labels(
 
 
 def check_settings_apply(tables: Sequence[Table], settings: ReadSettings) -> None:
-    """A named sheet or column need not be in every file, but one that is in none is a slip."""
+    """Refuse a sheet or column that the settings name and that none of the tables has."""
     sources = ", ".join(dict.fromkeys(table.source for table in tables))
     sheets = [name for table in tables for name in (table.sheet.name, *table.unread_sheets) if name]
     if settings.sheet and sheets and fold(settings.sheet) not in map(fold, sheets):

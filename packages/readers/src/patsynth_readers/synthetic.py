@@ -19,7 +19,7 @@ SUPPLIED = "supplied"
 def read_synthetic(
     source: str, settings: ReadSettings, taxonomy: Taxonomy
 ) -> list[SyntheticDocument]:
-    """Every row, even one without text: it is for the filters to reject and count it."""
+    """Read every row, even one without text, which the filters will reject and count."""
     table = open_patents(source, settings, likely_sheets=["train"], aliases=SYNTHETIC_ALIASES)
     if "labels" in table.columns:
         settings = settings.model_copy(update={"labels_from_codes": None})

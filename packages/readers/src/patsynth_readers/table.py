@@ -134,7 +134,7 @@ class Table:
                 yield row.number, merged.filled(row.number, cells)
 
     def _is_framing(self, row: RawRow) -> bool:
-        """The header of a second export pasted below, or the fence around text from a chat."""
+        """Whether a row is a repeated header, or the ``` around a table pasted from a chat."""
         if row.number == self.notes_row or (len(row.cells) == 1 and row.cells[0] == "```"):
             return True
         if self.sheet.header is not None or self.header[0].strip() not in str(row.cells[0] or ""):
@@ -175,7 +175,7 @@ class Table:
             self.tally.first_short = self.tally.first_short or row.number
 
     def _swallows_rows(self, cell: str) -> bool:
-        """A stray quote is closed by the next one, and the rows between them become one cell."""
+        """Whether a cell holds whole rows, as it does between two stray quotes."""
         return any(
             line.count(self.sheet.separator) >= max(2, len(self.header) - 1)
             and ROW_START.fullmatch(line.partition(self.sheet.separator)[0])
@@ -271,7 +271,7 @@ def _readings(
 
 
 def _width(sheet: Sheet, below: list[Sequence[object]], named: int) -> int:
-    """Workbooks have notes under no header, and some programs end each row with a separator."""
+    """The number of columns, with those under no header: notes, or after a last separator."""
     if not sheet.separator:
         ends = (
             next((at for at in reversed(range(len(cells))) if not is_blank(cells[at])), 0)

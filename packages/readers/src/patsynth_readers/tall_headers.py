@@ -105,7 +105,7 @@ def _name_columns(table: Table, block: Sequence[RawRow], anchors: set[int]) -> N
 def _bands(
     row: RawRow, width: int, starts: set[int], spans: Mapping[int, Merge], *, stretch: bool
 ) -> list[Band]:
-    """Saved as CSV, a merged cell is a heading and blanks, which end where another begins."""
+    """The headings of a row. With `stretch`, each also spans the blank cells to its right."""
     bands: list[Band] = []
     for at in range(width):
         if text := _cell(row, at):

@@ -83,7 +83,7 @@ def read_taxonomy(path: str | Path) -> Taxonomy:
 
 
 def _find_levels(table: Table) -> None:
-    """A column that tells apart the rows of one label is its next level, whatever it is called."""
+    """Take the column after a level for the next level, if it tells one label's rows apart."""
     if "label" not in table.columns or "parent" in table.columns:
         return
     if "sublabels" in table.columns:
@@ -157,7 +157,7 @@ def _is_within(symbol: str, other: str) -> bool:
 
 
 def _add_parents_of_path(label: Label, labels: dict[str, Label]) -> None:
-    """A file of `Parent > Child` paths need not list the parents."""
+    """Add the parents that a `Parent > Child` path implies and the file does not list."""
     path = steps(label.id)
     if label.parent == PATH_SEPARATOR.join(path[:-1]):
         for depth in range(1, len(path)):
@@ -167,7 +167,7 @@ def _add_parents_of_path(label: Label, labels: dict[str, Label]) -> None:
 
 
 def _parent_ids(labels: dict[str, Label]) -> dict[str, str | None]:
-    """A parent is given by its id, or by a name that no other label has."""
+    """The id that each way of naming a parent means: its id, or a name that is unique."""
     by_name: dict[str, str | None] = {}
     for label in labels.values():
         key = label_key(label.name)

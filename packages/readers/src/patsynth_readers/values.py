@@ -226,6 +226,6 @@ def _cleaned(text: str) -> str:
 
 
 def _character(entity: re.Match[str]) -> str:
-    """`&notes;` is no entity, though a browser would find `&not` in it."""
+    """Decode an entity. `&notes;` stays, though a browser would find `&not` in it."""
     known = entity[1][0] == "#" or f"{entity[1]};" in html.entities.html5
     return html.unescape(f"&{entity[1]};") if known else entity[0]

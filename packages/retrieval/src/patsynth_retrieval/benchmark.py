@@ -17,7 +17,7 @@ from patsynth_retrieval.settings import RelevanceSettings
 
 
 class Benchmark:
-    """Documents go by their number. A query's family is neither found nor relevant."""
+    """Queries, documents and their relevance. A query's own family is never a hit or relevant."""
 
     def __init__(
         self,
@@ -57,11 +57,11 @@ class Benchmark:
         return score(hits, self._gains, judged, self._barred)
 
     def change(self, before: Scored, after: Scored) -> Change:
-        """In nDCG@10."""
+        """The change in nDCG@10."""
         return Change.between(before.ndcg10, after.ndcg10, self._families)
 
     def synthetic_share(self, hits: Integers) -> float:
-        """Of the hits in the queries' top tens."""
+        """The share of synthetic documents in the queries' top tens."""
         top = hits[:, :10]
         found = top[top != NO_HIT]
         return float(self._synthetic[found].mean()) if len(found) else 0.0

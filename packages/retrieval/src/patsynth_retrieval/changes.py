@@ -46,7 +46,7 @@ class Change:
 
     @property
     def safety(self) -> Safety:
-        """No significant loss is not enough: the interval must rule out a loss that matters."""
+        """A change is safe only if its interval rules out any loss that matters."""
         if self.gain_low is None or self.gain_high is None:
             return "not shown to be safe"
         if self.gain_high < 0:

@@ -15,14 +15,14 @@ from patsynth_retrieval.judgement_file import Judgement
 
 @dataclass(frozen=True)
 class Judged:
-    """`grades` go by the rows of query and document. `unmatched` judgements name `unknown` ids."""
+    """The `grades` by row of query and document. `unmatched` judgements name `unknown` ids."""
 
     grades: dict[int, dict[int, float]]
     unknown: list[str]
     unmatched: int
 
     def matrix(self, queries: Sequence[int], documents: int, *, binary: bool) -> sparse.csr_matrix:
-        """By document and query."""
+        """The grades as a matrix, by document and query."""
         matrix = sparse.dok_matrix((documents, len(queries)), dtype=np.float32)
         for column, query in enumerate(queries):
             for row, grade in self.grades[query].items():
@@ -31,7 +31,7 @@ class Judged:
 
 
 def match(judgements: Sequence[Judgement], patents: Sequence[Document]) -> Judged:
-    """A pair that is judged twice takes its higher grade. One below zero counts as zero."""
+    """Match judgements to patents. A pair that is judged twice takes its higher grade."""
     find, unmatched = _finder(patents), 0
     grades: defaultdict[int, dict[int, float]] = defaultdict(dict)
     for each in judgements:

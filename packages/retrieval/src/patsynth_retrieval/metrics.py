@@ -14,7 +14,7 @@ DEPTH = max(CUTOFFS)
 
 @dataclass(frozen=True)
 class Scored:
-    """By query. One that has nothing `relevant` scores 0 throughout, and stays in the means."""
+    """Each query's metrics. One with nothing `relevant` scores 0, and stays in the means."""
 
     metrics: dict[str, Floats]
     relevant: Integers
@@ -32,7 +32,7 @@ class Scored:
 
 
 def score(hits: Integers, gains: Scores, judged: Integers, barred: sparse.csr_matrix) -> Scored:
-    """Only documents in `judged`, which ascends, can be relevant. They need not be in the index."""
+    """Score the hits. Only documents in `judged`, which is sorted, can be relevant."""
     ideal, found = Leaders(len(hits), DEPTH, floor=0), np.zeros(hits.shape)
     relevant = np.zeros(len(hits), dtype=int)
     is_judged = np.isin(hits, judged)

@@ -23,7 +23,7 @@ class Tile:
 
 
 def tiles(scores: Scores, documents: Integers, barred: sparse.csr_matrix) -> Iterator[Tile]:
-    """`barred` marks, by document and query, the pairs that score minus infinity."""
+    """Yield the scores in blocks. The pairs that are `barred` score minus infinity."""
     for start in range(0, len(documents), DOCUMENTS_AT_ONCE):
         some = documents[start : start + DOCUMENTS_AT_ONCE]
         columns, rows = barred[some].nonzero()
@@ -56,7 +56,7 @@ class Leaders:
 
 
 def _challengers(scores: Floats, to_beat: Floats, depth: int) -> tuple[Integers, Integers]:
-    """After the first tile few scores beat the leaders, so most tiles need no sorting."""
+    """The rows and columns of the scores that beat their query's last leader."""
     passing = scores > to_beat
     if np.count_nonzero(passing) > 2 * depth * len(scores):
         last = np.partition(scores, -depth, axis=1)[:, -depth, None]

@@ -40,7 +40,7 @@ def graded(grades: sparse.csr_matrix) -> Scores:
 def relatives(
     documents: Sequence[Document], queries: Sequence[Document], family_of: Mapping[str, int]
 ) -> sparse.csr_matrix:
-    """By document and query. A synthetic document belongs to the families of all its sources."""
+    """Mark, by document and query, those of one family. A synthetic one has its sources'."""
     families = max(family_of.values()) + 1
 
     def membership(some: Sequence[Document]) -> sparse.csr_matrix:

@@ -18,7 +18,7 @@ K1, B = 1.2, 0.75
 def retriever_for(
     queries: Sequence[str], documents: Sequence[str], embed: Embed | None
 ) -> Retriever:
-    """Without an embedder, BM25."""
+    """Search by the cosine of embeddings, or by BM25 if there is no embedder."""
     if embed is None:
         return bm25(queries, documents)
     vectors = embed([*queries, *documents])
@@ -26,7 +26,7 @@ def retriever_for(
 
 
 def dense(queries: Floats, documents: Floats) -> Retriever:
-    """Both hold unit vectors."""
+    """Score by cosine. Queries and documents are unit vectors."""
     return lambda _: lambda rows, some: queries[rows] @ documents[some].T
 
 

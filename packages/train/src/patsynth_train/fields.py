@@ -13,7 +13,7 @@ SYMBOL = re.compile(r"\b[A-HY]\d\d[A-Z](?: ?\d+)?")
 
 @dataclass(frozen=True)
 class Fields:
-    """Beyond title, abstract and claim: further text columns, and IPC or CPC codes."""
+    """What a classifier reads beyond title, abstract and claim: further text, and codes."""
 
     extra: bool = False
     codes: bool = False
@@ -28,7 +28,7 @@ class Fields:
         )
 
     def text(self, document: Document) -> str:
-        """The codes come first, where no length limit cuts them, as one word per level."""
+        """The prose after a word for each level of the codes. There no length limit cuts those."""
         if not (self.codes and document.codes):
             return self.prose(document)
         levels = (
@@ -46,7 +46,7 @@ def _symbols(label: Label) -> tuple[str, ...]:
 
 
 def codes_are_answers(patents: Sequence[Document], taxonomy: Taxonomy) -> bool:
-    """Labels that were taken from the codes would be read off them, and score as if predicted."""
+    """Whether the labels were made from the codes, which a classifier then must not read."""
     symbols = {label.id: _symbols(label) for label in taxonomy}
     copied = [
         any(code.startswith(symbols[label]) for code in patent.codes)

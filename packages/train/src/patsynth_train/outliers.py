@@ -40,14 +40,14 @@ class OutlierDetector:
     named: float
 
     def scores(self, embeddings: Floats) -> Floats:
-        return np.asarray(among(embeddings, self.patents) @ self.direction)
+        return np.asarray(_smoothed(embeddings, self.patents) @ self.direction)
 
     def marks(self, embeddings: Floats) -> Bools:
         is_named = (embeddings @ self.names.T).max(axis=1) >= self.named
         return np.asarray((self.scores(embeddings) < self.cut) & ~is_named)
 
 
-def among(embeddings: Floats, patents: Floats) -> Floats:
+def _smoothed(embeddings: Floats, patents: Floats) -> Floats:
     return smoothed(embeddings, patents, NEIGHBOURS, NEIGHBOUR_SHARE)
 
 
@@ -56,7 +56,7 @@ class OutlierLearner:
 
     def __init__(self, patents: Floats, labelled: int, names: Floats) -> None:
         self._patents, self._names = patents, names
-        self._labelled, self._pool = np.split(among(patents, patents), [labelled])
+        self._labelled, self._pool = np.split(_smoothed(patents, patents), [labelled])
         self._nearest_name = (patents @ names.T).max(axis=1)
 
     def fit(

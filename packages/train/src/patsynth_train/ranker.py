@@ -24,7 +24,7 @@ MOST_EXAMPLES = 3000
 
 
 @dataclass(frozen=True)
-class Added:
+class AddedRows:
     """Rows that an LLM wrote or labelled, and the weight of each."""
 
     rows: Sequence[SyntheticDocument] = ()
@@ -32,7 +32,7 @@ class Added:
 
 
 class Ranker:
-    """The fast classifier with one variant. `chosen` names it, as a saved model's record does."""
+    """The kernel ridge in one variant: the `chosen` one of a saved model, or the most cautious."""
 
     def __init__(
         self,
@@ -41,9 +41,9 @@ class Ranker:
         embed: Embed,
         settings: KernelRidgeSettings | None = None,
         chosen: Mapping[str, object] | None = None,
-        added: Added | None = None,
+        added: AddedRows | None = None,
     ) -> None:
-        self.taxonomy, self._embed, self._added = taxonomy, embed, added or Added()
+        self.taxonomy, self._embed, self._added = taxonomy, embed, added or AddedRows()
         self._names = label_names(taxonomy)
         sample = [replace(x, labels=()) for x in patents[:: -(-len(patents) // SAMPLE) or 1]]
         expected = [*sample, *self._added.rows]
@@ -60,7 +60,7 @@ class Ranker:
         return self._learner.space.of(patents)
 
     def fit(self, labelled: Sequence[Document], held_out: Sequence[Document] = ()) -> KernelRidge:
-        """An added row is left out if it is, or drew on, a patent that is held out."""
+        """Fit the labelled patents, and the added rows that no `held_out` patent went into."""
         labelled = _at_most(labelled, MOST_EXAMPLES)
         self._learner.space.prepare([*labelled, *held_out])
         labels = filled_in(labelled, self.taxonomy, self._embed)
@@ -92,7 +92,7 @@ class Ranker:
 
 
 def _at_most(labelled: Sequence[Document], count: int) -> Sequence[Document]:
-    """The latest, with at most half of the places kept for those that have a label."""
+    """The latest `count` patents. Up to half of the places go first to those with a label."""
     if len(labelled) <= count:
         return labelled
     having, lacking = ([x for x in labelled if bool(x.labels) == has] for has in (True, False))

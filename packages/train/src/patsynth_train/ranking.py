@@ -7,7 +7,7 @@ from patsynth_core.settings import Metric
 
 
 def average_precision(scores: Floats, truth: Bools, metric: Metric) -> float:
-    """Over all decisions, or for macro F1 the mean over the labels that occur.
+    """The average precision over all decisions, or for macro F1 its mean over the labels.
 
     It is scikit-learn's figure, in a tenth of the time: this runs for every variant in every round.
     """

@@ -21,7 +21,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class Reference:
-    """Among so many held-out `patents`: how many were given each label, and how many none."""
+    """How many of the sorted `patents` were given each label, and how many none."""
 
     patents: int
     given: Mapping[str, int]

@@ -12,13 +12,13 @@ from patsynth_core.taxonomy import Taxonomy
 
 
 class ScreeningSettings(Section):
-    """With `recall`, that share of the patents with `label`, or with any label, is to be found."""
+    """The target of screening: to find `recall` of the patents with `label`, or with any label."""
 
     recall: Annotated[float, Field(gt=0, lt=1)] | None = None
     label: str | None = None
 
     def columns(self, taxonomy: Taxonomy) -> list[int]:
-        """Those of the labels that make a patent relevant."""
+        """The columns of the labels that make a patent relevant."""
         if self.label is None:
             return list(range(len(taxonomy)))
         if self.label not in taxonomy.column:
@@ -64,7 +64,7 @@ class ComputeSettings(Section):
 
 
 class FineTuningSettings(TrainingSettings, ComputeSettings):
-    """Every further control and weight is a whole training run, so the defaults add none.
+    """Settings for fine-tuning. Each control and weight costs a run, so the defaults add none.
 
     `row_budget` is the length of an epoch in every run that adds rows to the real patents.
     """

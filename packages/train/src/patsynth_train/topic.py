@@ -39,7 +39,7 @@ def technology_fields() -> list[str]:
 
 
 def code_penalties(labelled: Sequence[Document]) -> dict[str, float] | None:
-    """By class and subclass. None if too few patents with a label have codes."""
+    """The penalty for each class and subclass, or None if too few labelled patents have codes."""
     relevant = [patent.codes for patent in labelled if patent.labels and patent.codes]
     if len(relevant) < FEWEST_FOR_A_CUT:
         return None
@@ -86,7 +86,7 @@ class Topic:
 
     @cached_property
     def _direction(self) -> Floats:
-        """Both sides weigh the same. A field weighs less the more of our patents are in it."""
+        """The ridge's direction from the fields and the refused patents toward ours."""
         against = np.append((1 - self._relevance) ** 2, np.ones(len(self._refused)))
         signed = np.append(np.full(len(self._ours), 1 / len(self._ours)), -against / against.sum())
         signed = signed.astype(np.float32) / 2
@@ -97,7 +97,7 @@ class Topic:
         return solve_positive(system, signed @ rows)
 
     def closeness(self, embeddings: Floats, patents: Sequence[Document] = ()) -> Floats:
-        """By the text alone, or also by the codes of the `patents` that were embedded."""
+        """How near each embedding is to the labelled patents. With `patents`, codes count too."""
         cosines = nearest(embeddings, self._ours, NEAREST)[1]
         closeness = cosines.mean(axis=1) + self._field_shares(embeddings) @ self._relevance
         if self.contrast:

@@ -12,7 +12,7 @@ from patsynth_core.taxonomy import Taxonomy
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """The last three fields are for a learner that takes steps.
+    """Weighted examples. The last three fields are for a learner that takes steps.
 
     It draws `epoch_rows` rows an epoch, if given, in place of all. It learns the rows marked `late`
     after the others, or, if `interleaved`, in batches of their own between them.

@@ -351,7 +351,7 @@ embedders:
     max_tokens: 512
     dropout: true
 
-# The paper-to-patent benchmark; see docs/drafting.md. `patsynth draft` needs none of this.
+# The paper-to-patent benchmark; see docs/pap2pat.md. `patsynth draft` needs none of this.
 pap2pat:
   splits: []  # such as [val]; an empty list is off
   build: []  # folders in data/pap2pat/sources to make datasets from

@@ -93,7 +93,7 @@ def content(census: Census, documents: Sequence[Document], embed: Embed) -> Json
 
 
 def left_out(census: Census) -> list[str]:
-    """What a page of this size does without."""
+    """Sentences that say what the page leaves out because the file is large."""
     count, unit, lines = len(census.families), census.unit, []
     if count > MOST_ABSTRACTS:
         lines.append(f"Abstracts are left out, since there are over {MOST_ABSTRACTS:,} {unit}.")

@@ -43,12 +43,8 @@ class Deck:
                 place = int(x.left * stretch), x.top, int(x.width * stretch), x.height
                 x.left, x.top, x.width, x.height = place
         about = self.file.core_properties
-        about.title, about.author, about.last_modified_by, about.comments = (
-            _text(title, 200),
-            "",
-            "",
-            "",
-        )
+        about.title = _text(title, 200)
+        about.author = about.last_modified_by = about.comments = ""
         slide = self.file.slides.add_slide(self.file.slide_layouts[TITLE_SLIDE])
         slide.shapes.title.text = _text(title)
         self._write(slide.placeholders[1], subtitle.splitlines(), 20)

@@ -20,7 +20,7 @@ SAME_TITLE, SAME_ABSTRACT, STUB_ABSTRACT = 0.8, 0.6, 80
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record:
-    """A patent's `date` is that of its filing. `files` are a paper's openly licensed full texts."""
+    """A patent or a paper. A patent's `date` is its filing, and `files` are open full texts."""
 
     id: str
     title: str
@@ -80,7 +80,7 @@ def _count_above(values: Iterable[float]) -> int:
 
 
 def _leads(paper: Record, scored: dict[Record, Sequence[float]]) -> bool:
-    """Over every other candidate, also those whose own overlaps are too low."""
+    """Whether a paper clearly leads every other candidate, even those that did not pass."""
     return all(
         _count_above(a - b for a, b in zip(scored[paper], theirs, strict=True)) >= LEADS_NEEDED
         for other, theirs in scored.items()
@@ -89,7 +89,7 @@ def _leads(paper: Record, scored: dict[Record, Sequence[float]]) -> bool:
 
 
 def _without_duplicates(papers: Sequence[Record]) -> list[Record]:
-    """A preprint and its article are one paper: the longer abstract, with the files of both."""
+    """Merge a preprint with its article. The longer abstract stays, with the files of both."""
     kept: list[Record] = []
     for paper in sorted(papers, key=lambda each: -len(each.abstract)):
         for position, longer in enumerate(kept):

@@ -39,7 +39,7 @@ def publication_date(patent: Element) -> str:
 
 
 def record_of(patent: Element) -> Record | None:
-    """None without a filing date or a description."""
+    """The patent as a record to match, or None if it lacks a filing date or a description."""
     try:
         filed = date.fromisoformat(plain_text(patent.find("*/application-reference//date")))
     except ValueError:
@@ -66,7 +66,7 @@ def claims_of(patent: Element) -> list[str]:
 
 
 def description_of(patent: Element, engine: Engine, context_tokens: int) -> list[Section]:
-    """A model nests the headings. The XML's own levels, mostly flat, stand in if it fails."""
+    """The description's sections. A model nests the headings, since the XML's are mostly flat."""
     root, *listed = gather([Section(1, ROOT), *_blocks(patent.iterfind("description/*"))])
     depths = _depths([section.title for section in listed], engine, Budgets(context_tokens))
     sections = [root]
@@ -88,7 +88,7 @@ def _blocks(elements: Iterator[Element]) -> Iterator[Section | str]:
 
 
 def _paragraph(element: Element) -> Iterator[str]:
-    """Each item of a list becomes a Markdown bullet."""
+    """Yield a paragraph's text, with each item of a list as a Markdown bullet."""
     run = Element("p")
     run.text = element.text
     for child in element:
@@ -135,7 +135,7 @@ def _is_boilerplate(section: Section) -> bool:
 
 
 def _no_deeper(sections: Sections) -> list[Section]:
-    """A deeper title becomes a bold paragraph."""
+    """Turn the headings below `DEEPEST` into bold paragraphs."""
     kept: list[Section] = []
     for section in sections:
         if section.level <= DEEPEST:

@@ -45,7 +45,7 @@ class AuthorIndex:
                 self._papers[key].append(position)
 
     def papers_by(self, inventors: Sequence[str]) -> list[int]:
-        """Those with most of the inventors first.
+        """The papers that have nearly all the inventors as authors, those with the most first.
 
         A paper may lack only a few of them, so it has one of the rarest. The long lists of common
         names are never walked.

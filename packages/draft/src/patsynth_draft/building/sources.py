@@ -24,7 +24,7 @@ class _Line(BaseModel):
 
 
 def read_papers(path: Path) -> list[Record]:
-    """A paper without an open full text cannot be paired, but it still competes with the others."""
+    """Read the papers. One without an open full text is never paired, but is still a rival."""
     lines = enumerate(lines_of(path, encoding_of(path)), start=1)
     papers = (parsed(_Line, line, f"{path}, line {n}") for n, line in lines if line.strip())
     return [

@@ -15,12 +15,12 @@ PUBLISHED_SIZES = {"train": 1000, "test": 500, "val": 242}
 
 
 def pair_id(patent: Record, paper: Record) -> str:
-    """Safe as a folder's name. OpenAlex ids are URLs, of which the last part counts."""
+    """A name for the pair's folder. Of an id that is a URL, only the last part counts."""
     return "-".join(re.sub(r"\W", "_", each.id.rpartition("/")[2]) for each in (paper, patent))
 
 
 def split_pairs(published: Mapping[str, str]) -> dict[str, list[str]]:
-    """By each pair's date of publication, then at random in the published proportions."""
+    """Split the pairs: recent ones apart, and the rest at random in the published proportions."""
     earlier = sorted(pair for pair, date in published.items() if date < UNSEEN_FROM)
     splits = {"non-contaminated-test": sorted(published.keys() - set(earlier))}
     random.Random(SPLIT_SEED).shuffle(earlier)

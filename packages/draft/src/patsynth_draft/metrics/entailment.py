@@ -24,8 +24,10 @@ def is_statement(text: str, longest: int) -> bool:
 
 
 def sample_statements(text: str, count: int, seed: int) -> list[str]:
-    """Drawn by a digest of each sentence: every system faces the same reference sentences, and a
-    larger sample holds the smaller."""
+    """Draw sentences by their digests.
+
+    So every system faces the same reference sentences, and a larger sample holds the smaller.
+    """
     found = {each for line in text.splitlines() if line[:1] != "#" for each in sentences(line)}
     usable = (each for each in found if is_statement(each, 500))
     return sorted(usable, key=lambda sentence: content_key(seed, sentence))[:count]

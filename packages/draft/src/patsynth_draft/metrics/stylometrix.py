@@ -50,5 +50,5 @@ def _output(python: str, paragraphs: str) -> str:
         reason = done.stderr.strip().rpartition("\n")[2]
     raise SettingsError(
         f"{python} cannot run StyloMetrix ({reason}). Name a Python that has stylo-metrix and "
-        "en_core_web_lg, as docs/drafting.md shows."
+        "en_core_web_lg, as docs/pap2pat.md shows."
     )

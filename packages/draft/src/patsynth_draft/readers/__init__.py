@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from patsynth_core.errors import InputError
-from patsynth_draft.readers.opening import check_file, check_length
+from patsynth_draft.readers.limits import check_file, check_length
 from patsynth_draft.sections import NOTICE, Paper, Section, Sections, lineages, to_markdown
 
 PAPER_READERS = {
@@ -42,7 +42,7 @@ def read_paper(path: Path) -> Paper:
 
 
 def read_outline(path: Path) -> list[Section]:
-    """Every line under a heading is one of its bullets."""
+    """Read an outline. Every line under a heading is one of its bullets."""
     lines: Sections = import_module(_reader(path, OUTLINE_READERS, "an outline")).outline(path)
     if not lines:
         raise InputError(
@@ -92,7 +92,7 @@ def _without_back_matter(sections: Sections) -> tuple[Section, ...]:
 
 
 def _begins_with_title(sections: Sections) -> bool:
-    """The first heading is above all others, or comes just before the abstract."""
+    """Whether the first heading is the title: it is above all others, or before the abstract."""
     if len(sections) < 2 or not sections[0].level:
         return False
     first, *rest = sections

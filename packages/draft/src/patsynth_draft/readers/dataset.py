@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from patsynth_core.errors import InputError
 from patsynth_core.progress import note
-from patsynth_draft.readers.opening import text_of
+from patsynth_draft.readers.limits import text_of
 from patsynth_draft.sections import Paper, Section, Sections
 from patsynth_draft.settings import Granularity
 
@@ -45,7 +45,7 @@ class _Metadata(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """`annotated` is the patent with the bullets of its outline beside the text."""
+    """A paper and its patent. `annotated` is the patent with its outline's bullets."""
 
     id: str
     paper: Paper
@@ -108,7 +108,7 @@ def read_pair(folder: Path, granularity: Granularity) -> Pair:
 
 
 def split_folders(dataset: Path, split: str) -> list[Path]:
-    """In the order of their names. A partial copy of the dataset will do."""
+    """The folders of a split's pairs, by name. A partial copy of the dataset will do."""
     path = dataset / METADATA
     if not path.is_file():
         raise InputError(

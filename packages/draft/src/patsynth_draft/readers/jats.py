@@ -9,8 +9,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import XMLParser
 
 from patsynth_core.errors import InputError
+from patsynth_draft.readers.limits import text_of
 from patsynth_draft.readers.markup import plain_text
-from patsynth_draft.readers.opening import text_of
 from patsynth_draft.sections import Paper, Section, gather
 
 

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from patsynth_draft.escaping import unescaped
-from patsynth_draft.readers.opening import text_of
+from patsynth_draft.readers.limits import text_of
 from patsynth_draft.sections import Paper, Section, gather
 
 FRONT_MATTER = re.compile(r"\A---\n(\w[\w -]*:.*\n)(.*\n)*?(---|\.\.\.)\n")

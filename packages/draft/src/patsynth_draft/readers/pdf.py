@@ -78,7 +78,7 @@ def _blocks(container: Iterable[LTItem]) -> Iterator[_Block]:
 
 
 def _unligated(text: str) -> str:
-    """Normalising everything would turn 10² into 102."""
+    """Spell out ligatures only, since normalising everything would turn 10² into 102."""
     return re.sub("[\ufb00-\ufb06]", lambda each: unicodedata.normalize("NFKC", each[0]), text)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from patsynth_draft.readers.opening import text_of
+from patsynth_draft.readers.limits import text_of
 from patsynth_draft.sections import Paper, Section, gather
 
 HEADING_NUMBER = re.compile(r"(\d{1,2}(\.\d{1,2})*)\.?\s+(?=[A-Z])")
@@ -16,7 +16,7 @@ def read(path: Path) -> Paper:
 
 
 def description(path: Path) -> list[Section]:
-    """Headings are not checked, so only a line in capitals or marked with # is taken for one.
+    """Read a draft. Headings go unchecked, so only a line in capitals or after # is one.
 
     Blank lines divide paragraphs, and a line that wraps goes on with its sentence.
     """
@@ -57,7 +57,7 @@ def could_be_heading(line: str) -> bool:
 
 
 def heading(line: str, unnumbered_level: int = 1) -> Section:
-    """The level is the count of the number's parts, so 2.10 is a sibling of 2.9."""
+    """Make a heading whose level is the count of the parts of its number: 2.10 has level 2."""
     title = " ".join(line.split())
     number = HEADING_NUMBER.match(title)
     return Section(len(number[1].split(".")) if number else unnumbered_level, title)

@@ -13,7 +13,7 @@ from docx.table import Table
 from docx.text.paragraph import Paragraph
 
 from patsynth_core.errors import InputError
-from patsynth_draft.readers.opening import MAX_FILE_BYTES
+from patsynth_draft.readers.limits import MAX_FILE_BYTES
 from patsynth_draft.readers.plain import could_be_heading, heading
 from patsynth_draft.sections import Paper, Section, gather
 
@@ -71,7 +71,7 @@ def _is_bold(paragraph: Paragraph) -> bool:
 
 
 def _text(paragraph: Paragraph) -> str:
-    """`Paragraph.text` would leave out tracked insertions and formulas."""
+    """A paragraph's text, with the insertions and formulas that `Paragraph.text` leaves out."""
     text = ""
     for raised, elements in groupby(paragraph._p.iter(*TEXT), _is_raised):
         part = "".join(TEXT[each.tag] or each.text or "" for each in elements)

@@ -34,7 +34,7 @@ class Checker:
         return list(map(self.check, checked_pieces(paragraph)))
 
     def check(self, sentence: str) -> Checked:
-        """Finding no fault confirms nothing: only the paper's own wording does."""
+        """Check one sentence. Only repeating the paper confirms it, not a lack of faults."""
         statement = statement_of(sentence)
         if repeated := self._wordings.repeated_by(statement.text):
             return Checked(sentence, "supported", sources=(repeated,), confirmed_by="wording")
@@ -66,7 +66,7 @@ class Checker:
     def _lack_of_support(
         self, statement: Statement, terms: list[str], support: float
     ) -> list[Finding]:
-        """Words that the paper never uses weigh in, unless they are ordinary ones."""
+        """Fault a sentence that its passages hold too little of. With new words it needs more."""
         tokens = (statement.tokens[statement.places[term][0]] for term in terms)
         new = [
             statement.written(each)
@@ -95,7 +95,7 @@ class Checker:
 
 
 def _closest(statement: Statement, overlaps: Counter[Source]) -> list[Source]:
-    """Of sentences that hold the same terms, the one that needs the fewest edits comes first."""
+    """The sentences that share the most terms. Of equals, that with fewer edits is first."""
 
     def rank(source: Source) -> tuple[float, int]:
         edits = Levenshtein.distance(statement.keys, source.statement.keys)
@@ -105,7 +105,7 @@ def _closest(statement: Statement, overlaps: Counter[Source]) -> list[Source]:
 
 
 def _one_for_each_place(findings: list[Finding | None]) -> list[Finding]:
-    """Contradictions first. A later finding about the same words, or with the same reason, goes."""
+    """Keep one finding for each stretch of words and each reason, contradictions first."""
     kept: list[Finding] = []
     for new in sorted(filter(None, findings), key=lambda each: each.status != "contradicts"):
         if not any(_overlap(new, old) or new.reason == old.reason for old in kept):

@@ -59,7 +59,7 @@ def _switched_negation(
 def _replaced_name(
     statement: Statement, ours: Stretch, source: Source, theirs: Stretch
 ) -> Finding | None:
-    """One name for another of its sort is a contradiction. For another word, it may be a gloss."""
+    """Fault a name that replaces a word of the paper. One of the same sort is a contradiction."""
     other = source.statement
     new = {_sort_of_name(statement, each) for each in ours if each.key not in other.keys} - {""}
     lost = [t for t in theirs if t.kind in ("word", "material") and t.key not in statement.keys]

@@ -29,7 +29,7 @@ ALTERNATIVES = re.compile(
 def check_fact(
     context: Context, closest: Sequence[Source], mentions: Sequence[Source]
 ) -> Finding | None:
-    """`mentions` are sentences that may agree with the token, wherever they stand in the paper."""
+    """Check one token. `mentions` are sentences anywhere in the paper that may agree with it."""
     statement = context.statement
     token = statement.tokens[context.place]
     same = best(
@@ -94,9 +94,9 @@ def _same_subject(context: Context, match: Match) -> bool:
 
 
 def _holds_against(same: Match, rival: Match, statement: Statement) -> bool:
-    """Rewording reorders a sentence, so agreement anywhere in the rival's own is enough.
+    """Whether the place where the paper agrees outweighs the place where it differs.
 
-    But one fall in the paper does not vouch for two in the draft.
+    Any place in the same sentence does, unless the draft has a direction more often than that.
     """
     ours, theirs = (each.keys.count(same.token.key) for each in (statement, same.source.statement))
     is_spent = same.token.kind == "direction" and ours > theirs
@@ -104,14 +104,14 @@ def _holds_against(same: Match, rival: Match, statement: Statement) -> bool:
 
 
 def _doubt(context: Context, copied: Match) -> float:
-    """Lists and stock phrases recur with other values. Only a copied sentence leaves no doubt."""
+    """The lead that a copied place needs over an agreeing one: none in a copied sentence."""
     keys = context.statement.keys, copied.source.statement.keys
     whole = Levenshtein.normalized_similarity(*keys) >= COPIED
     return 0 if whole and copied.neighbours == 2 * SIDE else MARGIN
 
 
 def _likeness_needed(token: Token, other: Token) -> float:
-    """More than 1 for tokens that cannot stand for each other in a reworded sentence."""
+    """How alike the contexts must be for a contradiction. It is 2 where none is possible."""
     if not (isinstance(token, Quantity) and isinstance(other, Quantity)):
         return LEAST_LIKENESS[token.kind]
     if token.family and other.family and token.number == other.number:

@@ -42,7 +42,7 @@ def trial_sentences(checker: Checker, most: int) -> list[tuple[str, str]]:
 
 
 def _swapped(statement: Statement) -> Iterator[str]:
-    """Two things change roles, so the sentence keeps every word of the paper's."""
+    """Yield the sentence with two things swapped, so that it keeps all of the paper's words."""
     text = statement.text
     for one, other in combinations(NOUN.finditer(text), 2):
         between = text[one.end() : other.start()]
@@ -63,7 +63,7 @@ def _reversed(statement: Statement) -> Iterator[str]:
 
 
 def _renumbered(statement: Statement) -> Iterator[str]:
-    """A bound is left alone, since "below 5 V" would also be below 15 V."""
+    """Yield the sentence with another number. A bound stays: "below 5 V" is also below 15 V."""
     for token in statement.tokens:
         exact = isinstance(token, Quantity) and token.family and not token.bound
         if exact and statement.text[token.start].isdigit():

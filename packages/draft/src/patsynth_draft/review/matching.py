@@ -16,7 +16,7 @@ COPIED_NEIGHBOURS, COPIED_LIKENESS = 6, 0.75
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """`likeness` is the share of the draft's context that is found around the paper's `place`.
+    """A `place` in the paper. `likeness` is the share of the draft's context found around it.
 
     `neighbours` counts the tokens, up to four on each side, that are the very same.
     """
@@ -81,7 +81,7 @@ class Context:
         return found / self._total if self._total else 0.0
 
     def _neighbours(self, theirs: list[str], place: int) -> int:
-        """The end of the draft's sentence counts as agreement."""
+        """Count the equal tokens on both sides. The end of the draft's sentence counts as equal."""
         ours, count = self.statement.keys, 0
         for way in (-1, 1):
             for step in range(1, SIDE + 1):

@@ -73,7 +73,7 @@ NO_PARTS = stem_set(
 
 
 def materials_in(text: str) -> Iterator[Token]:
-    """A name and its formula share a key, which lists their elements: zinc oxide is "O Zn"."""
+    """Yield the materials. Each has its elements as its key: "O Zn" for zinc oxide and ZnO."""
     for match in MATERIAL.finditer(text):
         written = match[0].rstrip()
         if written.lower() in ANIONS:
@@ -96,7 +96,7 @@ def _of_name(name: str) -> str:
 
 
 def _of_formula(formula: str) -> str:
-    """Capitals alone, as in "NIH" or "S21", are taken for an abbreviation."""
+    """The key of a formula. Capitals alone, as in "NIH" or "S21", are an abbreviation."""
     elements = re.findall("[A-Z][a-z]?", formula)
     if not SYMBOLS.issuperset(elements) or formula in AMBIGUOUS:
         return ""

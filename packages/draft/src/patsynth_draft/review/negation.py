@@ -22,9 +22,8 @@ def reversed_terms(
 ) -> Iterator[Finding]:
     """Terms that one side negates and the other does not, where the paper matches best."""
     ours = statement.denied
-    disputed = {
-        each.keys[place] for each in _statements(statement, closest) for place in each.denied
-    }
+    compared = [statement, *(each.statement for each in closest)]
+    disputed = {each.keys[place] for each in compared for place in each.denied}
     for place, token in enumerate(statement.tokens):
         if token.key not in disputed or not (rival := _rival(statement, place, closest, sources)):
             continue
@@ -47,7 +46,7 @@ def reversed_terms(
 def unfounded_denial(
     statement: Statement, closest: Sequence[Source], sources: Sources
 ) -> Finding | None:
-    """A negation needs a passage that has the term and denies something too."""
+    """Fault a negation, unless a close passage has its term and denies something too."""
     if not statement.denied:
         return None
     place, negation = next(iter(statement.denied.items()))
@@ -59,10 +58,6 @@ def unfounded_denial(
     span = (statement.tokens[negation].start, statement.tokens[place].end)
     reason = f"The draft says “{statement.text[slice(*span)]}”, which the paper does not."
     return Finding("not_in_paper", reason, closest[0] if closest else None, span)
-
-
-def _statements(statement: Statement, closest: Sequence[Source]) -> list[Statement]:
-    return [statement, *(each.statement for each in closest)]
 
 
 def _rival(

@@ -30,14 +30,14 @@ LEAST_COVERAGE = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Omission:
-    """`quantities` are those of the result that the draft gives nowhere."""
+    """A result that the draft leaves out, with its `quantities` that the draft gives nowhere."""
 
     source: Source
     quantities: tuple[str, ...]
 
 
 def omitted_results(paper: Sources, draft: Sources) -> Iterator[Omission]:
-    """A result with quantities counts as given if they are, and any other if its words are."""
+    """Yield the results whose quantities the draft lacks, or whose words if they have none."""
     given: defaultdict[object, list[Quantity]] = defaultdict(list)
     for quantity in {q.key: q for each in draft.all for q in _quantities(each.statement)}.values():
         for handle in (quantity.key, quantity.number, quantity.flattened):
@@ -59,7 +59,7 @@ def omitted_results(paper: Sources, draft: Sources) -> Iterator[Omission]:
 
 
 def _quantities(statement: Statement) -> list[Quantity]:
-    """Those with a unit or decimals. Any other may be a year or a citation."""
+    """The quantities with a unit or decimals. Any other number may be a year or a citation."""
     found = (each for each in statement.tokens if isinstance(each, Quantity))
     return [each for each in found if each.family or each.step < 1]
 

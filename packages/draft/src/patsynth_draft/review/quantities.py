@@ -60,10 +60,10 @@ REACH = 60
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Quantity(Token):
-    """`number` is as written, and `value` in SI units. `step` is the worth of its last digit.
+    """A `number` as written, with its `value` in SI units. `step` is its last digit's worth.
 
-    A quantity is `firm` unless it could be a reference numeral, as in "the substrate 102".
-    `bound` is "above" for the lower end of a range or a least value, and "below" for the upper.
+    A quantity is `firm` unless it could be a reference numeral, as in "the substrate 102". `bound`
+    is "above" for the lower end of a range or a least value, and "below" for the upper.
     """
 
     number: float
@@ -158,7 +158,7 @@ def _measure(before: str, after: str, *, counted: bool) -> str:
 
 
 def _joined(text: str, found: list[Quantity]) -> list[Quantity]:
-    """In "from 0.2 to 2.0 V" or "1, 2 and 5 mM", each number gets the unit and its place."""
+    """Give each number of a range or a list its unit, as in "from 0.2 to 2.0 V"."""
     links = [text[one.end : other.start] for one, other in pairwise(found)]
     for place, link in enumerate(links):
         first, second = found[place : place + 2]

@@ -114,13 +114,13 @@ class Statement:
 
 
 def checked_pieces(paragraph: str) -> list[str]:
-    """The sentences. An endless one is cut, since its cost would grow with its square."""
+    """The sentences. A very long one is cut, since the cost of a check grows with its square."""
     whole = (each for some in sentences(paragraph) for each in AFTER_UNIT.split(some))
     return [piece for each in whole for piece in pieces_within(each, LONGEST_PASSAGE)]
 
 
 def statement_of(sentence: str) -> Statement:
-    """Its text, and the places of its tokens, are those with formulas rendered."""
+    """Cut a sentence into tokens, after rendering its formulas."""
     sentence = readable(sentence)
     text = POINTERS.sub(lambda match: "\0" * len(match[0]), sentence)
     tokens: list[Token] = list(quantities_in(text))

@@ -33,7 +33,7 @@ ELLIPSIS = re.compile(r"\.{3}|…")
 FEWEST_QUOTED = 4
 
 
-def words_of(text: str) -> tuple[str, ...]:
+def exact_words(text: str) -> tuple[str, ...]:
     """The words and signs in order, less articles and the tense of "to be".
 
     Nothing is stemmed or converted, and symbols keep their case: Co is not CO, nor mW MW.
@@ -56,12 +56,12 @@ class Wordings:
         for source in sources:
             text = OPENING.sub("", source.statement.text)
             for form in (text, ASIDE.sub("", text)):
-                if words := words_of(form):
+                if words := exact_words(form):
                     self._sources.setdefault(words, source)
 
     def repeated_by(self, sentence: str) -> Source | None:
         text = OPENING.sub("", sentence)
-        forms = (words_of(each) for each in (text, NUMERAL.sub(r"\1", text)))
+        forms = (exact_words(each) for each in (text, NUMERAL.sub(r"\1", text)))
         return next(filter(None, map(self._sources.get, forms)), None)
 
 

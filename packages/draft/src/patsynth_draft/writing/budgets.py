@@ -27,7 +27,7 @@ class Budgets:
 
     @property
     def recap_characters(self) -> int:
-        """For the earlier outline, and again for the text that a reply continues."""
+        """The room for the earlier outline, and again for the text that a reply continues."""
         return int(self.context_tokens / 16 * CHARACTERS_PER_TOKEN)
 
     @property
@@ -50,7 +50,7 @@ Drafting = Generator[list[Question], list[Completion], list[Section]]
 def ask_within_context(
     engine: Engine, questions: Sequence[Question], context_tokens: int
 ) -> list[Completion]:
-    """All at once. A prompt that the model finds too long is built again for half the context."""
+    """Ask all the questions. A prompt that is too long is built again for half the context."""
     answers: dict[int, Completion] = {}
     while waiting := [place for place in range(len(questions)) if place not in answers]:
         if context_tokens < SMALLEST_CONTEXT:

@@ -24,7 +24,7 @@ class Chunk:
 
     @property
     def identity(self) -> object:
-        """Unchanged by edits to other sections, and to the wording of other chunks."""
+        """A key that stays the same when other sections, or other chunks' words, are edited."""
         return self.titles, self.namesakes, self.first, self.bullets
 
     @property
@@ -48,7 +48,7 @@ class Chunk:
 
 
 def weights(outline: Sections) -> list[int]:
-    """A section's bullets. A heading with neither bullets nor subsections counts as one."""
+    """Each section's number of bullets. One with neither bullets nor subsections counts as 1."""
     return [
         len(section.bullets) or int(not has_subsections(outline, position))
         for position, section in enumerate(outline)
@@ -83,7 +83,7 @@ def earlier_outline(outline: Sections, chunk: Chunk) -> str:
 
 
 def shortened_outline(text: str, characters: int) -> str:
-    """The oldest bullets go first, then the oldest headings."""
+    """Shorten an outline by dropping its first bullets, and then its first headings."""
     lines, excess = dict(enumerate(text.splitlines())), len(text) - characters
     for number in sorted(lines, key=lambda number: lines[number].startswith("#")):
         if excess > 0:

@@ -40,7 +40,7 @@ CUT_NUMBER = re.compile(r"\d\.$")
 
 
 def prose_of(reply: Completion, echoes: Iterable[str] = ()) -> Prose:
-    """Without headings, chat, loops, an unfinished end, or lines that only repeat `echoes`."""
+    """A reply's prose, less headings, chat, loops, an unfinished end and lines in `echoes`."""
     if reply.finish == "refused":
         return []
     text = CONTROLS.sub(" ", OUR_TAGS.sub(" ", THINKING.sub(" ", reply.text)))
@@ -55,7 +55,7 @@ def prose_of(reply: Completion, echoes: Iterable[str] = ()) -> Prose:
 
 
 def _paragraphs(text: str, unwanted: set[tuple[str, ...]]) -> list[str]:
-    """The items of a list become the sentences of one paragraph. Steps keep their numbers."""
+    """Split a reply into paragraphs. A list becomes one, and its steps keep their numbers."""
     paragraphs, steps = [""], 0
     for line in map(str.strip, text.splitlines()):
         before, start = paragraphs[-1], ""
@@ -103,7 +103,7 @@ def _is_chat(line: str) -> bool:
 
 
 def without_loops(words: Sequence[str]) -> list[str]:
-    """One copy stays of any cycle of prose whose copies total 50 words or more."""
+    """Keep one copy of any prose that repeats in a cycle for 50 words or more."""
     kept = list(words)
     for period in range(1, min(LONGEST_CYCLE, len(kept) // 2) + 1):
         for start, end in reversed(list(_loops(kept, period))):
@@ -120,7 +120,7 @@ def _loops(words: Sequence[str], period: int) -> Iterator[tuple[int, int]]:
 
 
 def without_repeats(texts: Iterable[Prose]) -> list[Prose]:
-    """A sentence goes only if each run of four words in it came before, in any chunk.
+    """Drop each sentence of which every run of four words came before, in any chunk.
 
     One with numbers or symbols goes only if all of it did, and a sequence never does.
     """

@@ -15,9 +15,7 @@ SPACE_AROUND_PASSAGE = len(f"\n\n{GAP}\n\n")
 class PaperContext:
     def __init__(self, paper: Paper) -> None:
         self._paper, passages = paper, passages_of(paper)
-        self._passages = [
-            each for each in passages if len(each.text) > SHORTEST_PASSAGE
-        ] or passages
+        self._passages = [x for x in passages if len(x.text) > SHORTEST_PASSAGE] or passages
         self._index = Bm25([each.text for each in self._passages])
 
     def excerpt(self, query: str, characters: int, skip: int = 0) -> str:

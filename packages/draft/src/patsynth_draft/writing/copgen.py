@@ -53,13 +53,13 @@ class Writer:
         self._outline, self._settings = prompter.outline, prompter.settings
 
     def in_one_pass(self, words: int) -> Drafting:
-        """Chunks as large as the context allows, each asked for once: the length is the model's."""
+        """Ask once for each chunk, as large as the context allows, and accept any length."""
         parts = self._planned(words, Budgets(self._settings.context_tokens).most_words)
         yield from self._extend(parts, parts)
         return self._joined(parts, [part.prose for part in parts])
 
     def to_length(self, words: int) -> Drafting:
-        """`words` includes the headings."""
+        """Write a draft of so many `words`, headings included."""
         parts = self._planned(words, self._settings.largest_chunk_words)
         yield from self._extend(parts, parts)
         parts = [piece for part in parts for piece in _resized(part)]
@@ -99,9 +99,9 @@ class Writer:
 
 
 def _resized(part: _Part) -> list[_Part]:
-    """A reply's length follows the model more than the request, so chunks adapt to the model.
+    """Divide a chunk whose reply came out short, or was cut off before its last bullets.
 
-    A short reply shows the size that suits it. A cut-off one may not have reached its last bullets.
+    A model writes to its own usual length, so a short reply shows the size that suits it.
     """
     chunk, written = part.chunk, words_in(part.replies)
     unfinished = part.overran and missed_bullets(chunk.bullets, text_of(part.replies))

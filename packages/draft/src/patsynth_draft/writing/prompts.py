@@ -68,7 +68,7 @@ class Surroundings:
 
 @dataclass(frozen=True)
 class Prompter:
-    """`query` gives the words by which the paper is searched for a chunk."""
+    """Builds the chunks' requests. `query` gives the words to search the paper by."""
 
     paper: Paper
     outline: Sections
@@ -82,7 +82,7 @@ class Prompter:
         return PaperContext(self.paper)
 
     def question(self, chunk: Chunk, written: Prose, attempt: int) -> Question:
-        """For the chunk's beginning, or for more after what is `written`."""
+        """The question that begins a chunk, or continues it after what is `written`."""
         room = Budgets(self.settings.context_tokens).recap_characters
         earlier, share = shortened_outline(earlier_outline(self.outline, chunk), room), chunk.words
         if self.surroundings:

@@ -38,8 +38,7 @@ def _request(
 
 
 def _under_headings(reply: Completion, outline: Sections) -> list[Section]:
-    """A line moves the text on only if it is a later heading of the outline. It is then cleaned
-    like any chunk, so repeated and invented headings go."""
+    """Divide a reply at the outline's headings, and clean each part like a chunk."""
     titles, current = [section.title.lower() for section in outline], -1
     lines: list[list[str]] = [[] for _ in outline]
     for line in reply.text.splitlines():

@@ -58,7 +58,7 @@ def _by_need(prose: Prose, bullets: Sequence[str]) -> list[tuple[int, int]]:
 
 
 def trimmed(chunks: Sequence[Chunk], texts: Sequence[Prose]) -> list[Prose]:
-    """Each chunk is cut on its own. They make up for each other only if the total then misses."""
+    """Cut each chunk to its share. If the total then misses, the others make up for it."""
     cuts = [_Cut(chunk, prose) for chunk, prose in zip(chunks, texts, strict=True)]
     wanted = sum(chunk.words for chunk in chunks)
     while abs(missing := wanted - sum(cut.words for cut in cuts)) > TOLERANCE * wanted:

@@ -46,7 +46,7 @@ def squared_mmd(real: Floats, other: Floats, gamma: float) -> float:
 
 
 def frechet_distance(real: Floats, other: Floats) -> float:
-    """Squared, as in FID. Through factors of the covariances, which may be singular."""
+    """The squared Fréchet distance, as in FID. It allows covariances that are singular."""
     means = [rows.mean(axis=0, dtype=np.float64) for rows in (real, other)]
     left, right = (
         np.linalg.qr(rows - mean, mode="r") / np.sqrt(len(rows) - 1)

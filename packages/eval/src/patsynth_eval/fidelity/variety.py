@@ -17,7 +17,7 @@ SMOOTHING = 0.1
 
 @dataclass(frozen=True)
 class Variety:
-    """The type-token ratio is also distinct-1."""
+    """How varied some texts are. The type-token ratio is also known as distinct-1."""
 
     type_token_ratio: float
     distinct_2: float
@@ -26,7 +26,7 @@ class Variety:
 
 
 def variety(texts: Sequence[str]) -> Variety:
-    """Self-BLEU is each text's BLEU-4 with all the others as references. It takes two texts."""
+    """Measure two or more texts. Self-BLEU is each one's BLEU-4 against all the others."""
     number_of: defaultdict[str, int] = defaultdict(count().__next__)
     words = [
         np.fromiter(map(number_of.__getitem__, word_sequence(text)), np.int64) for text in texts
@@ -56,7 +56,7 @@ def _grams(words: Integers, lengths: Integers) -> Iterator[tuple[Integers, Integ
 
 
 def _matched_elsewhere(grams: Integers, owners: Integers, texts: int) -> Integers:
-    """Only the text with most of an n-gram has any clipped, and that by the runner-up's count."""
+    """For each text, how many of its n-grams another text has too, clipped as BLEU clips them."""
     pairs, counts = np.unique(grams * texts + owners, return_counts=True)
     order = np.lexsort((-counts, pairs // texts))
     (gram, owner), counts = np.divmod(pairs[order], texts), counts[order]
@@ -66,7 +66,7 @@ def _matched_elsewhere(grams: Integers, owners: Integers, texts: int) -> Integer
 
 
 def _closest_other(lengths: Integers) -> Integers:
-    """Of two that are equally close, the shorter."""
+    """For each length, the closest of the others. Of two equally close, the shorter."""
     ranked = np.concatenate([[-np.inf], np.sort(lengths), [np.inf]])
     place = np.searchsorted(ranked, lengths)
     below, above = ranked[place - 1], ranked[place + 1]

@@ -15,7 +15,7 @@ from patsynth_readers.settings import DemoSettings
 
 
 def demo_corpus(sizes: DemoSettings) -> Inputs:
-    """Each part starts with its own patents, and takes any more from those that no part uses."""
+    """Cut the demo's patents into parts. One that is made larger takes patents that none uses."""
     import pyarrow.parquet as parquet
 
     with Path(__file__).with_name("cut.csv").open(encoding="utf-8", newline="") as file:

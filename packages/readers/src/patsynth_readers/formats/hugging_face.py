@@ -47,7 +47,7 @@ def _rows(split: Any) -> Iterator[RawRow]:
 
 
 def _named(value: object, feature: Any) -> object:
-    """Class labels are stored as numbers, with -1 for none."""
+    """Replace class numbers by their names. A dataset stores no class as -1."""
     if isinstance(value, list) and hasattr(feature, "feature"):
         return [_named(each, feature.feature) for each in value]
     if isinstance(value, int) and hasattr(feature, "int2str"):

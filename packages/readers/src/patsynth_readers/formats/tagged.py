@@ -72,7 +72,7 @@ RIS_TAG = re.compile(r"^([A-Z][A-Z\d])\s{1,3}[-\u2013](?:\s|$)")
 
 
 def sheets(path: Path) -> list[Sheet]:
-    """Nothing if the file is no tagged text."""
+    """The one sheet of a RIS or Derwent file, or none for any other file."""
     encoding = encoding_of(path)
     top = list(islice(lines_of(path, encoding), 20))
     return [

@@ -123,7 +123,7 @@ def _run(element: Any) -> str:
 
 
 def _merges(archive: zipfile.ZipFile, part: str) -> list[Merge]:
-    """They follow the last row, so they are searched for and not parsed."""
+    """The merged cells. They follow the last row, so a search finds them sooner than parsing."""
     from openpyxl.utils import range_boundaries
 
     ranges: set[bytes] = set()

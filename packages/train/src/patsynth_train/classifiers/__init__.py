@@ -48,13 +48,13 @@ class Classifier(Protocol):
 
 
 class FineTuned(Classifier, Protocol):
-    """What a kind that takes steps fits."""
+    """A classifier that was trained in steps, of which one variant can be kept."""
 
     def only(self, variant: int) -> Classifier: ...
 
 
 class Learner(Protocol):
-    """`variants` are the settings that validation data chooses among.
+    """Fits classifiers. Its `variants` are the settings that validation data chooses among.
 
     With no such data, the one with the highest values of `CAUTIOUS` is taken.
     """

@@ -42,7 +42,7 @@ SPACE_VALUES = ("neighbours", "neighbour_share", "codes")
 
 @dataclass(frozen=True, kw_only=True)
 class KernelRidge:
-    """`coefficients` and `word_weights` have one slice per solved ridge.
+    """A fitted classifier. `coefficients` and `word_weights` have a slice for each solved ridge.
 
     `names` are the embeddings of the names of the labels without children, and `name_labels` marks
     each of those labels and its ancestors. Only a distilled one has `linear`, which weighs the

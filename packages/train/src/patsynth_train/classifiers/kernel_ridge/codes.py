@@ -31,7 +31,7 @@ def common_codes(patents: Sequence[Document]) -> list[str]:
 
 
 def code_vectors(patents: Sequence[Document], columns: Mapping[str, int]) -> sparse.csr_matrix:
-    """Rows that would have length 1 if every level had a column."""
+    """A row for each patent's code levels, of length 1 before the unknown ones are left out."""
     levels = [code_levels(patent) if columns else [] for patent in patents]
     vectors = count_known(levels, columns)
     vectors.data /= np.repeat(np.sqrt(list(map(len, levels))), np.diff(vectors.indptr))

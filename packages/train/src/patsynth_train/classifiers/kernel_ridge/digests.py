@@ -24,7 +24,7 @@ def digests_of(space: FeatureSpace) -> list[str]:
 
 
 class DigestSpace(FeatureSpace):
-    """A word that the vocabulary lacks counts as one of `BUCKETS`, if it has those."""
+    """A feature space whose vocabulary is digests. An unknown word counts as one of `BUCKETS`."""
 
     def _terms(self, words: list[str]) -> list[str]:
         known = self._columns

@@ -57,7 +57,7 @@ class Features:
         return Features(**{name: values[rows] for name, values in vars(self).items()})
 
     def with_claim_weight(self, weight: float) -> "Features":
-        """At 1 a claim's words count like any others, and at 0 not at all."""
+        """Weigh the claims' words: at 1 they count like any others, and at 0 not at all."""
         if weight == 1 or not self.without_claim.nnz:
             return self
         words = unit_length(self.words + (1 - weight) * self.without_claim)
@@ -74,8 +74,7 @@ def fit_vocabulary(texts: Sequence[str]) -> tuple[list[str], Floats]:
 
 @dataclass(kw_only=True)
 class FeatureSpace:
-    """An embedding is moved toward its nearest real patents, labelled or not, which evens out
-    wording and keeps the subject.
+    """Turns patents into `Features`. Each embedding is moved toward its nearest real patents.
 
     `codes` are the symbols that have a column. `reads_claims_apart` fills `without_claim`.
     """

@@ -19,7 +19,7 @@ def _stems(words: Sequence[str]) -> set[str]:
 
 
 class NameWords:
-    """A word weighs less the more names have it, so those that tell labels apart count most."""
+    """Finds the words of labels' names in texts. A word weighs less the more names have it."""
 
     def __init__(self, taxonomy: Taxonomy) -> None:
         names = [_stems(words_of(label.name)) for label in taxonomy]
