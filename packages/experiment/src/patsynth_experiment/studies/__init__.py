@@ -1,4 +1,7 @@
-"""The studies. A new one is a module here that fits `Study`, and a line in `StudySettings`."""
+"""The studies. A new one is a module here, and a line in `StudySettings`.
+
+The module fits `Study`, or else its `STUDY` does, which is usually a `GroupStudy`.
+"""
 
 from importlib import import_module
 from typing import Protocol, cast
@@ -22,4 +25,5 @@ class Study(Protocol):
 
 
 def load_study(name: str) -> Study:
-    return cast(Study, import_module(f"{__name__}.{name}"))
+    module = import_module(f"{__name__}.{name}")
+    return cast(Study, getattr(module, "STUDY", module))

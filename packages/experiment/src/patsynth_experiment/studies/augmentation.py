@@ -9,16 +9,8 @@ from patsynth_experiment.runs import TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.sources import DUPLICATES
 from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    REAL,
-    Groups,
-    count_cells,
-    summarise,
-    train_groups,
-    with_corpus,
-)
-from patsynth_experiment.studies.planning import Plan, places
-from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.studies.groups import REAL, Groups, GroupStudy, with_corpus
+from patsynth_experiment.studies.planning import places
 from patsynth_gen.settings import GeneratorSettings
 
 TITLE = "Cheap augmentation"
@@ -49,9 +41,4 @@ def _groups(params: ExperimentSettings) -> Groups:
     return groups
 
 
-def plan(params: ExperimentSettings) -> Plan:
-    return count_cells(params, _groups(params))
-
-
-def run(study: StudyContext) -> StudyResult | None:
-    return summarise(study, train_groups(study, _groups(study.params)), TITLE, METHOD)
+STUDY = GroupStudy(TITLE, METHOD, _groups)

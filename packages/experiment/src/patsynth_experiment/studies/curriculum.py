@@ -5,16 +5,8 @@ from dataclasses import replace
 from patsynth_experiment.runs import Timing, TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.sources import WRITTEN
-from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    Groups,
-    count_cells,
-    groups_at,
-    summarise,
-    train_groups,
-)
-from patsynth_experiment.studies.planning import Plan, places, takes_steps
-from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.studies.groups import Groups, GroupStudy, groups_at
+from patsynth_experiment.studies.planning import places, takes_steps
 
 TITLE = "Curriculum"
 METHOD = (
@@ -35,16 +27,14 @@ def _groups(params: ExperimentSettings) -> Groups:
     return groups_at((each for each in wanted if takes_steps(params, each.classifier)), RUNS)
 
 
-def plan(params: ExperimentSettings) -> Plan:
+def _skipped(params: ExperimentSettings) -> list[str]:
     wanted = places(params, params.study_settings.curriculum)
-    skipped = [
+    return [
         f"{name} is solved in one step, so order means nothing to it. Add minilm to "
         "grid.classifiers."
         for name in dict.fromkeys(each.classifier for each in wanted)
         if not takes_steps(params, name)
     ]
-    return count_cells(params, _groups(params), skipped)
 
 
-def run(study: StudyContext) -> StudyResult | None:
-    return summarise(study, train_groups(study, _groups(study.params)), TITLE, METHOD)
+STUDY = GroupStudy(TITLE, METHOD, _groups, skipped=_skipped)

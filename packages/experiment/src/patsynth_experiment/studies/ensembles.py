@@ -10,11 +10,7 @@ from patsynth_experiment.runs import TrainingRun
 from patsynth_experiment.selection import rankings
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    summarise,
-    train_groups,
-    with_corpus,
-)
+from patsynth_experiment.studies.groups import summarise, train_groups, with_corpus
 from patsynth_experiment.studies.planning import Plan, real_places
 from patsynth_experiment.study_result import StudyResult
 

@@ -8,16 +8,8 @@ from patsynth_experiment.generating import filter_context
 from patsynth_experiment.runs import ALL_STRATEGIES, TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    Groups,
-    count_cells,
-    groups_at,
-    summarise,
-    train_groups,
-    with_corpus,
-)
-from patsynth_experiment.studies.planning import Plan, places
-from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.studies.groups import Groups, GroupStudy, groups_at, with_corpus
+from patsynth_experiment.studies.planning import places
 from patsynth_gen.filters import FILTERS, apply_filters
 from patsynth_gen.samples import Sample
 
@@ -55,9 +47,4 @@ def _groups(params: ExperimentSettings) -> Groups:
     return groups_at(places(params, params.study_settings.filter_ablation), variants)
 
 
-def plan(params: ExperimentSettings) -> Plan:
-    return count_cells(params, _groups(params))
-
-
-def run(study: StudyContext) -> StudyResult | None:
-    return summarise(study, train_groups(study, _groups(study.params)), TITLE, METHOD)
+STUDY = GroupStudy(TITLE, METHOD, _groups)

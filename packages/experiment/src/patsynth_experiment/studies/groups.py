@@ -1,7 +1,7 @@
 """The common form of a study: groups of training runs, each compared with its first."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 from patsynth_core.arrays import Bools
 from patsynth_core.documents import Document
@@ -120,3 +120,21 @@ def summarise(
     caption = f"Each variant on test, and its gain over “{rows[0]['variant']}” with a 95% interval"
     table = Table(name="variants", caption=caption, rows=rows, chart=chart)
     return StudyResult(title=title, finding=_finding(study, groups), method=method, tables=[table])
+
+
+@dataclass(frozen=True)
+class GroupStudy:
+    """A study that trains its `groups` and tables them. `skipped` says what it cannot cover."""
+
+    TITLE: str
+    method: str
+    groups: Callable[[ExperimentSettings], Groups]
+    chart: Chart = POINTS
+    skipped: Callable[[ExperimentSettings], Sequence[str]] = lambda _: ()
+
+    def plan(self, params: ExperimentSettings) -> Plan:
+        return count_cells(params, self.groups(params), self.skipped(params))
+
+    def run(self, study: StudyContext) -> StudyResult | None:
+        results = train_groups(study, self.groups(study.params))
+        return summarise(study, results, self.TITLE, self.method, self.chart)

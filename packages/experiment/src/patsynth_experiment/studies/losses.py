@@ -2,16 +2,8 @@
 
 from patsynth_experiment.runs import TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
-from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    Groups,
-    count_cells,
-    groups_at,
-    summarise,
-    train_groups,
-)
-from patsynth_experiment.studies.planning import Plan, real_places
-from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.studies.groups import Groups, GroupStudy, groups_at
+from patsynth_experiment.studies.planning import real_places
 
 TITLE = "Losses for rare labels"
 METHOD = "Real patents only. Each loss is a training run of its own, with its own thresholds."
@@ -26,10 +18,4 @@ def _groups(params: ExperimentSettings) -> Groups:
     return groups_at(encoders, [TrainingRun(name, changes={"losses": (name,)}) for name in names])
 
 
-def plan(params: ExperimentSettings) -> Plan:
-    groups = _groups(params)
-    return count_cells(params, groups, [] if groups else [NO_ENCODER])
-
-
-def run(study: StudyContext) -> StudyResult | None:
-    return summarise(study, train_groups(study, _groups(study.params)), TITLE, METHOD)
+STUDY = GroupStudy(TITLE, METHOD, _groups, skipped=lambda x: [] if _groups(x) else [NO_ENCODER])

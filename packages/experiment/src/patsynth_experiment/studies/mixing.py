@@ -6,17 +6,8 @@ from patsynth_core.documents import Document
 from patsynth_experiment.runs import Available, TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.sources import UNWEIGHTED, WRITTEN, drawn
-from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    BY_SHARE,
-    Groups,
-    count_cells,
-    groups_at,
-    summarise,
-    train_groups,
-)
-from patsynth_experiment.studies.planning import Plan, places
-from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.studies.groups import BY_SHARE, Groups, GroupStudy, groups_at
+from patsynth_experiment.studies.planning import places
 
 TITLE = "Mixing at a fixed budget"
 METHOD = (
@@ -47,9 +38,4 @@ def _groups(params: ExperimentSettings) -> Groups:
     return groups_at(places(params, settings), runs)
 
 
-def plan(params: ExperimentSettings) -> Plan:
-    return count_cells(params, _groups(params))
-
-
-def run(study: StudyContext) -> StudyResult | None:
-    return summarise(study, train_groups(study, _groups(study.params)), TITLE, METHOD, BY_SHARE)
+STUDY = GroupStudy(TITLE, METHOD, _groups, BY_SHARE)

@@ -12,16 +12,8 @@ from patsynth_eval.quality import FOLDS, chance_of_real
 from patsynth_experiment.runs import TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    Groups,
-    count_cells,
-    groups_at,
-    summarise,
-    train_groups,
-    with_corpus,
-)
-from patsynth_experiment.studies.planning import Plan, places
-from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.studies.groups import Groups, GroupStudy, groups_at, with_corpus
+from patsynth_experiment.studies.planning import places
 
 TITLE = "Filtering by a real-or-synthetic classifier"
 METHOD = (
@@ -55,9 +47,4 @@ def _groups(params: ExperimentSettings) -> Groups:
     return groups_at(places(params, settings), variants)
 
 
-def plan(params: ExperimentSettings) -> Plan:
-    return count_cells(params, _groups(params))
-
-
-def run(study: StudyContext) -> StudyResult | None:
-    return summarise(study, train_groups(study, _groups(study.params)), TITLE, METHOD)
+STUDY = GroupStudy(TITLE, METHOD, _groups)

@@ -6,18 +6,8 @@ from patsynth_core.documents import Document
 from patsynth_experiment.runs import Available, TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.sources import WRITTEN, drawn
-from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    BY_SHARE,
-    REAL,
-    Groups,
-    count_cells,
-    groups_at,
-    summarise,
-    train_groups,
-)
-from patsynth_experiment.studies.planning import Plan, places
-from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.studies.groups import BY_SHARE, REAL, Groups, GroupStudy, groups_at
+from patsynth_experiment.studies.planning import places
 
 TITLE = "Scaling the corpus"
 METHOD = "At each seed, a larger share holds the rows of the smaller ones."
@@ -37,9 +27,4 @@ def _groups(params: ExperimentSettings) -> Groups:
     return groups_at(places(params, settings), [REAL, *map(at_share, sorted(set(settings.shares)))])
 
 
-def plan(params: ExperimentSettings) -> Plan:
-    return count_cells(params, _groups(params))
-
-
-def run(study: StudyContext) -> StudyResult | None:
-    return summarise(study, train_groups(study, _groups(study.params)), TITLE, METHOD, BY_SHARE)
+STUDY = GroupStudy(TITLE, METHOD, _groups, BY_SHARE)

@@ -5,17 +5,8 @@ from dataclasses import replace
 from patsynth_experiment.runs import TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.sources import UNWEIGHTED, WRITTEN
-from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    REAL,
-    Groups,
-    count_cells,
-    summarise,
-    train_groups,
-    with_corpus,
-)
-from patsynth_experiment.studies.planning import Plan, places, takes_steps
-from patsynth_experiment.study_result import StudyResult
+from patsynth_experiment.studies.groups import REAL, Groups, GroupStudy, with_corpus
+from patsynth_experiment.studies.planning import places, takes_steps
 
 TITLE = "Substitution"
 METHOD = (
@@ -39,15 +30,12 @@ def _groups(params: ExperimentSettings) -> Groups:
     ]
 
 
-def plan(params: ExperimentSettings) -> Plan:
-    groups = _groups(params)
-    skipped = [
+def _skipped(params: ExperimentSettings) -> list[str]:
+    return [
         f"TSTR+R with {name}, which is solved in one step and cannot be trained further."
-        for name in dict.fromkeys(group[0].classifier for group in groups)
+        for name in dict.fromkeys(group[0].classifier for group in _groups(params))
         if not takes_steps(params, name)
     ]
-    return count_cells(params, groups, skipped)
 
 
-def run(study: StudyContext) -> StudyResult | None:
-    return summarise(study, train_groups(study, _groups(study.params)), TITLE, METHOD)
+STUDY = GroupStudy(TITLE, METHOD, _groups, skipped=_skipped)

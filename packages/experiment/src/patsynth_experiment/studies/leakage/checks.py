@@ -13,11 +13,7 @@ from patsynth_experiment.generating import rewritten
 from patsynth_experiment.runs import TrainingRun
 from patsynth_experiment.settings import ExperimentSettings
 from patsynth_experiment.studies.context import StudyContext
-from patsynth_experiment.studies.groups import (
-    REAL,
-    Groups,
-    with_corpus,
-)
+from patsynth_experiment.studies.groups import REAL, Groups, with_corpus
 from patsynth_experiment.studies.planning import places
 from patsynth_gen.settings import GeneratorSettings
 
