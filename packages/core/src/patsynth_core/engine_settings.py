@@ -88,6 +88,11 @@ class EngineSettings(Section):
         return bool(self.prompt_price_per_million or self.completion_price_per_million)
 
     @property
+    def loads_weights(self) -> bool:
+        """Whether `model` is a folder or a name on the hub. Any other name may be private."""
+        return self.engine in ENGINES_THAT_READ["revision"]
+
+    @property
     def is_openai(self) -> bool:
         return f".{urlsplit(self.url or '').hostname}".endswith(".api.openai.com")
 

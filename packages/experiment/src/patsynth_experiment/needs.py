@@ -74,7 +74,7 @@ def _of_generator(settings: GeneratorSettings, is_here: bool) -> Checks:
         yield partial(check_available, settings.embedder)
     if settings.engine == "server":
         yield partial(api_key, settings)
-    elif is_here:
+    elif is_here and settings.loads_weights:
         yield partial(require_engine, settings)
         yield partial(check_available, settings.model, settings.revision)
         if settings.engine == "vllm":

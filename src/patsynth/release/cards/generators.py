@@ -53,8 +53,7 @@ def describe_generator(name: str, contents: Contents) -> Generator:
         return Generator(
             name=name, funnel=funnel, licence=settings.licence, origin=origin, recorded=recorded
         )
-    # A server's model may be private, so its name is looked up nowhere.
-    is_local = settings.engine != "server"
+    is_local = settings.loads_weights
     licence = settings.licence or (_stated_licence(settings) if is_local else None)
     if licence is None:
         note(

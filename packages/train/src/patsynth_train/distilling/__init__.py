@@ -8,6 +8,7 @@ import numpy as np
 from patsynth_core.arrays import Bools, Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
+from patsynth_core.errors import InputError
 from patsynth_train.classifiers.kernel_ridge.classifier import KernelRidge
 from patsynth_train.distilling.centres import PatentClusters
 from patsynth_train.distilling.queries import with_shared_terms
@@ -15,7 +16,7 @@ from patsynth_train.distilling.student import fit_student
 from patsynth_train.distilling.tokens import with_pretrained_tokens
 from patsynth_train.model import Model
 from patsynth_train.outliers import OutlierDetector
-from patsynth_train.settings import ClassifierSettings, EncoderSettings
+from patsynth_train.settings import ClassifierSettings, EncoderSettings, InstructionSettings
 from patsynth_train.topic import NO_CUT, Topic
 from patsynth_train.training_set import label_names
 
@@ -41,6 +42,11 @@ def distil(
         classifier, decision = fit_student(classifier, decision, taxonomy, clusters, added, embed)
     elif isinstance(settings, EncoderSettings):
         classifier = with_pretrained_tokens(classifier, settings)
+    elif not isinstance(settings, InstructionSettings):
+        raise InputError(
+            f"A classifier of the kind {settings.kind} cannot be distilled, and may hold patents. "
+            "Release it as it is with --with-patents, or leave it out with --corpus-only."
+        )
     topic = replace(_topic(model, clusters), outliers=_outliers(model.topic.outliers, clusters))
     kept = model.screening, model.reference
     return Model(taxonomy, classifier, decision, topic, (), embed, *kept)
