@@ -204,7 +204,7 @@ def test_a_blend_must_beat_both_the_answers_and_the_classifier(wrong, is_blended
     scores = random.beta(0.5, 1, size=(1, 300, 5))
     truth = random.random((300, 5)) < scores[0]
     said = truth ^ (random.random(truth.shape) < wrong)
-    blend = choose_blend(truth, said, scores, scores > 0.35, np.arange(300), "micro_f1")
+    blend = choose_blend(truth, said, scores, np.arange(300), "micro_f1")
     assert (blend != correction.Blend()) == is_blended
 
 

@@ -34,8 +34,8 @@ def training_patents(sorter: Sorter) -> int:
 
 
 def score_matrix(taxonomy: Taxonomy, predictions: Iterable[Prediction]) -> Floats:
-    rows = [[each.scores.get(label, 0) for label in taxonomy.ids] for each in predictions]
-    return np.array(rows, dtype=np.float32).reshape(len(rows), len(taxonomy))
+    scores = (each.scores.get(label, 0) for each in predictions for label in taxonomy.ids)
+    return np.fromiter(scores, dtype=np.float32).reshape(-1, len(taxonomy))
 
 
 def with_answers(

@@ -116,14 +116,10 @@ class Asking:
 
         earlier |= ask(np.array(again[:wanted], dtype=int))
         if count:
-            starts = range(0, len(positions), DOCUMENTS_AT_ONCE)
-            blocks = [positions[start : start + DOCUMENTS_AT_ONCE] for start in starts]
-            scores = np.vstack(
-                [score_matrix(model.taxonomy, (spool[at].prediction for at in x)) for x in blocks]
-            )
-            embeddings = np.vstack(
-                [model.embed([sorting.documents[at].text for at in x]) for x in blocks]
-            )
+            scores = score_matrix(model.taxonomy, (spool[at].prediction for at in positions))
+            blocks = np.array_split(positions, 1 + len(positions) // DOCUMENTS_AT_ONCE)
+            texts = ([sorting.documents[at].text for at in block] for block in blocks)
+            embeddings = np.vstack(list(map(model.embed, texts)))
             ask_in_rounds(embeddings, scores, count, ask, earlier, training_patents(sorting.sorter))
         return failed
 

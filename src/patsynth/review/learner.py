@@ -90,6 +90,7 @@ class Learner:
         has_grown = suggester.embedded.bit_length() > before.bit_length()
         if is_new or has_grown or not suggester.has_more_to_embed:
             self._publish(snapshot, suggester)
+        session.embedded = suggester.embedded
         if not before:
             threading.Thread(target=self._index, daemon=True).start()
         if suggester.is_measuring_due(snapshot, eager=session.wants_objections):
@@ -101,7 +102,7 @@ class Learner:
                 "trail": [*trail, (judged, accuracy.f1)] if accuracy else [],
             }
             self._publish(snapshot, suggester)
-        session.embedded, session.objections = suggester.embedded, session.objections or {}
+        session.objections = session.objections or {}
         return True
 
     def _is_outdated(self) -> bool:

@@ -81,17 +81,11 @@ class Suggester:
         self._parts: list[Features] = []
         self._rows, self._off_topic = np.zeros(0, dtype=int), np.zeros(0, dtype=bool)
         self._embeddings = np.zeros((len(rows), embed(["size"]).shape[1]), dtype=np.float32)
-        self._topic, self._shipped = _of_last_run(project, self.taxonomy, embed)
-        self._rule = (
-            self._shipped.decision if self._shipped and not self._shipped.screening.recall else None
-        )
-        self._entries_of_run = self._shipped and len(snapshot_history(project).entries)
-        self._embed, self._remembered_outputs = embed, cache(self._shipped_outputs)
+        self._topic, self._rule, self._shipped = _of_last_run(project, self.taxonomy, embed)
         self._has_saved_rule, self._measured = bool(self._rule), set[Document]()
-        self._project, self._answers = (
-            project,
-            (-1, list[StoredAnswer](), dict[int, StoredAnswer]()),
-        )
+        self._entries_of_run = self._shipped and len(snapshot_history(project).entries)
+        self._project, self._embed, self._shipped_outputs = project, embed, list[Floats]()
+        self._answers = -1, list[StoredAnswer](), dict[int, StoredAnswer]()
 
     @property
     def embedded(self) -> int:
@@ -162,27 +156,19 @@ class Suggester:
         places = np.flatnonzero(np.isin(families, list(answers))).tolist()
         return deciding, {at: answers[families[at]] for at in places}
 
-    def _shipped_outputs(self, part: int) -> Floats:
-        rows = self._rows[part * ROWS_AT_ONCE :][:ROWS_AT_ONCE]
-        assert self._shipped
-        patents = [self._table.documents[row] for row in rows]
-        return np.asarray(self._shipped.classifier.outputs(patents)[0])
-
     def suggest(self, snapshot: TrainingSnapshot) -> Suggestions:
         """Learn from the decisions, and score every patent that is embedded.
 
         With answers of an LLM, the shipped model speaks until someone decides more. So the page
         has the very labels of the workbook.
         """
-        taxonomy, screening, history = (
-            self.taxonomy,
-            self.params.screening,
-            snapshot.decisions.history,
-        )
-        (deciding, answers), parts = self._llm_answers(history), []
-        if deciding and self._shipped and len(history.entries) == self._entries_of_run:
-            classifier, rule = self._shipped.classifier, self._shipped.decision
-            by_part = list(map(self._remembered_outputs, range(len(self._parts))))
+        taxonomy, screening, parts = self.taxonomy, self.params.screening, []
+        deciding, answers = self._llm_answers(history := snapshot.decisions.history)
+        if deciding and (model := self._shipped) and len(history.entries) == self._entries_of_run:
+            classifier, rule, by_part = model.classifier, model.decision, self._shipped_outputs
+            for start in range(len(by_part) * ROWS_AT_ONCE, self.embedded, ROWS_AT_ONCE):
+                rows = self._rows[start : start + ROWS_AT_ONCE]
+                by_part.append(classifier.outputs([self._table.documents[x] for x in rows])[0])
         else:
             classifier = quick = self._ranker.fit(list(snapshot.labelled.values()))
             by_part = [quick.outputs_of(part)[0] for part in self._parts]
@@ -199,9 +185,8 @@ class Suggester:
         for part, outputs in zip(self._parts, by_part, strict=True):
             scores, labels = rule.scores(outputs, taxonomy), rule.labels(outputs, taxonomy)
             if correction:
-                labels = taxonomy.imply_parents(
-                    correction.labels(part.plain, scores.round(4), rule.thresholds)
-                )
+                corrected = correction.labels(part.plain, scores.round(4), rule.thresholds)
+                labels = taxonomy.imply_parents(corrected)
             parts.append((scores, labels, doubt(scores), screening.relevance(outputs, taxonomy)))
         scores, labels, doubts, relevance = map(np.concatenate, zip(*parts, strict=True))
         place = np.full(len(self._table), -1)
@@ -241,11 +226,12 @@ class Suggester:
 
 def _of_last_run(
     project: Project, taxonomy: Taxonomy, embed: Embedder
-) -> tuple[Topic | None, Model | None]:
-    """The shipped model's off-topic test, and that model if it is like the quick classifier."""
+) -> tuple[Topic | None, DecisionRule | None, Model | None]:
+    """The shipped model's off-topic test, its thresholds and itself, where each fits the page."""
     with suppress(InputError):
         model = load_model(project / paths.MODEL, project.open_memo())
         if getattr(model.embed, "model", None) == embed.model:
             is_alike = isinstance(model.classifier, KernelRidge) and model.labels == taxonomy.ids
-            return model.topic, model if is_alike else None
-    return None, None
+            rule = model.decision if is_alike and not model.screening.recall else None
+            return model.topic, rule, model if is_alike else None
+    return None, None, None

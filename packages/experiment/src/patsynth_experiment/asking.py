@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
+from itertools import product, starmap
 
 import numpy as np
 
@@ -24,8 +25,8 @@ from patsynth_train.thresholds import f1
 REPORTED_SHARE = 0.25
 SHARES = (0.0, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0)
 WITH_CLASSIFIER, ALONE = "the shipped model and the LLM", "the LLM alone"
-# From a weight of one half on, no blend is left that a lower weight does not give too.
-BLENDS = [Blend(weight / 10, cut / 40) for weight in range(5, 0, -1) for cut in range(4, 28)]
+# A weight above one half gives no labels that a lower one does not give at some threshold.
+WEIGHTS, CUTS = (0.5, 0.4, 0.3, 0.2, 0.1), [step / 40 for step in range(4, 28)]
 
 
 class Asked:
@@ -58,12 +59,9 @@ class Asked:
 
     def _blend(self, own: Round, result: RoundResult) -> Blend:
         split, patents = self._split, self._split.validated(own)
-        usable = {
-            each.patent.id: each
-            for each in self._held_out
-            if not each.answer.fault
-            and own.held_out.isdisjoint(map(split.part_of.get, each.answer.shown))
-        }
+        hidden = {each.id for each in split.part(*own.held_out)}
+        answered = (each for each in self._held_out if not each.answer.fault)
+        usable = {x.patent.id: x for x in answered if hidden.isdisjoint(x.answer.shown)}
         rows = [row for row, each in enumerate(patents) if each.id in usable]
         patents = [patents[row] for row in rows]
         scored = split.scored(patents, self._taxonomy)
@@ -71,7 +69,6 @@ class Asked:
             self._taxonomy.matrix(patents) & scored,
             _matrix(self.experiment, [usable[each.id] for each in patents]) & scored,
             result.validation_scores[:, rows].astype(np.float32) * scored,
-            result.validation[:, rows] & scored,
             split.families(patents),
             self.experiment.params.grid.metric,
         )
@@ -122,22 +119,22 @@ class Asked:
 
 
 def choose_blend(
-    truth: Bools, said: Bools, scores: Floats, own: Bools, families: Integers, metric: Metric
+    truth: Bools, said: Bools, scores: Floats, families: Integers, metric: Metric
 ) -> Blend:
-    """The best blend, if it leads the answers alone by a standard error, and the classifier by two.
+    """The best blend, if it leads the answers by a standard error, and the classifier by two.
 
-    Without the second rule, a blend could hide worthless answers by ignoring them. `scores` and the
-    classifier's `own` labels are by seed.
+    The classifier gets its best threshold too. Otherwise a blend could hide worthless answers by
+    all but ignoring them. `scores` are by seed.
     """
 
-    def f1_of(labels: Bools) -> float:
-        return float(np.mean([f1(truth, each, metric) for each in labels]))
+    def f1_of(blend: Blend) -> float:
+        return float(np.mean([f1(truth, each, metric) for each in blend.gives(said, scores)]))
 
-    best = max(BLENDS, key=lambda each: f1_of(each.gives(said, scores)))
-    blended = best.gives(said, scores)
-    for rival, errors in ((np.broadcast_to(said, own.shape), 1), (own, 2)):
-        lead = f1_of(blended) - f1_of(rival)
-        if lead <= 0 or lead <= errors * standard_error(truth, rival, blended, families, metric):
+    best = max(starmap(Blend, product(WEIGHTS, CUTS)), key=f1_of)
+    for rival, errors in ((Blend(), 1), (max((Blend(0, cut) for cut in CUTS), key=f1_of), 2)):
+        theirs, ours = rival.gives(said, scores), best.gives(said, scores)
+        lead = f1_of(best) - f1_of(rival)
+        if lead <= 0 or lead <= errors * standard_error(truth, theirs, ours, families, metric):
             return Blend()
     return best
 

@@ -156,7 +156,7 @@ function drawChoices() {
     question(),
     make("h2", {}, known.state.yes_no ? "Does it belong?" : "Labels"),
     !patent.suggested && faint("Suggestions are on their way. You can decide without them."),
-    patent.by_llm && !patent.decided && faint("The LLM chose these labels. They count until a person decides."),
+    patent.by_llm && !patent.decided && faint("The LLM chose these labels. They count until a person decides. The percentages are the classifier's."),
     patent.off_topic && faint("This looks off topic. If it belongs, its field may just be new to the model."),
     ...shown.map(choice));
 }
