@@ -146,8 +146,8 @@ def test_a_short_draft_is_said_to_be_short(folder, server):
     ("arguments", "message"),
     [
         ((*FILES, "--words", 30), "give --words 65 or more"),
-        ((*FILES, "--out", "outline.md"), "is also an input"),
-        ((*FILES, "--out", "draft.pdf"), "end --out in .md or .docx"),
+        ((*FILES, "--out", "outline.md"), "would overwrite the file being read"),
+        ((*FILES, "--out", "draft.pdf"), "end the name in .md"),
         ((*FILES, "--out", "paper.md/draft.md"), "paper.md"),
         ((*FILES, "--outline", "lost.md"), "There is no file lost.md"),
         ((*FILES, "--url", "localhost"), "write the URL as"),
@@ -225,7 +225,7 @@ def test_check_prints_a_line_for_each_sentence_and_lists_omitted_results(folder)
     [
         (("check", "lost.md"), "There is no file lost.md"),
         (("check", "empty.md"), "has no paragraphs"),
-        (("check", "paper.md", "--out", "paper.md"), "end --out in .html"),
+        (("check", "paper.md", "--out", "paper.md"), "end the name in .html"),
         (("check", "paper.md", "--out", "mine.html"), "no record of writing it"),
         (("score", "empty.md", "--patent", "paper.md"), "has no paragraphs"),
     ],

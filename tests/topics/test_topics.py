@@ -9,6 +9,7 @@ import pytest
 
 import toy
 from engines.servers import ScriptedServer, prompt_of, reply
+from patsynth.project.outputs import safe_output
 from patsynth.topics.phrases import phrases_of
 from patsynth_core.documents import Document
 from patsynth_core.queries.labels import label_hits
@@ -79,6 +80,13 @@ def test_too_few_patents_and_an_edited_file_are_refused(export, tmp_path):
     (tmp_path / "mine.csv").write_text("label\nMine\n")
     assert patsynth(tmp_path, "topics", export, "--out", "mine.csv", check=False).exit_code
     assert (tmp_path / "mine.csv").read_text() == "label\nMine\n"
+
+
+def test_topics_do_not_replace_the_sorted_file_that_they_come_from(export, tmp_path):
+    with safe_output(tmp_path / "sorted.csv") as draft:
+        draft.write_bytes(export.read_bytes())
+    said = patsynth(tmp_path, "topics", "sorted.csv", "--out", "sorted.csv", check=False).output
+    assert "would overwrite the file being read" in said
 
 
 def test_an_export_alone_makes_a_project_that_sorts_it(export, tmp_path):

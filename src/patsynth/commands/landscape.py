@@ -32,21 +32,16 @@ def landscape(
     file: str, out: Path, title: str, notes: Path | None, folder: Path, **options: Any
 ) -> None:
     """Sort the patents in FILE, and present the findings as one offline page or as slides."""
-    from patsynth.project.outputs import safe_output
+    from patsynth.project.outputs import check_destination, safe_output
     from patsynth.results.landscape.analyst_notes import AnalystNotes, read_notes
     from patsynth.results.landscape.page import landscape_page
     from patsynth.results.landscape.slides import write_slides
-    from patsynth.results.sort_file import (
-        check_destination,
-        count_file,
-        open_sorting,
-        warn_of_difference,
-    )
+    from patsynth.results.sort_file import count_file, open_sorting, warn_of_difference
     from patsynth.results.sorter import open_sorter
     from patsynth.results.terminal import advice
     from patsynth_core.progress import note
 
-    check_destination(out, [file], [".html", ".pptx"])
+    check_destination(out, [".html", ".pptx"], file)
     written = read_notes(notes) if notes else AnalystNotes()
     sorter = open_sorter(here(), folder, embeds_twice=True)
     sorting = count_file(open_sorting(sorter, file, **options))

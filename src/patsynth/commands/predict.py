@@ -65,13 +65,9 @@ def predict(
     **options: Any,
 ) -> None:
     """Label the patents in FILE, and count them by label, year and applicant."""
+    from patsynth.project.outputs import check_destination
     from patsynth.results import review_sheet
-    from patsynth.results.sort_file import (
-        check_destination,
-        open_sorting,
-        sort_file,
-        warn_of_difference,
-    )
+    from patsynth.results.sort_file import ENDINGS, open_sorting, sort_file, warn_of_difference
     from patsynth.results.sorter import open_sorter
     from patsynth.results.terminal import show_counts
 
@@ -86,7 +82,7 @@ def predict(
             "--to-review and --sample draw from the whole file: leave out --where and --since."
         )
     if out:
-        check_destination(out, [file, options["since"]])
+        check_destination(out, ENDINGS, file, options["since"])
     sorter = open_sorter(
         here(), folder, embeds_twice=bool(to_review or (out and out.suffix == ".xlsx"))
     )

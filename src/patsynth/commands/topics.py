@@ -31,16 +31,14 @@ def topics(
     file: str, out: Path, count: int | None, url: str | None, llm: str | None, **options: Any
 ) -> None:
     """Propose a taxonomy for the patents in FILE. It needs no project."""
-    from patsynth.project.outputs import check_output, safe_output
+    from patsynth.project.outputs import check_destination, safe_output
     from patsynth.project.params import named_llm, read_settings
     from patsynth.project.sheets import SHEET_WRITERS
     from patsynth.topics.exports import topics_of_exports
     from patsynth.topics.proposal import topic_lines, write_topics
     from patsynth_core.settings import DEFAULT_EMBEDDER
 
-    if out.suffix.lower() not in SHEET_WRITERS:
-        raise click.BadParameter("name a .csv or .xlsx file", param_hint="--out")
-    check_output(out)
+    check_destination(out, SHEET_WRITERS, file)
     found = topics_of_exports(
         [file],
         read_settings(**options),

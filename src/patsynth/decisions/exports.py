@@ -8,10 +8,9 @@ from patsynth.decisions.current import Decisions
 from patsynth.decisions.history import LoggedDecision
 from patsynth.decisions.log import Labels
 from patsynth.decisions.own_columns import EXPORTED
-from patsynth.project.outputs import safe_output
+from patsynth.project.outputs import check_destination, safe_output
 from patsynth.project.sheets import SHEET_WRITERS
 from patsynth_core.documents import Document
-from patsynth_core.errors import InputError
 
 HEADER = ("id", "title", "abstract", "claim", "family", "labels", *EXPORTED)
 
@@ -33,11 +32,10 @@ def label_lines(decisions: Decisions) -> Iterator[str]:
 
 def export(decisions: Decisions, out: Path, *, everything: bool) -> int:
     """Write a row for each decided patent, or for each decision. Returns how many."""
-    if not (writer := SHEET_WRITERS.get(out.suffix.lower())):
-        raise InputError(f"{out}: end the name in .csv or .xlsx.")
+    check_destination(out, SHEET_WRITERS)
     rows = list(_every_decision(decisions) if everything else _decided_patents(decisions))
     with safe_output(out) as draft:
-        writer(draft, HEADER, rows)
+        SHEET_WRITERS[out.suffix.lower()](draft, HEADER, rows)
     return len(rows)
 
 

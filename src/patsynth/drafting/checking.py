@@ -7,8 +7,7 @@ from pathlib import Path
 
 from patsynth.drafting.judge import Judge
 from patsynth.drafting.llm import open_llm
-from patsynth.project.outputs import check_output, safe_output
-from patsynth_core.errors import InputError
+from patsynth.project.outputs import check_destination, safe_output
 from patsynth_core.progress import note
 from patsynth_draft.escaping import without_emphasis
 from patsynth_draft.readers import read_description, read_paper
@@ -22,10 +21,8 @@ def check_draft(
     draft_file: Path, paper_file: Path, page: Path | None, llm: WriterSettings | None = None
 ) -> list[dict[str, object]]:
     """A record for each sentence. Omitted results go to the page, or else to standard error."""
-    if page and page.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{page} cannot be written: end --out in .html.")
     if page:
-        check_output(page)
+        check_destination(page, (".html", ".htm"), draft_file, paper_file)
     draft, checker = _read_draft(draft_file), Checker(read_paper(paper_file))
     with _open_judge(checker, llm, page) if llm else nullcontext() as judge:
         review = Review(checker, draft, judge=judge)

@@ -6,7 +6,7 @@ from pathlib import Path
 from patsynth.drafting.checking import save_page
 from patsynth.drafting.judge import Judge
 from patsynth.drafting.llm import llm_settings, open_llm
-from patsynth.project.outputs import check_output, safe_output
+from patsynth.project.outputs import check_destination, check_output, safe_output
 from patsynth_core.console import shell_words
 from patsynth_core.errors import GenerationError, InputError, SettingsError
 from patsynth_core.progress import note
@@ -29,12 +29,12 @@ PROMISED_LENGTH = 0.1
 def write_proposal(
     paper_file: Path, out: Path, words: int | None, settings: WriterSettings, *, judged: bool = True
 ) -> str:
-    _check_destination(out, paper_file)
     if out.exists():
         raise InputError(
             f"{out} exists, and a proposed outline would replace it. Give --outline FILE to write "
             "a draft, or another --out for the proposal."
         )
+    check_destination(out, export.ENDINGS, paper_file)
     paper = read_paper(paper_file)
     with open_llm(settings, out.parent, "Passages of the paper") as (engine, _):
         outline = propose_outline(paper, engine, settings)
@@ -66,7 +66,7 @@ def write_draft(
     *,
     judged: bool = True,
 ) -> str:
-    _check_destination(out, paper_file, outline_file)
+    check_destination(out, export.ENDINGS, paper_file, outline_file)
     outline, paper = read_outline(outline_file), read_paper(paper_file)
     wanted = words or min(MAX_WORDS, usual_words(outline, CHARACTERS_PER_BULLET[PROPOSED]))
     if wanted < (fewest := fewest_words(outline)):
@@ -75,7 +75,6 @@ def write_draft(
             "or more, or remove headings."
         )
     page = out.with_suffix(".review.html")
-    check_output(out)
     check_output(page)
     checker = Checker(paper)
     corrector = Corrector(checker, outline, settings)
@@ -96,13 +95,6 @@ def write_draft(
     for caution in _cautions(outline, draft, wanted):
         note(f"Warning: {caution}")
     return f"Wrote {out}: {review.words:,} words. {NOTICE}\nReview it in {page}. {review.summary()}"
-
-
-def _check_destination(out: Path, *inputs: Path) -> None:
-    if out.suffix.lower() not in export.ENDINGS:
-        raise InputError(f"{out} cannot be written: end --out in .md or .docx.")
-    if out.exists() and any(each.exists() and out.samefile(each) for each in inputs):
-        raise InputError(f"{out} is also an input, and would be lost: give another --out.")
 
 
 def _cautions(outline: Sections, draft: Sections, wanted: int) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from patsynth_core.engine import Completion, Request
+from patsynth_core.engine import Completion, Request, object_schema
 from patsynth_core.errors import GenerationError
 from patsynth_core.memo import stable_seed
 from patsynth_core.progress import note
@@ -23,7 +23,7 @@ from patsynth_draft.templates import render
 from patsynth_draft.writing.budgets import Budgets, ask_within_context
 from patsynth_gen.engines import MemoisedEngine
 from patsynth_gen.engines.budget import estimate_prompt_tokens
-from patsynth_gen.replies import object_schema, parse_field
+from patsynth_gen.replies import parse_field
 
 VERDICTS = ("supported", "contradicted", "not_stated")
 SCHEMA = object_schema(

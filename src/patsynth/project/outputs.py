@@ -5,7 +5,7 @@ The user's state folder keeps a digest of each such file, so this also works out
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -26,6 +26,16 @@ def safe_output(path: Path) -> Iterator[Path]:
         # Until the draft is in place both digests count, so that a kill leaves the file ours.
         _remember(path, [*_digests(path), digest := file_digest(draft)])
     _remember(path, [digest])
+
+
+def check_destination(out: Path, endings: Iterable[str], *inputs: Path | str | None) -> None:
+    """Refuse an `--out` that has the wrong ending, is an input, or fails `check_output`."""
+    *others, last = endings
+    if out.suffix.lower() not in (*others, last):
+        raise InputError(f"--out {out}: end the name in {', '.join(others)} or {last}.")
+    if out.exists() and any(x and Path(x).exists() and out.samefile(x) for x in inputs):
+        raise InputError(f"--out {out} would overwrite the file being read: choose another name.")
+    check_output(out)
 
 
 def check_output(path: Path) -> None:

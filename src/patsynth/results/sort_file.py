@@ -2,12 +2,12 @@
 
 import json
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import click
 
-from patsynth.project.outputs import check_output, safe_output
+from patsynth.project.outputs import safe_output
 from patsynth.project.sheets import write_csv
 from patsynth.results.columns import Columns
 from patsynth.results.delivery import Delivery
@@ -23,17 +23,6 @@ from patsynth_core.files import write_json_lines
 from patsynth_core.progress import note
 
 ENDINGS = (".jsonl", ".csv", ".xlsx")
-
-
-def check_destination(
-    out: Path, sources: Iterable[str | None], endings: Sequence[str] = ENDINGS
-) -> None:
-    if out.suffix.lower() not in endings:
-        choices = " or ".join(filter(None, [", ".join(endings[:-1]), endings[-1]]))
-        raise InputError(f"--out {out}: end the name in {choices}.")
-    if out.exists() and any(x and Path(x).exists() and out.samefile(x) for x in sources):
-        raise InputError(f"--out {out} would overwrite the file being read: choose another name.")
-    check_output(out)
 
 
 def open_sorting(

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from patsynth.topics.phrases import title_of
 from patsynth.topics.proposal import ProposedTopic, with_distinct_names
-from patsynth_core.engine import Completion, Engine, Request
+from patsynth_core.engine import Completion, Engine, Request, object_schema
 from patsynth_core.progress import note
 from patsynth_core.words import first_words
-from patsynth_gen.replies import object_schema, parse_field, tidy
+from patsynth_gen.replies import parse_field, tidy
 
 SYSTEM = (
     "You name a group of patents for an analyst's taxonomy. Give a name of two to five words, and "

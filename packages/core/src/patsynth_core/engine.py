@@ -24,6 +24,16 @@ class Request:
     check: Callable[["Completion"], bool] | None = field(default=None, compare=False)
 
 
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    """The JSON schema of a reply that has all these properties and no other."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Completion:
     """The whole reply as the model gave it, with `reply_start` if the engine began with it.

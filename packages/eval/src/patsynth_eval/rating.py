@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from patsynth_core.documents import Document
-from patsynth_core.engine import Engine, Request
+from patsynth_core.engine import Engine, Request, object_schema
 from patsynth_core.taxonomy import Taxonomy
 
 CRITERIA = {
@@ -13,12 +13,7 @@ CRITERIA = {
     "novelty": "is it more than a restatement of well-known ideas?",
 }
 GRADES = (1, 2, 3, 4, 5)
-SCHEMA = {
-    "type": "object",
-    "properties": {name: {"type": "integer", "enum": list(GRADES)} for name in CRITERIA},
-    "required": list(CRITERIA),
-    "additionalProperties": False,
-}
+SCHEMA = object_schema({name: {"type": "integer", "enum": list(GRADES)} for name in CRITERIA})
 MOST_WORDS, MOST_TOKENS = 300, 64
 
 Rating = dict[str, int]

@@ -15,7 +15,7 @@ import numpy as np
 
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embedder
-from patsynth_core.engine import Completion, Request
+from patsynth_core.engine import Completion, Request, object_schema
 from patsynth_core.engine_settings import EngineSettings
 from patsynth_core.errors import GenerationError, PatsynthError, SettingsError, TrainingError
 from patsynth_core.extras import MissingExtraError, has_extra, require_extra
@@ -43,12 +43,7 @@ PATENTS = [
     for label in TAXONOMY.ids
     for use in ("clinic", "vehicle", "laboratory", "kitchen")
 ]
-SCHEMA = {
-    "type": "object",
-    "properties": {"label": {"type": "string", "enum": list(TAXONOMY.ids)}},
-    "required": ["label"],
-    "additionalProperties": False,
-}
+SCHEMA = object_schema({"label": {"type": "string", "enum": list(TAXONOMY.ids)}})
 PLAIN = Request(prompt="Describe a pump.", max_tokens=16, temperature=0.8, seed=0)
 HELD = replace(PLAIN, prompt='Is a prism a pump or a lens? Reply as {"label": …}.', schema=SCHEMA)
 # About as long as a request to label with 70 described labels and 16 examples.

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from patsynth_core.engine import Completion, Engine, Request
+from patsynth_core.engine import Completion, Engine, Request, object_schema
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_core.words import first_words
 from patsynth_gen.outline import outline_around
 from patsynth_gen.prompts import Templates
-from patsynth_gen.replies import object_schema, parse_field, tidy
+from patsynth_gen.replies import parse_field, tidy
 from patsynth_gen.settings import GeneratorSettings
 
 SCHEMA = object_schema({"description": {"type": "string"}})

@@ -11,7 +11,7 @@ import numpy as np
 from patsynth_core.arrays import Floats
 from patsynth_core.documents import Document
 from patsynth_core.embeddings import Embed
-from patsynth_core.engine import Completion, Engine, Request
+from patsynth_core.engine import Completion, Engine, Request, object_schema
 from patsynth_core.errors import GenerationError
 from patsynth_core.memo import stable_seed
 from patsynth_core.taxonomy import Taxonomy
@@ -19,7 +19,7 @@ from patsynth_core.words import first_words
 from patsynth_gen.engines.budget import estimate_tokens
 from patsynth_gen.outline import outline
 from patsynth_gen.prompts import Templates
-from patsynth_gen.replies import object_schema, parse_field
+from patsynth_gen.replies import parse_field
 from patsynth_gen.settings import GeneratorSettings, LlmSettings
 from patsynth_gen.writing import FAULTS_BEFORE_GIVING_UP
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from patsynth_core.engine import Completion, Engine, Request
+from patsynth_core.engine import Completion, Engine, Request, object_schema
 from patsynth_core.queries import QueryError, parse_label_query
 from patsynth_core.taxonomy import Label, Taxonomy
 from patsynth_gen.describing import LabelText
 from patsynth_gen.outline import outline_around
 from patsynth_gen.prompts import Templates
-from patsynth_gen.replies import object_schema, parse_field
+from patsynth_gen.replies import parse_field
 from patsynth_gen.settings import GeneratorSettings
 
 SCHEMA = object_schema({"query": {"type": "string"}})

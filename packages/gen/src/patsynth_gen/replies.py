@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from patsynth_core.engine import Completion
+from patsynth_core.engine import Completion, object_schema
 
 THOUGHTS = re.compile(r"^.*</think>|<think>.*$", re.DOTALL)
 OBJECT_START = re.compile(r'\{\s*"')
@@ -24,15 +24,6 @@ class Reply:
     abstract: str = ""
     claim: str = ""
     fault: str | None = None
-
-
-def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def reply_schema(claims: bool) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from rapidfuzz.distance import Levenshtein
 
-from patsynth_core.engine import Engine, Request
+from patsynth_core.engine import Engine, Request, object_schema
 from patsynth_draft.building.matching import Record
 from patsynth_draft.readers.markup import plain_text
 from patsynth_draft.sections import Section, Sections, gather, has_subsections, lineages
@@ -111,12 +111,7 @@ def _depths(titles: Sequence[str], engine: Engine, budgets: Budgets) -> list[int
     depths = {"type": "array", "items": {"enum": [1, 2, 3]}, "minItems": count, "maxItems": count}
     request = Request(
         prompt=render("levels.j2", titles=titles),
-        schema={
-            "type": "object",
-            "properties": {"depths": depths},
-            "required": ["depths"],
-            "additionalProperties": False,
-        },
+        schema=object_schema({"depths": depths}),
         max_tokens=min(20 + 4 * count, budgets.most_reply_tokens),
         temperature=0,
         seed=0,
