@@ -1,5 +1,7 @@
+import os
 import re
 import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +19,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def commands_in(page):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
     return list(map(shlex.split, "".join(blocks).splitlines()))
 
 
@@ -51,7 +53,29 @@ def save(path, rows):
     book.save(path)
 
 
-def test_the_analysts_tutorial(tmp_path, real):
+@pytest.fixture(params=["wheel", "git URL", "elsewhere"])
+def installed(request, tmp_path, monkeypatch):
+    """A light install at the newest versions that it allows. Nothing else is on PATH, not even git.
+
+    PATSYNTH_UNDER_TEST may name the folder of one that was installed elsewhere: see .ci/wine.
+    """
+    programs, tools = tmp_path / "bin", tmp_path / "tools"
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    if request.param == "elsewhere":
+        programs = os.environ.get("PATSYNTH_UNDER_TEST") or pytest.skip("No other install is named")
+    else:
+        source = f"git+{ROOT.as_uri()}"
+        if request.param == "wheel":
+            command(ROOT, "uv", "build", "--wheel", "--out-dir", tmp_path)
+            [source] = tmp_path.glob("*.whl")
+        places = os.environ | {"UV_TOOL_DIR": str(tools), "UV_TOOL_BIN_DIR": str(programs)}
+        command(tmp_path, "uv", "tool", "install", "--python", sys.executable, source, env=places)
+        assert not list(tools.rglob("site-packages/torch"))
+        assert sum(each.lstat().st_size for each in tools.rglob("*")) < 10**9
+    monkeypatch.setenv("PATH", str(programs))
+
+
+def test_the_analysts_tutorial(tmp_path, real, installed):
     header, rows = ["Id", "Title", "Abstract"], [[x.id, x.title, x.abstract] for x in real.spare]
     save(tmp_path / "export.xlsx", [header, *rows[20:]])
     save(tmp_path / "next.xlsx", [header, *rows])
@@ -69,7 +93,7 @@ def test_the_analysts_tutorial(tmp_path, real):
     assert openpyxl.load_workbook(folder / "sorted.xlsx").active.max_row == len(rows) - 20 + 1
     assert len(read_json(folder / "models/best/evidence.json")) == len(rows) - 20
     assert read_json(folder / "metrics.json")["best"]["micro_f1"] > 0.6
-    assert "On a fair sample of" in (folder / "landscape.html").read_text()
+    assert "On a fair sample of" in (folder / "landscape.html").read_text(encoding="utf-8")
     assert len(Presentation(folder / "slides_next.pptx").slides) > 3
     header, *later = openpyxl.load_workbook(folder / "sorted_next.xlsx").active.values
     new = [row[0] for row in later if row[header.index("change")] == "new"]
