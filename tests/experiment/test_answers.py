@@ -374,3 +374,13 @@ def test_the_page_and_the_landscape_name_and_filter_the_llms_patents(weak, brows
         page.fill("#search", "LLM")
         listed = page.locator("#rows details:has(b)")
         expect(listed).to_have_count(sum("ear" in each for each in answered.values()))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sets", [{}, {"validation": None, "test": None}])
+def test_too_few_answers_to_choose_a_blend_replace_the_classifiers(project_using, sets):
+    project = project_using("ask", documents=toy.patents(30), **sets)
+    set_params(project, {"llm.ask_patents": 3})
+    assert run_stages(project)["uses"]["ask"]["verdict"] == "inconclusive"
+    verdict = json.loads((project / FILE).read_text().splitlines()[-1])["verdict"]
+    assert verdict["blend"] == {"weight": 1, "threshold": 0.5}

@@ -171,7 +171,7 @@ def asking_curve(asked: Asked, settings: GeneratorSettings) -> StudyResult:
         title="Asking the LLM",
         finding=(
             f"Micro F1 is {by_share[0]:.3f} without asking, {by_share[REPORTED_SHARE]:.3f} with "
-            f"`patsynth predict --ask {REPORTED_SHARE}`, and {rows[-1]['micro_f1']:.3f} from the "
+            f"patsynth predict --ask {REPORTED_SHARE}, and {rows[-1]['micro_f1']:.3f} from the "
             "LLM alone."
         )
         + " An answer is blended with the classifier's probabilities, which validation preferred."
