@@ -119,7 +119,8 @@ def test_an_upgrade_keeps_settings_comments_and_the_users_own_stage(project, sto
     assert "up to date" in patsynth(project, "upgrade", "--check").output
 
     comments = re.findall("# .*", before[0])
-    assert [each for each in comments if each not in params.read_text()] == []
+    of_a_removed_key = "# true stops the warning about text that is not English"
+    assert [each for each in comments if each not in params.read_text()] == [of_a_removed_key]
     classifier = load_params(params).classifiers["kernel_ridge"]
     assert (classifier.gamma, classifier.synthetic_weights) == (3, (0.03, 0.1, 0.3, 1))
     stages = load_yaml(pipeline)["stages"]
