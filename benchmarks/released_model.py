@@ -45,7 +45,8 @@ def main(corpus, sets):
     labels = path if (path := corpus / "labels.csv").exists() else None
     given = {name: read(name) for name in ("unlabelled", "validation", "test")}
     for name in sets:
-        with finished_run(labels, documents=(members := read(name)), **given):
+        members = read(name)
+        with finished_run(labels, more=["--negatives"], documents=members, **given):
             write_released_model(Path("released"), project, with_patents=False)
             released = load_model(Path("released"), project.open_memo())
             for title, model in {"project's": shipped_model(), "released": released}.items():

@@ -24,8 +24,8 @@ Row = dict[str, Any]
 WORKSPACE = "workspace"
 # What DVC shows for a metric that a run lacks, or whose file it cannot read.
 UNKNOWN = (None, "", "-", "!")
-# What the verdict on the best row says of another row. One that leads on the patents that both
-# share is "better".
+# The first row's verdict against another, as said of that other. With different validation
+# patents, a row further down can lead on those that the two share.
 STANDINGS = {"helped": "worse", "inconclusive": "tie", "hurt": "better"}
 # These change what the validation score measures, or on which patents.
 CHANGE_THE_SCALE = ("grid.metric", "data.documents", "data.validation", "data.demo.", "split.")
@@ -54,12 +54,10 @@ def _cached_predictions(project: Project, revision: str) -> Path:
                 "`patsynth experiments` and `patsynth releases` list them."
             ) from error
         text = files.cat_file(lock.as_posix()) if files.exists(lock.as_posix()) else "stages: {}"
-        for stage in YAML(typ="safe").load(text)["stages"].values():
-            for out in stage.get("outs", ()):
-                if out["path"] == paths.PREDICTIONS.as_posix() and repo.cache.local.exists(
-                    out["md5"]
-                ):
-                    return Path(repo.cache.local.oid_to_path(out["md5"]))
+        stages, cache = YAML(typ="safe").load(text)["stages"].values(), repo.cache.local
+        for out in (each for stage in stages for each in stage.get("outs", ())):
+            if out["path"] == paths.PREDICTIONS.as_posix() and cache.exists(out["md5"]):
+                return Path(cache.oid_to_path(out["md5"]))
     raise InputError(
         f"This project's cache has no predictions for {revision}. They are never pushed, so check "
         f"it out, `patsynth run`, and commit {paths.LOCK} if that has changed."
