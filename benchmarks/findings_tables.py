@@ -39,9 +39,6 @@ class Interval(NamedTuple):
         """From the far ends of both, which holds however the two figures are correlated."""
         return Interval(self.value - other.value, self.low - other.high, self.high - other.low)
 
-    def __mul__(self, factor):
-        return Interval(*(factor * each for each in self))
-
     def __str__(self):
         return "{:+.3f} ({:+.3f} to {:+.3f})".format(*self)
 
@@ -110,8 +107,8 @@ class Part:
         return partial(self.gain, path, variant=name, **wanted)
 
 
-def minus(one, other, share=1):
-    return lambda key: one(key) and other(key) and one(key) - other(key) * share
+def minus(one, other):
+    return lambda key: one(key) and other(key) and one(key) - other(key)
 
 
 def central(part):
@@ -169,11 +166,12 @@ def variants(part):
     ]
     yield claims(rows, CORPORA)
     ensemble = part.gain("ensembles", variant="all")
+    titles = part.gain("extra_fields", variant="title only")
     rows = [
         ("All corpora over the best one", "Behind", BELOW, ensemble),
         ("EDA over real only", "+0.234", ABOVE, cheap("eda")(None)),
         ("AugGPT over real only", "+0.553", ABOVE, cheap("AugGPT")(None)),
-        ("Titles alone over all text", "", BELOW, part.gain("extra_fields", variant="title only")),
+        ("More text: abstracts over titles alone", "+0.057", ABOVE, Interval(0, 0, 0) - titles),
     ]
     yield claims(rows)
     yield from leakage(part)
@@ -184,7 +182,12 @@ def leakage(part):
     check = partial(part.variant, "leakage")
     rows = [
         ("With label names masked", "+0.545", ABOVE, check("label names masked")),
-        ("Without rows near a test patent", "", ABOVE, check("no rows near a test patent")),
+        (
+            "Without rows near a test patent",
+            "None is near",
+            ABOVE,
+            check("no rows near a test patent"),
+        ),
         ("On fine labels, in macro F1", "96% of it", ABOVE, check("fine labels only (macro)")),
     ]
     yield claims(rows, CORPORA)
@@ -217,8 +220,8 @@ def search(part):
         ("Indexed, never relevant", "-0.165", BELOW, index("augmented", "never relevant")),
         ("Indexed, judged by labels", "-0.165", BELOW, index("augmented", "by labels")),
         ("In place of real patents", "-0.074", BELOW, index("fixed size", "by labels")),
-        ("Indexed, over as many real patents", "", BELOW, undiluted),
-        ("Synthetic pairs over no tuning", "-0.077", BELOW, tuned("synthetic")),
+        ("Indexed, over as many real patents", "Behind", BELOW, undiluted),
+        ("Synthetic pairs over no tuning", "-0.027", BELOW, tuned("synthetic")),
         ("Synthetic pairs over real", "-0.112", BELOW, tuned("synthetic", "gain_over_real")),
         ("Blended pairs over real", "+0.001", SAME, tuned("blended", "gain_over_real")),
     ]
@@ -250,8 +253,8 @@ def ratios(part):
 
     reversal = part.gain("fidelity/regimes", None, "difference", measure="mmd", other_ratio="10")
     rows = [
-        ("Paraphrase over synthesis at 1", "-0.663", BELOW, over_synthesis("1", "paraphrase")),
-        ("Paraphrase over synthesis at 5", "+0.015", ABOVE, over_synthesis("5", "paraphrase")),
+        ("Paraphrase over synthesis at 1", "-0.673", BELOW, over_synthesis("1", "paraphrase")),
+        ("Paraphrase over synthesis at 5", "+0.011", ABOVE, over_synthesis("5", "paraphrase")),
         ("Paraphrase over synthesis at 10", "Ahead", ABOVE, over_synthesis("10", "paraphrase")),
         ("Pearson of MMD and gain at ratio 1", "+0.95", ABOVE, link("fidelity", "mmd", "1")),
         ("Pearson of MMD and gain at ratio 5", "-0.50", BELOW, link("fidelity", "mmd", "5")),
