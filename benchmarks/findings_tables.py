@@ -51,7 +51,11 @@ def agreement(found, claim):
 
 
 def cell(found, claim):
-    return "" if found is None else f"{found}: **{agreement(found, claim)}**"
+    if found is None:
+        return ""
+    if None in found:
+        return "Undefined: **cannot be told**"
+    return f"{found}: **{agreement(found, claim)}**"
 
 
 def markdown(header, rows):
