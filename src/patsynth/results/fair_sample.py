@@ -134,7 +134,7 @@ def save_fair_sample(project: Project, experiment: Experiment) -> FairSample:
     stored = {"format": FORMAT, "model": file_digest(folder / "model.json"), **asdict(sample)}
     for name in ARRAYS:
         values = getattr(sample, name).round(4)
-        stored[name] = np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
+        stored[name] = np.where(np.isnan(values), np.array(None), values).tolist()
     write_json(project / FILE, stored)
     return sample
 

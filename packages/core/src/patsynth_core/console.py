@@ -18,4 +18,4 @@ def use_utf8() -> None:
 def shell_words(*words: str | os.PathLike[str]) -> str:
     """Quote words so that they can be pasted into this system's shell."""
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(list(map(os.fspath, words)))
+    return join([os.fspath(word) for word in words])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from patsynth_core.errors import PatsynthError, SettingsError
 from patsynth_core.extras import has_extra, require_extra
@@ -25,7 +26,7 @@ class Need:
 
     section: str
     name: str
-    check: partial[object]
+    check: partial[Any]
 
     def fault(self) -> str | None:
         try:
@@ -65,7 +66,7 @@ def missing_extras(params: ExperimentSettings) -> list[str]:
     return list(dict.fromkeys(filter(None, faults)))
 
 
-Checks = Iterator[partial[object]]
+Checks = Iterator[partial[Any]]
 
 
 def _of_generator(settings: GeneratorSettings, is_here: bool) -> Checks:

@@ -177,8 +177,8 @@ def _merged(
         owner.summary.duplicates += mentions.pop(patent.owner) - 1
         for file, count in mentions.items():
             readings[file].summary.elsewhere[owner.summary.source] += count
-    for number, (file, reading) in enumerate(zip(files, readings, strict=True)):
-        own, table = [each for each in patents if each.owner == number], file.stream.table
+    for number, (loaded, reading) in enumerate(zip(files, readings, strict=True)):
+        own, table = [each for each in patents if each.owner == number], loaded.stream.table
         reading.summary.labels.update(x for each in reading.documents for x in each.labels)
         reading.summary.warnings += advice.contradictions(table, own)
         reading.advice.extend(advice.about_file(table, roles[number], own, settings))
