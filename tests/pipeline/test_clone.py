@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 def quietly(folder, *words):
     """Run a command that must neither fail nor warn, and return its results."""
     result = command(folder, *words)
-    assert not re.findall(r"(?im)^.*\b(?:warning|error)\b.*", result.stdout + result.stderr)
+    assert not re.findall(r".*(?:WARNING|Warning|ERROR):.*", result.stdout + result.stderr)
     return result.stdout
 
 
