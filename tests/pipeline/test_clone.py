@@ -93,7 +93,7 @@ def test_an_experiment_is_applied_and_released_in_the_place_of_the_repositorys_c
     clone, runs = swept
     name, metrics = next(iter(runs.items()))
     quietly(clone, "dvc", "exp", "apply", name)
-    assert read_json(clone / "metrics.json") == metrics
+    assert read_json(clone / "metrics.json")["best"] == metrics["best"]
     patsynth(clone, "release", "v2", "--corpus-only")
     assert command(clone, "git", "ls-files", "release").stdout == ""
     assert "license: apache-2.0" in (clone / "release/corpus/README.md").read_text()

@@ -67,7 +67,9 @@ def _cached_predictions(project: Project, revision: str) -> Path:
 def experiment_table(project: Project) -> Table:
     """Best on validation first. Each row is tested against that one, on validation too."""
     rows = sorted(exp_show(str(project.folder)), key=lambda row: -(_score(row) or -1))
-    keys = _differing_settings(rows)
+    # A commit that was never run would make every setting that was changed since differ.
+    runs = [row for row in rows if row.get("Experiment") or _score(row) is not None]
+    keys = _differing_settings(runs or rows)
     headings = ("experiment", "validation", "vs best", "verdict", "settings")
     table = Table(*headings, box=None, pad_edge=False, caption_justify="left")
     for column in table.columns[:3]:
