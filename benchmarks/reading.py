@@ -58,6 +58,7 @@ print(time.process_time() - start, megabytes, outcome)
 def patents(count):
     chance = random.Random(0)
     words = ["".join(chance.choices("abcdeilmnorstu", k=chance.randint(2, 9))) for _ in range(5000)]
+    words += ["the", "the", "of", "and"] * 300  # As in English, where these are a fifth of a text.
 
     def text(length):
         return " ".join(chance.choices(words, k=length))
@@ -126,9 +127,8 @@ def slow_files(folder):
         "://",
     ):
         cell = f"[{sign * (900_000 // len(sign))}]"[sign not in ("'", "[{") :]
-        yield write(
-            folder / f"cells full of {sign!r}.csv", HEADER, [[*[cell] * (len(HEADER) - 1), "A"]]
-        )
+        name = f"cells full of {sign!r}.csv".replace("/", "\N{DIVISION SLASH}")
+        yield write(folder / name, HEADER, [[*[cell] * (len(HEADER) - 1), "A"]])
 
 
 def measured(path, limit, pythonpath=None):

@@ -6,30 +6,20 @@ URL is an OpenAI-compatible server.
 """
 
 import argparse
-import json
 from pathlib import Path
 
-from harness import finished_run, micro_and_macro_f1, patsynth, shipped_model, verdict_of, write_csv
-from patsynth import Document, read_documents
+from harness import finished_run, micro_and_macro_f1, shipped_model, verdict_of
+from patsynth import read_documents
 
 FILES = {"documents": "train_few", "unlabelled": "unlabelled"}
 HELD_OUT = {"validation": "validation", "test": "test"}
 CASES = {
     "describe": (["describe"], 0, HELD_OUT),
-    "label": (["label", "ask"], 500, HELD_OUT),
+    "label": (["label"], 500, HELD_OUT),
     "all_2008": (["label"], 2008, HELD_OUT),
     "both": (["label", "describe"], 500, HELD_OUT),
     "no_validation": (["label"], 500, {}),
 }
-
-
-def asked_f1(model, test):
-    patsynth(
-        "predict", write_csv(Path("new.csv"), test, labels=False), "--ask", 0.25, "--out", "a.jsonl"
-    )
-    rows = map(json.loads, Path("a.jsonl").read_text().splitlines())
-    model.predict = lambda _: [Document(id="", labels=row["labels"]) for row in rows]
-    return micro_and_macro_f1(model, test)[0]
 
 
 def main(corpus, url, model, cases, split_seed):
@@ -49,8 +39,6 @@ def main(corpus, url, model, cases, split_seed):
             shipped = shipped_model()
             line = "{}: {:.3f} / {:.3f}".format(case, *micro_and_macro_f1(shipped, test))
             line += f", reported {metrics['best']['micro_f1']:.3f}"
-            if "ask" in uses:
-                line += f", with --ask 0.25 {asked_f1(shipped, test):.3f}"
         for use, found in metrics["uses"].items():
             line += f"\n  {use}: {found['micro_f1']:.3f}, {verdict_of(found)}"
         print(line, flush=True)
