@@ -20,6 +20,7 @@ COMMAND_LINE_ONLY = {
     "flask>=3.1",
     "gto>=1.10",
     "plotly>=6",
+    "pygtrie>=2.5,<2.7",
     "python-pptx>=1.0",
     "ruamel-yaml-clib>=0.2.12",
     "ruamel-yaml>=0.18",
