@@ -18,15 +18,15 @@ from patsynth.cli import main as patsynth
 from patsynth.project import Project, paths
 from patsynth.project.params import editing
 
-# The study's recipe, cut to what a CPU can do: real patents alone get 10 steps, other arms 500.
+# The study's recipe, cut to what a CPU can do: real patents alone get 10 steps, other arms 150.
 STUDY_RECIPE = {
     "kind": "encoder",
     "max_tokens": 40,
-    "head": "random",
-    "head_learning_rate": 2e-3,
+    "head": "linear",
+    "head_learning_rate": 3e-2,
     "learning_rate": 5e-5,
     "epochs": 2,
-    "row_budget": 4000,
+    "row_budget": 1200,
     "thresholds": "plain",
     "label_names": False,
     "off_topic_share": 0,
@@ -76,7 +76,7 @@ def ratios(params):
 def losses(params):
     params["data"]["demo"].update(FEWER_TESTED)
     params["grid"].update(classifiers=["study"], seeds=[42, 123])
-    params["classifiers"]["study"]["epochs"] = 10
+    params["classifiers"]["study"].update(head="random", head_learning_rate=2e-3, epochs=10)
     params["studies"] = ["losses"]
 
 

@@ -299,10 +299,9 @@ def losses(part):
         "class_balanced": ("-0.030", NO_BETTER),
         "distribution_balanced": ("+0.029", ABOVE),
     }
-    plain = f"`bce`, which scores {part.row('losses')['micro_f1']:.3f}"
-    yield claims(
-        [(f"`{x}` over {plain}", *study[x], part.gain("losses", variant=x)) for x in study]
-    )
+    yield claims([(f"`{x}` over `bce`", *study[x], part.gain("losses", variant=x)) for x in study])
+    plain, guess = part.row("losses")["micro_f1"], blind_micro_f1(part.experiment.truth)
+    yield f"`bce` scores {plain:.3f}, and guessing scores {guess:.3f}."
 
 
 def order(part):

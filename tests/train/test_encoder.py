@@ -73,10 +73,12 @@ def test_minilm_learns_the_toy_task_and_predicts_the_same_after_loading(trainer,
         load_model(folder)
 
 
-@pytest.mark.parametrize("kind", [BertConfig, ModernBertConfig])
-def test_a_random_head_learns_by_steps_alone_and_is_saved(learner, kind, tmp_path):
+@pytest.mark.parametrize(
+    ("kind", "head"), [(BertConfig, "random"), (ModernBertConfig, "random"), (BertConfig, "linear")]
+)
+def test_a_random_head_learns_by_steps_alone_and_is_saved(learner, kind, head, tmp_path):
     model = untrained(tmp_path / "base", kind)
-    subject = learner(model=model, head="random", learning_rate=1e-2, epochs=12, max_tokens=48)
+    subject = learner(model=model, head=head, learning_rate=1e-2, epochs=12, max_tokens=48)
     fitted = subject.fit(TrainingSet.of(toy.patents(96), toy.TAXONOMY), 0, None, None)
     assert ((fitted.outputs(NEW)[0] > 0) == toy.TAXONOMY.matrix(NEW)).mean() > 0.9
     fitted.save(tmp_path / "saved")
@@ -152,8 +154,10 @@ def test_the_second_phase_has_its_own_rows_and_half_the_rate(learner):
     assert (start - middle, middle - weight.weight.item()) == pytest.approx((0.1, 0.05), rel=1e-4)
 
 
-@pytest.mark.parametrize(("head", "layer"), [("random", "body.classifier"), ("fitted", "linear")])
-def test_the_head_alone_moves_at_its_own_rate(learner, head, layer):
+@pytest.mark.parametrize("head", ["fitted", "linear", "random"])
+def test_the_head_alone_moves_at_its_own_rate(learner, head):
+    layer = "body.classifier" if head == "random" else "linear"
+
     def weights(rate):
         one_step = {"epochs": 1, "warmup_share": 0, "weight_decay": 0, "learning_rate": 1e-9}
         subject = learner(head=head, head_learning_rate=rate, **one_step)

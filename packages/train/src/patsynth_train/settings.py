@@ -53,7 +53,7 @@ class TrainingSettings(Section):
 LossName = Literal[
     "bce", "weighted_bce", "focal", "asymmetric", "class_balanced", "distribution_balanced"
 ]
-Head = Literal["fitted", "random"]
+Head = Literal["fitted", "linear", "random"]
 
 
 class ComputeSettings(Section):

@@ -13,7 +13,12 @@ from patsynth_train.classifiers.neural.runtime import Runtime, Tokens
 from patsynth_train.settings import Head
 
 # A `random` head is the one that transformers gives the architecture, and so part of the body.
-BODIES: dict[Head, Any] = {"fitted": AutoModel, "random": AutoModelForSequenceClassification}
+# A `linear` one has the form of a `fitted` one, but starts at random.
+BODIES: dict[Head, Any] = {
+    "fitted": AutoModel,
+    "linear": AutoModel,
+    "random": AutoModelForSequenceClassification,
+}
 
 
 class Network(nn.Module):
@@ -22,16 +27,16 @@ class Network(nn.Module):
     def __init__(self, body: Any, head: Head, runtime: Runtime) -> None:
         super().__init__()
         self.body, self.head, self.runtime = body, head, runtime
-        if head == "fitted":
+        if head != "random":
             self.linear = nn.Linear(body.config.hidden_size, body.config.num_labels)
         self.eval()
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         features = self.features(input_ids, attention_mask)
-        return self.linear.forward(features) if self.head == "fitted" else features
+        return features if self.head == "random" else self.linear.forward(features)
 
     def features(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        """The mean over a text's tokens for a fitted head. A random head's logits otherwise."""
+        """The mean over a text's tokens. For the architecture's own head, its logits."""
         halved = self.runtime.dtype == torch.bfloat16
         with torch.autocast(self.runtime.device.type, torch.bfloat16, enabled=halved):
             found: Tensor = self.body(input_ids=input_ids, attention_mask=attention_mask)[0].float()
