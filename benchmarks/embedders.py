@@ -15,12 +15,7 @@ from patsynth import read_documents
 from patsynth_core.embeddings import Embedder
 from patsynth_core.settings import DEFAULT_EMBEDDER
 
-EMBEDDERS = [
-    DEFAULT_EMBEDDER,
-    "intfloat/e5-small-v2",
-    "ibm-granite/granite-embedding-small-english-r2",
-    "sentence-transformers/all-mpnet-base-v2",
-]
+EMBEDDERS = [DEFAULT_EMBEDDER, "ibm-granite/granite-embedding-small-english-r2"]
 
 
 def seconds(name, corpus):
