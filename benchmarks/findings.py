@@ -18,7 +18,7 @@ from patsynth.cli import main as patsynth
 from patsynth.project import Project, paths
 from patsynth.project.params import editing
 
-# The study's recipe, cut to what a CPU can do: real patents alone get 10 steps, other arms 150.
+# The study's recipe, cut to what a CPU can do: real patents alone get 10 steps, other arms 400.
 STUDY_RECIPE = {
     "kind": "encoder",
     "max_tokens": 40,
@@ -26,7 +26,7 @@ STUDY_RECIPE = {
     "head_learning_rate": 3e-2,
     "learning_rate": 5e-5,
     "epochs": 2,
-    "row_budget": 1200,
+    "row_budget": 3200,
     "thresholds": "plain",
     "label_names": False,
     "off_topic_share": 0,

@@ -9,13 +9,15 @@ from functools import cache, partial
 from math import inf
 from typing import NamedTuple
 
+import numpy as np
+
 from patsynth.project import Project, paths
 from patsynth.project.store import open_experiment
 from patsynth.project.study_files import load_result
 from patsynth_eval.metrics import f1_by_seed, f1_by_seed_and_label
 from patsynth_eval.significance import compare
 from patsynth_experiment.grid import grid_results
-from patsynth_train.thresholds import blind_micro_f1
+from patsynth_train.thresholds import OWN_SHARE, blind_micro_f1, shrunk_thresholds
 
 RECORDED, SMALL, SMALLER = "recorded", "smollm2_360m", "smollm2_135m"
 CORPORA = {RECORDED: "Recorded", SMALL: "SmolLM2-360M", SMALLER: "SmolLM2-135M"}
@@ -88,6 +90,17 @@ class Part:
         runs = (each for each in self.results(ratio) if each.run.name == name)
         return next((x.predicted for x in runs if place.items() <= x.run.place.items()), None)
 
+    def with_shrunk_thresholds(self, name, classifier):
+        """The same, had the run set our default thresholds on its validation patents."""
+        runs = (each for each in self.results("original") if each.run.name == name)
+        [held_out] = next(x.rounds for x in runs if x.run.place["classifier"] == classifier)
+        cuts = (
+            shrunk_thresholds(each.astype(np.float32), OWN_SHARE["micro_f1"])
+            for each in held_out.validation_scores
+        )
+        given = (scores >= cut for scores, cut in zip(held_out.scores, cuts, strict=True))
+        return np.array([self.experiment.prepared.taxonomy.imply_parents(each) for each in given])
+
     def between(self, before, after):
         if before is None or after is None:
             return None
@@ -118,8 +131,13 @@ def minus(one, other):
 def central(part):
     truth, arms = part.experiment.truth, ("real_only", "duplicate", "write")
 
-    def scores(arm, classifier):
-        predicted = part.predicted(arm, classifier=classifier)
+    columns = {
+        partial(part.predicted, classifier="study"): "Its recipe on MiniLM",
+        partial(part.with_shrunk_thresholds, classifier="study"): "With our thresholds",
+        partial(part.predicted, classifier="kernel_ridge"): "Our default classifier",
+    }
+
+    def scores(predicted):
         micro = f1_by_seed(truth, predicted)
         macro = f1_by_seed_and_label(truth, predicted).mean()
         return f"{micro.mean():.3f} ± {micro.std():.3f} ({macro:.3f})"
@@ -128,18 +146,18 @@ def central(part):
     study = ("0.120 ± 0.038 (0.021)", "0.678 ± 0.018 (0.423)", "0.702 ± 0.017 (0.475)")
     guess = f"{blind_micro_f1(truth):.3f}"
     yield markdown(
-        ["Training set", "The study", "Its recipe on MiniLM", "Our default classifier"],
+        ["Training set", "The study", *columns.values()],
         [
-            ["Guessing", "", guess, guess],
+            ["Guessing", "", *[guess] * len(columns)],
             *(
-                [name, theirs, scores(arm, "study"), scores(arm, "kernel_ridge")]
+                [name, theirs, *(scores(predict(arm)) for predict in columns)]
                 for name, theirs, arm in zip(names, study, arms, strict=True)
             ),
         ],
     )
 
     def step(before, after):
-        return lambda x: part.between(*(part.predicted(y, classifier=x) for y in (before, after)))
+        return lambda predict: part.between(predict(before), predict(after))
 
     volume, text = step(*arms[:2]), step(*arms[1:])
     rows = [
@@ -147,7 +165,7 @@ def central(part):
         ("Text: synthetic over duplicates", "+0.024", ABOVE, text),
         ("Volume minus text", "+0.534", ABOVE, minus(volume, text)),
     ]
-    yield claims(rows, {"study": "Its recipe on MiniLM", "kernel_ridge": "Our default classifier"})
+    yield claims(rows, columns)
 
 
 def variants(part):
