@@ -31,5 +31,5 @@ def main(baseline):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--baseline", default="2f87038")
+    parser.add_argument("--baseline", default="f9f83de")
     main(**vars(parser.parse_args()))
