@@ -43,7 +43,11 @@ def light(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
 
 
-def test_a_light_install_names_the_extra_for_each_part_of_a_run(toy_project, light):
+def test_a_light_install_names_the_extra_for_each_part_of_a_run(
+    toy_project, light, tmp_path, monkeypatch
+):
+    # Other tests leave replies in the shared memo, and a missing engine is then only a warning.
+    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
     project = toy_project()
     changes = {
         "grid.generators": ["smollm2_360m"],
